@@ -1,0 +1,37 @@
+"""Hashes of source code, which key everything that is cached: compiled kernels, ingested logs and results."""
+
+import hashlib
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+@cache
+def source_hash(*subpackages: str) -> str:
+    files = sorted(path for name in subpackages for path in (PACKAGE / name).rglob("*") if path.is_file())
+    sources = [path for path in files if path.suffix in {".py", ".html", ".js", ".css"}]
+    return digest([(p.relative_to(PACKAGE).as_posix(), hashlib.sha256(p.read_bytes()).hexdigest()) for p in sources])
+
+
+def reader_fingerprint() -> str:
+    """Changes with anything that can change how an input is read."""
+    return source_hash("game", "formats")
+
+
+def engine_fingerprint() -> str:
+    """Changes with anything that can change a value."""
+    return source_hash("game", "kernels", "solver", "analysis")
+
+
+def kernel_cache() -> Path:
+    """Numba would keep a kernel whose callee changed in another file, so each state of the sources gets a folder."""
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "mota-core")
+    return root / digest(source_hash("kernels"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK"))

@@ -1,0 +1,1 @@
+"""Readers: one module for each outside format, all producing `game` types."""

@@ -1,0 +1,35 @@
+"""Floor files of any format."""
+
+import os
+from pathlib import Path
+
+from mota_core.formats.builder import floor_name
+from mota_core.formats.drawn import read_drawn
+from mota_core.formats.numeric import read_numeric
+from mota_core.formats.text import decode_text, printable
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+
+FLOOR_SUFFIXES = (".txt", ".toml")
+MAX_FLOOR_BYTES = 4_000_000
+
+
+def read_floor(path: Path) -> Floor:
+    """As `load_floor`, but messages leave it to the caller to name the file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FLOOR_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", "unreadable") from None
+    if len(data) > MAX_FLOOR_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FLOOR_BYTES:,} bytes for a floor", "too_large")
+    read = read_drawn if path.suffix.lower() == ".toml" else read_numeric
+    return read(decode_text(data), floor_name(printable(path.name)))
+
+
+def load_floor(path: str | os.PathLike[str]) -> Floor:
+    """Read a drawn floor (`.toml`) or a numeric one (any other file). Raises `InputError` if it is malformed."""
+    try:
+        return read_floor(Path(path))
+    except InputError as error:
+        raise InputError(f"{printable(str(path))}: {error}", error.code) from None

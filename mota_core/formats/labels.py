@@ -1,0 +1,42 @@
+"""The action labels of run logs, such as `Fight Red Slime at (11,8) dmg=103`."""
+
+import re
+from typing import NamedTuple
+
+from mota_core.game.pieces import Kind
+
+_VERBS = {"Fight": Kind.FIGHT, "Collect": Kind.COLLECT, "Open": Kind.DOOR, "Use": Kind.STAIRS, "Shop": Kind.SHOP}
+DETAIL_KINDS = {
+    "fight": Kind.FIGHT,
+    "collect": Kind.COLLECT,
+    "open_door": Kind.DOOR,
+    "use_stairs": Kind.STAIRS,
+    "shop_buy": Kind.SHOP,
+}
+_PREFIX = re.compile(r"\[([^\]]*)\] ")
+_POSITION = re.compile(r"at \(([0-9]{1,6}), ?([0-9]{1,6})\)")
+_DAMAGE = re.compile(r"dmg=([0-9]{1,15})")
+_PURCHASE = re.compile(r"Shop buy (\w+)")
+
+
+class Label(NamedTuple):
+    kind: str | None
+    x: int | None = None
+    y: int | None = None
+    choice: str | None = None
+    damage: int | None = None
+
+
+def parse_label(label: str) -> Label:
+    """Names may hold brackets and coordinates, so only the verb and the last position count."""
+    label = label.strip()
+    if prefix := _PREFIX.match(label):
+        label = label[prefix.end() :]
+    kind = _VERBS.get(label.partition(" ")[0])
+    if purchase := _PURCHASE.match(label):
+        return Label(kind, choice=purchase[1])
+    positions = list(_POSITION.finditer(label))
+    if not positions:
+        return Label(kind)
+    damage = _DAMAGE.search(label, positions[-1].end())
+    return Label(kind, int(positions[-1][1]), int(positions[-1][2]), None, int(damage[1]) if damage else None)

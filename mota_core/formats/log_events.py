@@ -1,0 +1,92 @@
+"""The JSON shape of a run log.
+
+Events of unknown types may use any key for anything, so fields stay raw until the event's type says what they mean.
+That also keeps the reasoning, which is most of a log, from being decoded.
+"""
+
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from mota_core.game.episode import EXCERPT_LENGTH
+from mota_core.game.errors import InputError
+
+NULL = Raw(b"null")
+_MAX_FIELD_BYTES = 8_000_000
+_LONGEST_CHARACTER = 12  # bytes: an escaped surrogate pair
+
+
+class Event(Struct, gc=False):
+    type: str
+    turn: Raw = NULL
+    action: Raw = NULL
+    action_id: Raw = NULL
+    action_detail: Raw = NULL
+    hero: Raw = NULL
+    map: Raw = NULL
+    floor_id: Raw = NULL
+    multi_floor: Raw = NULL
+    removed: Raw = NULL
+    forced: Raw = NULL
+    forced_reason: Raw = NULL
+    fallback: Raw = NULL
+    planned: Raw = NULL
+    repeat: Raw = NULL
+    corrected_from: Raw = NULL
+    corrected_from_label: Raw = NULL
+    llm_action: Raw = NULL
+    llm_response: Raw = NULL
+    llm_thinking: Raw = NULL
+    thinking: Raw = NULL
+    repaired_id: Raw = NULL
+    result: Raw = NULL
+
+    def read(self, name: str, kind: Any) -> Any:
+        """A field as `kind`, or None if it is absent."""
+        if getattr(self, name) is NULL:
+            return None
+        try:
+            return _decoder(kind).decode(self.raw(name))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"`{name}`: {error}") from None
+
+    def raw(self, name: str) -> bytes:
+        """A field as JSON."""
+        raw = getattr(self, name)
+        if len(raw) > _MAX_FIELD_BYTES:
+            raise InputError(f"`{name}` is past the limit of {_MAX_FIELD_BYTES:,} bytes", "too_large")
+        return bytes(raw)
+
+    def tail(self, name: str) -> str:
+        """The end of a long text field, found without decoding the rest."""
+        raw = memoryview(getattr(self, name))
+        if raw[:1] != b'"':
+            return ""
+        cut = max(1, len(raw) - 3 * EXCERPT_LENGTH)
+        # The cut may fall inside a character or an escape.
+        for start in range(cut, min(cut + _LONGEST_CHARACTER, len(raw))):
+            try:
+                text: str = _decoder(str).decode(b'"' + raw[start:])
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                continue
+            return text if start == 1 else "…" + text[_LONGEST_CHARACTER:]
+        return ""
+
+
+class Result(Struct):
+    goal: str | None = None
+
+
+class RunLog(Struct):
+    turns: list[Event]
+    floor_id: str | None = None
+    mode: str | None = None
+    task_model: str | None = None
+    result: Result | None = None
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind | None, strict=False)

@@ -1,0 +1,74 @@
+"""A logged game, reduced to what judging needs."""
+
+import hashlib
+from enum import StrEnum
+
+import msgspec
+from msgspec import Struct
+
+from mota_core.game.floor import Floor
+from mota_core.game.pieces import Position
+
+MAX_TURNS = 20_000
+EXCERPT_LENGTH = 700
+# The leading fields of `Resources`, as far as logs hold them.
+LOGGED_FIELDS = 9
+
+
+class Actor(StrEnum):
+    AGENT = "agent"
+    ASSIST = "assist"
+    OVERRIDE = "override"
+    FALLBACK = "fallback"
+    PLAN = "plan"
+    RESUMED = "resumed"
+
+
+class Turn(Struct, frozen=True, array_like=True, gc=False):
+    """One logged action. None stands for what the log does not say."""
+
+    number: int
+    kind: str | None
+    level: int
+    x: int | None
+    y: int | None
+    choice: str | None = None
+    actor: Actor = Actor.AGENT
+    hero: tuple[int | None, ...] = (None,) * LOGGED_FIELDS  # after the action
+    damage: int | None = None
+    reasoning: str | None = None
+    overridden: Position | None = None  # the agent's own choice, where the engine replaced it
+    overridden_id: tuple[int, int] | None = None  # the same as places in the menu: the agent's, the executed one
+    also_cleared: tuple[Position, ...] = ()
+
+
+class Episode(Struct, frozen=True):
+    id: str
+    floor_id: str
+    agent: str | None
+    turns: tuple[Turn, ...]
+    floor: Floor | None = None  # rebuilt from the log's own map
+    no_floor_because: str = "the log holds no map"
+    logged_damage: tuple[tuple[Position, int], ...] = ()  # of each monster, against the starting hero
+    skips_steps: bool = False  # a solver's log, in which one turn may stand for several actions
+
+    @property
+    def play_hash(self) -> str:
+        """Equal for two logs of the same actions under the same floor id."""
+        actions = [(turn.level, turn.x, turn.y, turn.choice) for turn in self.turns]
+        return hashlib.sha256(msgspec.msgpack.encode((self.floor_id, actions))).hexdigest()[:16]
+
+
+class Problem(Struct, frozen=True, array_like=True):
+    """An input that was rejected or is suspect."""
+
+    source: str
+    code: str
+    message: str
+    episode: str | None = None
+    turn: int | None = None
+
+
+def excerpt(text: str) -> str:
+    """The end of a piece of reasoning, where its conclusion is."""
+    return text if len(text) <= EXCERPT_LENGTH else "…" + text[-EXCERPT_LENGTH:]

@@ -1,0 +1,85 @@
+"""One model for a single floor, a map with stairs and a tower."""
+
+import hashlib
+from enum import StrEnum
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mota_core.game.pieces import NOTHING, Action, Kind, Monster, Position, Resources
+
+WALL, GROUND, UP_STAIR, DOWN_STAIR = "#", ".", "^", "v"
+
+
+class Goal(StrEnum):
+    BOSS = "boss"
+    CLEAR = "clear"
+    STAIRS = "stairs"
+
+
+class Scale(Struct, frozen=True, array_like=True):
+    """Multiplies HP, and with `stats` also ATK and DEF, rounding down."""
+
+    numerator: int
+    denominator: int
+    stats: bool = False
+
+
+class Upgrade(Struct, frozen=True, array_like=True):
+    """What a monster becomes once node `after` is cleared."""
+
+    after: int
+    monster: Monster
+
+
+class Node(Struct, frozen=True, array_like=True):
+    """Something to act on: it has a price, an effect and prerequisites. Only a shop's offer can be taken twice."""
+
+    kind: Kind
+    at: Position
+    name: str
+    monster: Monster | None = None
+    price: Resources = NOTHING
+    gain: Resources = NOTHING
+    wins: bool = False
+    choice: str | None = None
+    price_rise: int = 0  # gold added for each earlier purchase
+    blocks: bool = True  # its tile cannot be crossed while it stands
+    leaves: bool = True  # clearing it frees the tile
+    needs: tuple[int, ...] = ()  # nodes that must all be cleared first
+    barred_by: tuple[int, ...] = ()  # nodes that each take this one out of the game
+    scale: Scale | None = None
+    upgrades: tuple[Upgrade, ...] = ()  # the last one that applies counts
+    leads_to: Position | None = None  # a tile that clearing it makes reachable
+
+    @property
+    def action(self) -> Action:
+        return Action(self.kind.value, *self.at, self.choice, self.name)
+
+    @property
+    def monsters(self) -> tuple[Monster, ...]:
+        """Every form that this node's monster can take."""
+        return (self.monster, *(upgrade.monster for upgrade in self.upgrades)) if self.monster else ()
+
+
+class Floor(Struct, frozen=True):
+    """A map and the hero on it. `nodes` are ordered by level, x and y, which is the order that breaks ties."""
+
+    name: str
+    terrain: tuple[tuple[str, ...], ...]  # terrain[level][y][x]
+    nodes: tuple[Node, ...]
+    hero: Resources
+    start: Position
+    goal: Goal
+    links: tuple[tuple[Position, Position], ...] = ()  # free steps from one tile to another
+
+    def with_hp(self, hp: int) -> "Floor":
+        """The same floor with another start HP."""
+        return replace(self, hero=self.hero._replace(hp=hp))
+
+    @property
+    def hash(self) -> str:
+        """Identifies layout, monsters, items and starting hero, but no names."""
+        nameless = replace(self, name="", nodes=tuple(replace(node, name="") for node in self.nodes))
+        return hashlib.sha256(msgspec.json.encode(nameless)).hexdigest()[:16]

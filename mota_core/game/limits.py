@@ -1,0 +1,110 @@
+"""How much a hero can ever hold, and the limits within which the kernels' 64-bit arithmetic is exact."""
+
+from collections.abc import Iterable, Sequence
+from math import isqrt
+
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor, Node
+from mota_core.game.pieces import RESOURCE_LABELS, Kind, Monster, Resources, total
+
+MAX_LEVELS = 200
+MAX_SIDE = 200
+MAX_TILES = 200_000
+MAX_NODES = 5_000
+MAX_PURCHASES = 30_000
+MOST = Resources(10**12, 2 * 10**6, 2 * 10**6, 2 * 10**6, 10**9, 10**9, 2_000, 2_000, 2_000, 2_000)
+_MONSTER_RANGES = {
+    "hp": (1, 10**9),
+    "atk": (0, MOST.atk),
+    "defense": (0, MOST.defense),
+    "gold": (0, MOST.gold),
+    "exp": (0, MOST.exp),
+    "strikes": (0, 1_000),
+    "vampire": (0, 1),
+    "fixed": (0, MOST.hp),
+}
+
+
+def income(nodes: Iterable[Node]) -> Resources:
+    """All that the nodes give outside shops."""
+    gains = []
+    for node in nodes:
+        if node.monster:
+            forms = node.monsters
+            gains.append(Resources(gold=max(form.gold for form in forms), exp=max(form.exp for form in forms)))
+        if node.kind != Kind.SHOP and any(node.gain):
+            gains.append(node.gain)
+    return total(gains)
+
+
+def purchases_affordable(offer: Node, means: Resources) -> int:
+    """How often `means` pay for the offer if nothing else is bought."""
+    if offer.price_rise:
+        linear = 2 * offer.price.gold - offer.price_rise
+        return (isqrt(linear**2 + 8 * offer.price_rise * means.gold) - linear) // (2 * offer.price_rise)
+    return min((held // price for held, price in zip(means, offer.price, strict=True) if price), default=10**9)
+
+
+def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
+    """For each resource, an amount that no play on these nodes exceeds."""
+    most = hero.plus(income(nodes))
+    # Shops on several tiles may repeat one offer, and the same gold cannot be spent at each.
+    offers = {(node.price, node.price_rise, node.gain): node for node in nodes if node.kind == Kind.SHOP}.values()
+    # Sales come first, since their gold pays for the other offers. Buying in order to sell never pays.
+    for offer in sorted(offers, key=lambda offer: not offer.gain.gold):
+        most = most.plus(offer.gain, purchases_affordable(offer, most))
+    for scale in (node.scale for node in nodes if node.scale):
+        fields = ("hp", "atk", "defense") if scale.stats else ("hp",)
+        most = most._replace(**{f: -(-getattr(most, f) * scale.numerator // scale.denominator) for f in fields})
+    return most
+
+
+def most_purchases(floor: Floor) -> int:
+    offers = {(node.price, node.price_rise): node for node in floor.nodes if node.kind == Kind.SHOP}
+    if not offers:
+        return 0
+    means = ceiling(floor.hero, floor.nodes)
+    return sum(purchases_affordable(offer, means) for offer in offers.values())
+
+
+def check_size(levels: int, rows: int, columns: int) -> None:
+    if min(levels, rows, columns) < 1:
+        raise InputError(f"a map needs at least one level, row and column, not {levels}, {rows} and {columns}")
+    if levels > MAX_LEVELS or max(rows, columns) > MAX_SIDE or levels * rows * columns > MAX_TILES:
+        raise InputError(
+            f"{levels} levels of {rows} by {columns} tiles are past the limits of {MAX_LEVELS} levels, "
+            f"{MAX_SIDE} tiles a side and {MAX_TILES:,} tiles",
+            "too_large",
+        )
+
+
+def check_floor(floor: Floor) -> Floor:
+    """Return the floor, or say which of its numbers is out of range."""
+    if len(floor.nodes) > MAX_NODES:
+        raise InputError(f"{len(floor.nodes):,} monsters, doors and items; the limit is {MAX_NODES:,}", "too_large")
+    if floor.hero.hp < 1:
+        raise InputError(f"the hero starts with {floor.hero.hp} HP and needs at least 1")
+    _check_amounts(floor.hero, "the hero starts with")
+    for node in {(n.monster, n.upgrades, n.gain, n.price, n.price_rise): n for n in floor.nodes[::-1]}.values():
+        where = f"{node.name} at {node.at}"
+        _check_amounts(node.gain, f"{where} gives")
+        _check_amounts(node.price, f"{where} costs")
+        _check_amounts(Resources(gold=node.price_rise), f"{where} raises its price by")
+        for monster in node.monsters:
+            _check_monster(monster, where)
+    if most_purchases(floor) > MAX_PURCHASES:
+        raise InputError(f"the shops allow more than {MAX_PURCHASES:,} purchases; raise their prices", "too_large")
+    _check_amounts(ceiling(floor.hero, floor.nodes), "the hero could gather")
+    return floor
+
+
+def _check_amounts(amounts: Resources, subject: str) -> None:
+    for amount, most, label in zip(amounts, MOST, RESOURCE_LABELS, strict=True):
+        if not 0 <= amount <= most:
+            raise InputError(f"{subject} {amount:,} {label}; the range is 0 to {most:,}")
+
+
+def _check_monster(monster: Monster, where: str) -> None:
+    for field, (least, most) in _MONSTER_RANGES.items():
+        if not least <= getattr(monster, field) <= most:
+            raise InputError(f"{where} has {field} {getattr(monster, field)}; the range is {least} to {most:,}")

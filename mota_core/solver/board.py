@@ -1,0 +1,79 @@
+"""A floor with its encodings, each built on first use."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mota_core.game.floor import Floor
+from mota_core.game.pieces import Kind
+from mota_core.kernels import replay
+from mota_core.kernels.layout import HP, Ints
+from mota_core.solver.encode import Encoding
+from mota_core.solver.hazards import Hazards
+from mota_core.solver.packing import is_set
+from mota_core.solver.pruning import FULL, Pruning
+
+
+class Board:
+    """States here are rows of the full graph, in which a node's number is its index in the floor."""
+
+    def __init__(self, floor: Floor) -> None:
+        self.floor = floor
+        self.hazards = Hazards(floor)
+        self._encodings: dict[Pruning, Encoding] = {}
+        self._projections: dict[Pruning, replay.Projection] = {}
+        self.graph = self.encoding(FULL).graph
+        self.start = self.encoding(FULL).start.copy()
+        replay.open_passages(self.graph, self.start)
+
+    def encoding(self, pruning: Pruning) -> Encoding:
+        if pruning not in self._encodings:
+            self._encodings[pruning] = Encoding(self.floor, self.hazards, pruning)
+        return self._encodings[pruning]
+
+    @cached_property
+    def cleared_bits(self) -> Ints:
+        """For each node, the bit that says it is cleared. A shop never is, so it gets the bit of a win."""
+        cleared = self.encoding(FULL).plan.cleared_bit
+        return np.array([cleared.get(index, self.graph.won) for index in range(len(self.floor.nodes))], np.int64)
+
+    def has_won(self, states: Ints) -> np.ndarray:
+        return is_set(states, self.graph.won) & (states[..., HP] > 0)
+
+    def options(self, states: Ints) -> Ints:
+        """Every legal move of every state, as rows of `replay.STATE`, `NODE` and `COST`."""
+        options = np.empty((16 * len(states), 3), np.int64)
+        count = replay.list_options(self.graph, states, options)
+        if count > len(options):
+            options = np.empty((count, 3), np.int64)
+            replay.list_options(self.graph, states, options)
+        return options[:count]
+
+    def results(self, states: Ints, options: Ints) -> Ints:
+        """The state after each option."""
+        results = np.empty((len(options), states.shape[1]), np.int64)
+        replay.play_options(self.graph, states, options, results)
+        return results
+
+    def project(self, pruning: Pruning, states: Ints) -> Ints:
+        """The same states in a search graph."""
+        search = self.encoding(pruning)
+        if pruning not in self._projections:
+            node, room = np.full((2, len(self.floor.nodes)), -1)
+            node[search.plan.kept] = range(len(search.plan.kept))
+            room[list(search.plan.room_bit)] = list(search.plan.room_bit.values())
+            coin_mask = -1 if search.plan.counts_coins else 0
+            self._projections[pruning] = replay.Projection(search.start, self.cleared_bits, node, room, coin_mask)
+        results = np.empty((len(states), len(search.start)), np.int64)
+        replay.project(self.graph, search.graph, self._projections[pruning], states, results)
+        return results
+
+    def replay_route(self, pruning: Pruning, state: Ints, moves: list[int], final_hp: int) -> list[int]:
+        """Check a search graph's moves on the full graph, and return them with the pickups between them."""
+        plan, state = self.encoding(pruning).plan, state.copy()
+        nodes = np.array([plan.kept[move] for move in moves if plan.nodes[move].kind != Kind.PASSAGE], np.int64)
+        route = np.empty(len(nodes) + len(plan.folded), np.int64)
+        length = replay.complete_route(self.graph, state, nodes, np.array(plan.folded, np.int64), route)
+        if length < 0 or not self.has_won(state) or state[HP] != final_hp:
+            raise AssertionError(f"the route found on {self.floor.name} does not replay to {final_hp} HP")
+        return list(route[:length].tolist())

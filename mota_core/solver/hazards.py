@@ -1,0 +1,52 @@
+"""Which moves can backfire: where a gain raises a later cost, or a move changes other nodes."""
+
+from mota_core.game.floor import Floor, Node
+from mota_core.game.limits import ceiling
+from mota_core.game.pieces import Ability, Kind, Monster, Resources
+
+_FEEDS_ON = {
+    Ability.VAMPIRE: {"hp"},
+    Ability.COUNTER: {"atk"},
+    Ability.MIMIC: {"atk", "defense"},
+    Ability.PURIFY: {"mdef"},
+}
+
+
+def feeds_on(monster: Monster, best: Resources) -> set[str]:
+    """The hero's stats that can make this monster dearer by rising, up to `best`."""
+    stats = {stat for ability in monster.abilities for stat in _FEEDS_ON.get(ability, ())}
+    if Ability.BREAK_ARMOUR in monster.abilities:
+        # A point of DEF adds at most 1 to the opening, and saves at least 1 as long as it softens a blow that lands.
+        lands_a_blow = Ability.FIRST_STRIKE in monster.abilities or monster.hp > best.atk - monster.defense
+        if Ability.MAGIC in monster.abilities or best.defense > monster.atk or not lands_a_blow:
+            stats.add("defense")
+    return stats
+
+
+class Hazards:
+    """Nodes are named by their index in the floor."""
+
+    def __init__(self, floor: Floor) -> None:
+        nodes = floor.nodes
+        self.best = ceiling(floor.hero, nodes)
+        appetites = {form: feeds_on(form, self.best) for form in {form for node in nodes for form in node.monsters}}
+        self.hostile: dict[int, set[str]] = {}
+        for index, node in enumerate(nodes):
+            if stats := {stat for form in node.monsters for stat in appetites[form]}:
+                self.hostile[index] = stats
+        self.spoilers = {other for node in nodes for other in (*node.barred_by, *(u.after for u in node.upgrades))}
+        self.triggers = self.spoilers | {other for node in nodes for other in node.needs}
+        self.scaled = any(node.scale for node in nodes)
+        self.additive = not self.scaled and not any("hp" in stats for stats in self.hostile.values())
+        self.waiting_is_free = self.additive and not self.spoilers
+        # Whoever takes every safe move at once passes through every key that any other player can reach.
+        self.one_table_serves = not self.scaled and not self.spoilers
+
+    def made_dearer_by(self, node: Node) -> list[int]:
+        """The monsters that may cost more after this node's gain."""
+        return [index for index, stats in self.hostile.items() if any(getattr(node.gain, stat) for stat in stats)]
+
+    def is_plain(self, index: int, node: Node) -> bool:
+        """Whether the move takes nothing away, and can only get cheaper by waiting."""
+        changes_more = node.wins or node.scale or node.upgrades or index in self.spoilers
+        return not (changes_more or node.kind == Kind.SHOP or index in self.hostile)

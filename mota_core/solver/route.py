@@ -1,0 +1,84 @@
+"""A floor's optimal route, with what was at stake at each step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mota_core.game.floor import Node
+from mota_core.game.pieces import Kind
+from mota_core.kernels.layout import HP
+from mota_core.kernels.replay import COST, STATE
+from mota_core.solver.state import State
+from mota_core.solver.table import Table
+from mota_core.solver.valuer import HIGH, LOW, Valuer
+
+
+class Stakes(NamedTuple):
+    """For each state. Where the answer is unknown, `n_losing`, `critical` and `forced` hold -1."""
+
+    n_options: np.ndarray
+    n_losing: np.ndarray
+    critical: np.ndarray
+    forced: np.ndarray
+
+
+def stakes_of(states: np.ndarray, options: np.ndarray, values: np.ndarray) -> Stakes:
+    survivable = options[:, COST] < states[options[:, STATE], HP]
+    count, winning, losing = (
+        np.bincount(options[survivable & which, STATE], minlength=len(states))
+        for which in (True, values[:, LOW] > 0, values[:, HIGH] == 0)
+    )
+    known = winning + losing == count
+    critical = np.where((winning > 0) & (losing > 0), 1, np.where(known | (count < 2), 0, -1))
+    forced = np.where((winning > 1) | (count < 2), 0, np.where(known, winning == 1, -1))
+    return Stakes(count, np.where(known, losing, -1), critical, forced)
+
+
+class RouteStep(NamedTuple):
+    node: int
+    cost: int
+    hp_after: int
+    automatic: bool  # a pickup or a free fight that loses nothing
+    n_options: int
+    n_losing: int | None
+    critical: bool | None
+    forced: bool | None
+
+
+def is_habitual(node: Node, cost: int) -> bool:
+    return not node.wins and (node.kind == Kind.COLLECT or (node.kind == Kind.FIGHT and cost == 0))
+
+
+def best_move(table: Table, state: State) -> int | None:
+    """Among the best moves: a pickup, else a free fight, else the first by level, x and y."""
+    moves, nodes = state.survivable(), state.board.floor.nodes
+    if not moves:
+        return None
+    values = table.values(np.array([state.after(node).row for node in moves]))
+    best = [node for node, value in zip(moves, values, strict=True) if value == values.max()]
+    habitual = [node for node in best if is_habitual(nodes[node], moves[node])]
+    return min(habitual, key=lambda node: nodes[node].kind != Kind.COLLECT, default=best[0])
+
+
+def annotate_route(valuer: Valuer) -> list[RouteStep]:
+    """Every action of the best known win; none without one."""
+    board, moves = valuer.board, []
+    line = [State(board, board.start)]
+    while valuer.root.low and not line[-1].won:
+        move = best_move(valuer.table, line[-1]) if valuer.table else valuer.root.route[len(moves)]
+        assert move is not None
+        moves.append(move)
+        line.append(line[-1].after(move))
+    if not moves:
+        return []
+    states = np.array([state.row for state in line])
+    options = board.options(states)
+    stakes = stakes_of(states, options, valuer.lines(states, np.array([len(states)]), options).options)
+    steps = []
+    for index, move in enumerate(moves):
+        count, losing, critical, forced = (int(column[index]) for column in stakes)
+        cost = line[index].moves()[move]
+        flags = (None if flag < 0 else bool(flag) for flag in (critical, forced))
+        automatic, hp_after = is_habitual(board.floor.nodes[move], cost), int(states[index + 1, HP])
+        steps.append(RouteStep(move, cost, hp_after, automatic, count, None if losing < 0 else losing, *flags))
+    return steps
