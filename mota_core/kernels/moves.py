@@ -2,7 +2,7 @@
 
 from mota_core.kernels.bits import covers, has, meets, trailing_zeros
 from mota_core.kernels.damage import damage
-from mota_core.kernels.jit import inline
+from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import (
     AUTOMATIC,
     BARS,
@@ -203,3 +203,8 @@ def settle(graph: Graph, state: Ints) -> None:
         if node < 0:
             return
         play(graph, state, node, hp_cost(graph, state, node))
+
+
+@kernel
+def cost_if_reached(graph: Graph, state: Ints, node: int) -> int:
+    return hp_cost(graph, state, node)

@@ -1,0 +1,3 @@
+from mota_core.cli import main
+
+main()

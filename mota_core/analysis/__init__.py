@@ -1,0 +1,1 @@
+"""From episodes to decisions, and the tables that hold them."""

@@ -1,0 +1,192 @@
+"""Values every turn and every option of the episodes on one floor."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from msgspec.structs import asdict
+
+from mota_core.analysis.overrides import own_choices
+from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
+from mota_core.analysis.schema import HERO_COLUMNS, SCHEMAS, conform, from_rows
+from mota_core.analysis.solver_steps import spell_out
+from mota_core.game.episode import Episode, Problem
+from mota_core.game.pieces import Kind
+from mota_core.kernels.layout import HP, Ints
+from mota_core.kernels.replay import COST, NO_MOVE, NODE, STATE
+from mota_core.solver.packing import unpack
+from mota_core.solver.route import stakes_of
+from mota_core.solver.valuer import HIGH, LOW, Valuer
+
+_ACTION = ("kind", "level", "x", "y", "choice", "target")
+
+
+class Judgement(NamedTuple):
+    episodes: pl.DataFrame
+    decisions: pl.DataFrame
+    options: pl.DataFrame
+    problems: pl.DataFrame
+
+
+def judge(valuer: Valuer, episodes: Sequence[Episode], sources: Sequence[str], floor_names: Sequence[str]) -> Judgement:
+    """There must be at least one episode."""
+    board = valuer.board
+    replayed = replay_episodes(board, [spell_out(board, e) if e.skips_steps else e for e in episodes])
+    frames = _Frames(valuer, replayed, pl.Series([episode.id for episode in episodes], dtype=pl.String))
+    decisions = frames.decisions()
+
+    damage_check, problems = cache(partial(check_logged_damage, board)), []
+    for index, (episode, source) in enumerate(zip(episodes, sources, strict=True)):
+        if mismatch := damage_check(episode.logged_damage):
+            problems.append(Problem(source, "damage_mismatch", mismatch, episode.id))
+        if found := replayed.divergences.get(index):
+            problems.append(Problem(source, "diverged", f"turn {found.turn}: {found.message}", episode.id, found.turn))
+    labels = {"source": sources, "floor": floor_names, "agent": [episode.agent for episode in episodes]}
+    summary = frames.episodes(decisions).hstack(pl.DataFrame(labels, schema=dict.fromkeys(labels, pl.String)))
+    return Judgement(conform("episodes", summary), decisions, frames.options(), from_rows("problems", map(asdict, problems)))
+
+
+def _unless(numbers: np.ndarray, unknown: np.ndarray) -> pl.Series:
+    return pl.Series(numbers).set(pl.Series(unknown), None)
+
+
+def _value(brackets: Ints) -> pl.Series:
+    return _unless(brackets[:, LOW], brackets[:, LOW] == 0)
+
+
+def _state_names(states: Ints) -> pl.Series:
+    """Equal for equal states, whatever the order of play."""
+    hashed = np.zeros(len(states), np.uint64)
+    for column in states.view(np.uint64).T:
+        hashed = (hashed + column) * np.uint64(0x9E3779B97F4A7C15)
+        hashed ^= hashed >> np.uint64(29)
+    return pl.Series(hashed).cast(pl.String)
+
+
+class _Frames:
+    """Turns the kernels' arrays into table rows."""
+
+    def __init__(self, valuer: Valuer, replayed: Replayed, ids: pl.Series) -> None:
+        self._valuer, self._board, self._replayed, self._ids = valuer, valuer.board, replayed, ids
+        self._options = self._board.options(replayed.states)
+        self._values = valuer.lines(replayed.states, replayed.ends, self._options)
+        self._stakes = stakes_of(replayed.states, self._options, self._values.options)
+        self._episode_of = np.repeat(np.arange(len(ids)), np.diff(replayed.ends, prepend=0))
+        self._numbers = np.array([turn.number if turn else 0 for turn in replayed.turns] + [0], np.int64)
+        actions = [node.action for node in self._board.floor.nodes]
+        self._actions = pl.DataFrame(actions, {name: SCHEMAS["options"][name] for name in _ACTION}, orient="row")
+
+    def _described(self, nodes: Ints, prefix: str = "") -> pl.DataFrame:
+        return self._actions.select(pl.all().gather(_unless(nodes, nodes < 0)).name.prefix(prefix))
+
+    def options(self) -> pl.DataFrame:
+        states, moves = self._replayed.states, self._replayed.moves
+        is_turn = self._numbers[self._options[:, STATE] + 1] > 0
+        options, values = self._options[is_turn], self._values.options[is_turn]
+        rows = options[:, STATE] + 1
+        columns = {
+            "episode": self._ids.gather(self._episode_of[rows]),
+            "turn": self._numbers[rows],
+            "cost": options[:, COST],
+            "lethal": options[:, COST] >= states[rows - 1, HP],
+            "value": _value(values),
+            "value_max": values[:, HIGH],
+            "chosen": options[:, NODE] == moves[rows, NODE],
+        }
+        return conform("options", self._described(options[:, NODE]).with_columns(**columns))
+
+    def _best_options(self) -> Ints:
+        """For each state, the row of its best known option, or -1. Ties go to the one played, then to the first."""
+        options, low = self._options, self._values.options[:, LOW]
+        played = np.append(self._replayed.moves[:, NODE], NO_MOVE)[options[:, STATE] + 1] == options[:, NODE]
+        order = np.lexsort((~played, -low, options[:, STATE]))
+        order = order[low[order] > 0]
+        best = np.full(len(self._replayed.states), -1)
+        states, firsts = np.unique(options[order, STATE], return_index=True)
+        best[states] = order[firsts]
+        return best
+
+    def decisions(self) -> pl.DataFrame:
+        replayed, rows = self._replayed, np.flatnonzero(self._numbers)
+        turns = [turn for turn in replayed.turns if turn]
+        before, after = self._values.states[rows - 1], self._values.states[rows]
+        exact = after[:, LOW] == after[:, HIGH]
+        regret_known = exact & (before[:, LOW] == before[:, HIGH]) & (before[:, LOW] > 0)
+        is_loss = (before[:, LOW] > 0) & (after[:, HIGH] == 0)
+        is_no_loss = (before[:, HIGH] == 0) | (after[:, LOW] > 0)
+        # An extra last row answers to -1.
+        option_nodes, option_values = np.append(self._options[:, NODE], -1), np.vstack([self._values.options, [0, 0]])
+        best = self._best_options()[rows - 1]
+        own_nodes, own = (found[rows] for found in own_choices(self._board, replayed, self._options))
+        stakes = {name: column[rows - 1] for name, column in self._stakes._asdict().items()}
+        costly = np.flatnonzero((after[:, HIGH] < before[:, LOW]) | (before[:, LOW] > 0) & (after[:, LOW] == 0))
+        reasoning = pl.Series([None] * len(rows), dtype=pl.String)
+        columns = {
+            "episode": self._ids.gather(self._episode_of[rows]),
+            "turn": self._numbers[rows],
+            "actor": pl.Series([turn.actor.value for turn in turns], dtype=pl.String),
+            "hp_before": replayed.states[rows - 1, HP],
+            "hp_after": replayed.states[rows, HP],
+            "cost": replayed.moves[rows, COST],
+            "value_before": _value(before),
+            "value_before_max": before[:, HIGH],
+            "value_after": _value(after),
+            "value_after_max": after[:, HIGH],
+            "exact": exact,
+            "regret": _unless(before[:, LOW] - after[:, LOW], ~regret_known),
+            **{name: _unless(column, column < 0) for name, column in stakes.items()},
+            "is_loss_point": _unless(is_loss, ~is_loss & ~is_no_loss),
+            "state": _state_names(replayed.states[rows - 1]),
+            "best_value": _value(option_values[best]),
+            "own_value": _value(option_values[own]),
+            "own_value_max": _unless(option_values[own, HIGH], own < 0),
+            **dict(zip(HERO_COLUMNS, unpack(replayed.states[rows]).T[1:], strict=True)),
+            "reasoning": reasoning.scatter(costly, pl.Series([turns[i].reasoning for i in costly], dtype=pl.String)),
+        }
+        played = self._described(replayed.moves[rows, NODE])
+        if len(stairs := np.flatnonzero(replayed.moves[rows, NODE] == NO_MOVE)):
+            walked = [(Kind.STAIRS.value, turns[i].level, turns[i].x, turns[i].y, None, "Stairs") for i in stairs]
+            filled = pl.DataFrame(walked, played.schema, orient="row")
+            played = pl.DataFrame([played[name].scatter(stairs, filled[name]) for name in _ACTION])
+        parts = [played, self._described(option_nodes[best], "best_"), self._described(own_nodes, "own_")]
+        return conform("decisions", pl.DataFrame([column for part in parts for column in part]).with_columns(**columns))
+
+    def episodes(self, decisions: pl.DataFrame) -> pl.DataFrame:
+        """In the order given."""
+        replayed, root, turn = self._replayed, self._valuer.root, pl.col("turn")
+        last = replayed.ends - 1
+        hp, won = replayed.states[last, HP], self._board.has_won(replayed.states[last])
+        outcome = np.select([won, hp <= 0, self._stakes.n_options[last] == 0], ["won", "died", "stuck"], "unfinished")
+        diverged = [found.turn if (found := replayed.divergences.get(index)) else None for index in range(len(last))]
+        start = self._values.states[np.append(0, replayed.ends[:-1])]
+        by_episode = decisions.group_by("episode").agg(
+            turns=pl.len(),
+            loss_turn=turn.filter("is_loss_point").min(),
+            last_winnable_turn=turn.filter(pl.col("value_after").is_not_null()).max(),
+            first_lost_turn=turn.filter(pl.col("value_after_max") == 0).min(),
+        )
+        end = self._values.states[last]
+        regret_known = (start[:, LOW] == start[:, HIGH]) & (end[:, LOW] == end[:, HIGH]) & (start[:, LOW] > 0)
+        columns = {
+            "episode": self._ids,
+            "diverged_turn": pl.Series(diverged, dtype=pl.Int64),
+            "outcome": outcome,
+            "final_hp": hp,
+            "hp_ratio": _unless(hp / max(root.low, 1), ~won | (root.low != root.high)),
+            "regret": _unless(start[:, LOW] - end[:, LOW], ~regret_known),
+            "winnable": start[:, LOW] > 0,
+            "hopeless": start[:, HIGH] == 0,
+        }
+        return (
+            pl.DataFrame(columns)
+            .join(by_episode, on="episode", how="left", maintain_order="left")
+            .with_columns(
+                pl.col("turns").fill_null(0),
+                floor_hash=pl.lit(self._board.floor.hash),
+                status=pl.when(pl.col("diverged_turn").is_null()).then(pl.lit("ok")).otherwise(pl.lit("diverged")),
+                last_winnable_turn=pl.coalesce("last_winnable_turn", pl.when("winnable").then(0)),
+                first_lost_turn=pl.when("hopeless").then(0).otherwise("first_lost_turn"),
+            )
+        )

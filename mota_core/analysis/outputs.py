@@ -1,0 +1,26 @@
+"""Reads the tables of an output folder."""
+
+from pathlib import Path
+
+import polars as pl
+
+from mota_core.analysis.schema import FORMAT_VERSION, SCHEMAS
+from mota_core.game.errors import InputError
+
+
+def scan_table(folder: Path, name: str) -> pl.LazyFrame:
+    path = folder / f"{name}.parquet"
+    if not path.is_file():
+        raise InputError(f"{path}: no such table; is {folder} the outputs folder of a finished run?", "unreadable")
+    try:
+        with path.open("rb") as file:
+            version = pl.read_parquet_metadata(file).get("format_version", FORMAT_VERSION)
+        table = pl.scan_parquet(path, glob=False)
+        missing = set(SCHEMAS[name]) - set(table.collect_schema())
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{path}: not a readable Parquet file: {error}", "unreadable") from None
+    if version != FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is newer than this mota-core", "unsupported")
+    if missing:
+        raise InputError(f"{path}: it lacks the column {min(missing)}")
+    return table

@@ -1,0 +1,29 @@
+"""The `mota` command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
+
+import sys
+
+import typer
+
+from mota_core.cli import diff, explain, run, solve
+from mota_core.game.errors import InputError
+
+app = typer.Typer(
+    help="Exact values and loss points for Magic Tower.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command(context_settings={"allow_extra_args": True})(run.run)
+for command in (solve.solve, explain.explain, diff.diff):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2)

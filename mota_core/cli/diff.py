@@ -1,0 +1,34 @@
+"""`mota diff`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mota_core.cli.console import show, show_json, show_table
+from mota_core.cli.solve import AsJson
+
+_ROWS_SHOWN = 40
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(help="An outputs folder.")],
+    new: Annotated[Path, typer.Argument(help="Another.")],
+    out: Annotated[Path | None, typer.Option(help="Write the changes to this Parquet file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what moved between two runs."""
+    from mota_core.analysis.changes import compare, summarise
+
+    changes = compare(old, new)
+    if out:
+        changes.write_parquet(out)
+    if as_json:
+        show_json(changes.to_dicts())
+        return
+    show("\n".join(summarise(changes)))
+    if len(changes):
+        show()
+        show_table(changes.columns, changes.sort(changes["turn"].is_not_null(), maintain_order=True).head(_ROWS_SHOWN).rows())
+    if len(changes) > _ROWS_SHOWN:
+        show(f"... and {len(changes) - _ROWS_SHOWN} more; --out or --json gives them all")

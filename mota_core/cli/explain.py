@@ -1,0 +1,68 @@
+"""`mota explain`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mota_core.cli.console import show, show_table, worth
+from mota_core.game.pieces import Position
+
+if TYPE_CHECKING:
+    from mota_core.analysis.single import Story
+
+Floors = Annotated[Path, typer.Option(help="A folder of floor files, for a log without a map.")]
+EpisodeId = Annotated[str | None, typer.Option("--episode", help="Which episode, if the log holds several.")]
+
+
+def explain(
+    episode: Annotated[str, typer.Argument(help="An episode's id in the outputs, or the path of a log.")],
+    outputs: Annotated[Path, typer.Option(help="The outputs of a run.")] = Path("outputs"),
+    floors: Floors = Path("floors"),
+    episode_id: EpisodeId = None,
+) -> None:
+    """Print an episode's values, its costly turns and what should have been played."""
+    from mota_core.analysis.single import story_from_log, story_from_outputs
+
+    is_log = Path(episode).is_file() or episode.lower().endswith((".json", ".jsonl", ".gz"))
+    story = story_from_log(Path(episode), floors, episode_id) if is_log else story_from_outputs(outputs, episode)
+    about, turns = story.episodes.row(0, named=True), story.decisions.to_dicts()
+    agent = f" by {about['agent']}" if about["agent"] else ""
+    show(f"{about['episode']}{agent} on {about['floor']}: {about['outcome']} with {about['final_hp']} HP")
+    for message in story.problems["message"]:
+        show(f"problem: {message}")
+    show()
+    rows = ([t["turn"], t["actor"], _action(t), t["hp_after"], _after(t), t["regret"] or None, _stakes(t)] for t in turns)
+    show_table(["turn", "actor", "action", "HP", "value", "regret", "stakes"], rows)
+    _show_costly_turns(story, turns)
+
+
+def _action(row: dict[str, Any]) -> str:
+    choice = f" ({row['choice']})" if row["choice"] else ""
+    at = f" at {Position(row['level'], row['x'], row['y'])}" if row["x"] is not None else ""
+    return f"{row['kind']} {row['target']}{choice}{at}"
+
+
+def _after(turn: dict[str, Any]) -> str:
+    return worth(turn["value_after"], turn["value_after_max"])
+
+
+def _stakes(turn: dict[str, Any]) -> str:
+    return "LOST HERE" if turn["is_loss_point"] else "forced" if turn["forced"] else "critical" if turn["critical"] else ""
+
+
+def _show_costly_turns(story: "Story", turns: list[dict[str, Any]]) -> None:
+    costly = [turn for turn in turns if turn["value_after_max"] < (turn["value_before"] or 0)]
+    for turn in costly:
+        before = worth(turn["value_before"], turn["value_before_max"])
+        show(f"\nTurn {turn['turn']}: {_action(turn)} took the value {before} -> {_after(turn)}.")
+        options = story.options.filter(turn=turn["turn"], value=turn["best_value"] or 0).to_dicts()
+        show(f"  Best: {'; '.join(map(_action, options))}, worth {turn['best_value']}.")
+    about = story.episodes.row(0, named=True)
+    if about["first_lost_turn"] == 0:
+        show("\nThe floor had no win from the start.")
+    elif about["loss_turn"] is None and any(not turn["exact"] for turn in turns):
+        won, lost = (about[key] if about[key] is not None else "none" for key in ("last_winnable_turn", "first_lost_turn"))
+        show(f"\nSome values are unknown. Last turn proven winnable: {won}. First proven lost: {lost}.")
+    elif not costly:
+        show("\nNo turn cost anything.")

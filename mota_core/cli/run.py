@@ -1,0 +1,65 @@
+"""`mota run`."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mota_core.fingerprint import PACKAGE
+from mota_core.pipeline import work
+from mota_core.pipeline.plan import usable_cpus
+
+
+# Inside the package once installed, and beside it in a clone.
+_ROOT = PACKAGE if (PACKAGE / "Snakefile").exists() else PACKAGE.parent
+
+
+def run(
+    context: typer.Context,
+    episodes: Annotated[Path, typer.Option(help="A folder (searched recursively), a log or a zip.")],
+    outputs: Annotated[Path, typer.Option(help="The folder for the tables.")],
+    floors: Annotated[Path | None, typer.Option(help="A folder of floor files.")] = None,
+    results: Annotated[Path | None, typer.Option(help="A folder of result files, which name the conditions.")] = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="By default, all.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if `problems` has a row.")] = False,
+    use_floor_files: Annotated[
+        bool, typer.Option("--use-floor-files", help="Judge on today's floor files, not on the logs' own maps.")
+    ] = False,
+    max_states: Annotated[int | None, typer.Option(min=1, help="The budget of one search.")] = None,
+) -> None:
+    """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
+    paths = {"episodes": episodes, "outputs": outputs, "floors": floors, "results": results}
+    config: dict[str, object] = {key: path and str(path.expanduser().absolute()) for key, path in paths.items()}
+    config |= {"use_floor_files": use_floor_files} | ({"max_states": max_states} if max_states else {})
+    folder = outputs.expanduser().absolute() / work.WORK
+    folder.mkdir(parents=True, exist_ok=True)
+    # A file, because Snakemake would parse a path given with --config as a number or as YAML.
+    with tempfile.NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=folder) as file:
+        json.dump(config, file)
+        file.flush()
+        flags = ["--snakefile", _ROOT / "Snakefile", "--configfile", file.name]
+        flags += ["--workflow-profile", _ROOT / "workflow" / "profiles" / "default"]
+        flags += ["--quiet", "rules", "host", "reason"] if not context.args else []
+        flags += ["--cores", str(cores or usable_cpus()), *context.args]
+        package = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+        path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
+        status = _wait([sys.executable, "-P", "-m", "snakemake", *map(str, flags)], {"PYTHONPATH": package, "PATH": path})
+    if status:
+        raise typer.Exit(status if status > 0 else 128 - status)
+    if strict and any(work.load(stamp, work.Published).summary.problems for stamp in folder.glob("published/*.msgpack")):
+        work.say("error: --strict was given, and there are problems")
+        raise typer.Exit(1)
+
+
+def _wait(command: list[str], variables: dict[str, str]) -> int:
+    with subprocess.Popen(command, env=os.environ | variables) as process:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # the terminal sends it to Snakemake too, which stops its jobs
+            process.wait()
+            raise

@@ -1,0 +1,84 @@
+"""`mota solve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mota_core.budgets import PIPELINE_BUDGET, SOLVE_BUDGET
+from mota_core.cli.console import show, show_json, show_table
+from mota_core.formats.floors import load_floor
+from mota_core.formats.write_drawn import draw_levels
+from mota_core.game.floor import Floor
+from mota_core.game.limits import check_floor
+from mota_core.game.pieces import Position
+
+if TYPE_CHECKING:
+    from mota_core.solver.route import RouteStep
+    from mota_core.solver.solve import Finding
+
+FloorPath = Annotated[Path, typer.Argument(metavar="FLOOR", help="A floor file.")]
+StartHp = Annotated[int | None, typer.Option("--hp", help="Start with this HP instead.")]
+MaxStates = Annotated[int, typer.Option(min=1, help="The search's budget. Past it the answer is a bracket.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_floor(path: Path, hp: int | None = None) -> Floor:
+    floor = load_floor(path)
+    return floor if hp is None else check_floor(floor.with_hp(hp))
+
+
+def solve(
+    path: FloorPath,
+    hp: StartHp = None,
+    winning_sets: Annotated[bool, typer.Option("--winning-sets", help="Count the winning sets too.")] = False,
+    max_states: MaxStates = SOLVE_BUDGET,
+    as_json: AsJson = False,
+) -> None:
+    """Print a floor's map, its optimum and its annotated optimal route."""
+    floor = open_floor(path, hp)
+    from mota_core.solver.board import Board
+    from mota_core.solver.route import annotate_route
+    from mota_core.solver.valuer import Valuer
+    from mota_core.solver.winning_sets import count_winning_sets
+
+    valuer = Valuer.solve(Board(floor), max_states, min(max_states, PIPELINE_BUDGET))
+    root, steps = valuer.root, annotate_route(valuer)
+    exact = root.low == root.high
+    sets = count_winning_sets(valuer.board, root.low or None, max_states) if winning_sets and exact else None
+    if as_json:
+        route = [floor.nodes[s.node].action._asdict() | {"cost": s.cost, "hp_after": s.hp_after} for s in steps]
+        result = {"floor": floor.name, "optimum": root.low or None, "upper_bound": root.high, "exact": exact}
+        show_json(result | {"states": root.states} | ({"winning_sets": sets} if winning_sets else {}) | {"route": route})
+        return
+    show("\n".join(draw_levels(floor)))
+    show(f"\n{floor.name}: {verdict(root)} ({root.states:,} states)")
+    if winning_sets:
+        show(f"winning sets: {'unknown' if sets is None else sets}")
+    if steps:
+        _show_route(floor, steps)
+
+
+def verdict(root: "Finding") -> str:
+    if root.low == root.high:
+        return f"optimum {root.low} HP" if root.low else "no win exists"
+    found = f"best route found {root.low} HP" if root.low else "unknown: no win found"
+    return f"{found}; the optimum is at most {root.high}"
+
+
+def _show_route(floor: Floor, steps: "list[RouteStep]") -> None:
+    rows: list[list[object]] = []
+    pickups: list[list[str]] = [[]]
+    for step in steps:
+        node = floor.nodes[step.node]
+        if step.automatic:
+            pickups[-1].append(node.name)
+            continue
+        losing = f"{'?' if step.n_losing is None else step.n_losing}/{step.n_options - 1}"
+        stakes = "forced" if step.forced else "critical" if step.critical else ""
+        name = f"{node.name} ({node.choice})" if node.choice else node.name
+        rows.append([len(rows) + 1, node.kind, name, Position(*node.at), step.cost, step.hp_after, losing, stakes])
+        pickups.append([])
+    show(f"first: {', '.join(pickups[0])}\n" if pickups[0] else "")
+    header = ["step", "action", "target", "at", "cost", "HP", "losing", "stakes", "then, for free"]
+    show_table(header, ([*row, ", ".join(names)] for row, names in zip(rows, pickups[1:], strict=True)))

@@ -1,0 +1,6 @@
+# Add slurm_account and slurm_partition to default-resources if the cluster asks for them.
+executor: slurm
+jobs: 64
+latency-wait: 30
+default-resources:
+  runtime: 60

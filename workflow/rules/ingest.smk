@@ -1,0 +1,33 @@
+rule ingest:
+    """Read one shard of logs into compact episodes."""
+    output:
+        "ingested/{name}.msgpack",
+    log:
+        "logs/{name}.ingest.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        slots=1,
+    shell:
+        dag.job_command("ingest")
+
+
+checkpoint catalog:
+    """Find the distinct episodes and floors, and divide them into jobs."""
+    input:
+        expand("ingested/{shard}.msgpack", shard=PLAN.shards),
+    output:
+        "catalog/{name}.msgpack",
+    log:
+        "logs/{name}.catalog.log",
+    threads: 1
+    resources:
+        mem_mb=1000,
+        slots=1,
+    shell:
+        dag.job_command("catalog")
+
+
+def current_catalog():
+    checkpoints.catalog.get(name=PLAN.run)
+    return dag.read_catalog(PLAN.run)

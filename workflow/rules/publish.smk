@@ -1,0 +1,40 @@
+def results(wildcards):
+    catalog = current_catalog()
+    return expand("solved/{group}.done", group=catalog.groups) + expand(
+        "judged/{batch}.episodes.parquet", batch=catalog.batches
+    )
+
+
+rule tables:
+    """Merge the results into tables, and compare them with the last run's."""
+    input:
+        results,
+        f"compiled/{PLAN.kernels}",
+    output:
+        "staged/{name}/summary.msgpack",
+    log:
+        "logs/{name}.tables.log",
+    threads: min(2, SLOTS)
+    resources:
+        mem_mb=1000,
+        slots=min(2, SLOTS),
+    shell:
+        dag.job_command("tables")
+
+
+# Snakemake deletes a job's old outputs before it runs, so the tables that users read are no rule's output.
+rule publish:
+    """Swap the staged files into the outputs folder."""
+    input:
+        "staged/{name}/summary.msgpack",
+    output:
+        "published/{name}.msgpack",
+    log:
+        "logs/{name}.publish.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=200,
+        slots=1,
+    shell:
+        dag.job_command("publish")
