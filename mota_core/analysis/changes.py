@@ -62,7 +62,10 @@ def summarise(changes: pl.DataFrame) -> list[str]:
         if len(rows):
             lines.append(f"{what}s: {rows['old'].null_count()} added, {rows['new'].null_count()} gone")
     optima = changes.filter(field="optimum")
-    lines += [f"optimum of {f}: {old or 'no win'} -> {new or 'no win'}" for f, old, new in optima["floor", "old", "new"].head(10).rows()]
+    lines += [
+        f"optimum of {f}: {old or 'no win'} -> {new or 'no win'}"
+        for f, old, new in optima["floor", "old", "new"].head(10).rows()
+    ]
     others = changes.filter(~pl.col("field").is_in(["floor", "episode"]))
     counts = others.group_by("field").agg(pl.len(), pl.col("episode").drop_nulls().n_unique()).sort("field")
     lines += [f"{field}: {count} changed" + (f" in {n} episodes" if n else "") for field, count, n in counts.rows()]

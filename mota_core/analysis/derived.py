@@ -34,5 +34,7 @@ def conditions(runs: Sequence[Run], logged_ids: pl.DataFrame) -> pl.DataFrame:
 
 def with_conditions(episodes: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
     """The first result file by path names the condition. A scratch file does so only if no other lists the log."""
-    first = listed.sort("scratch", maintain_order=True).unique("episode", keep="first")["episode", "condition", "settings"]
+    first = listed.sort("scratch", maintain_order=True).unique("episode", keep="first")[
+        "episode", "condition", "settings"
+    ]
     return conform("episodes", episodes.drop("condition", "settings").join(first, on="episode", how="left"))

@@ -45,7 +45,9 @@ def judge(valuer: Valuer, episodes: Sequence[Episode], sources: Sequence[str], f
             problems.append(Problem(source, "diverged", f"turn {found.turn}: {found.message}", episode.id, found.turn))
     labels = {"source": sources, "floor": floor_names, "agent": [episode.agent for episode in episodes]}
     summary = frames.episodes(decisions).hstack(pl.DataFrame(labels, schema=dict.fromkeys(labels, pl.String)))
-    return Judgement(conform("episodes", summary), decisions, frames.options(), from_rows("problems", map(asdict, problems)))
+    return Judgement(
+        conform("episodes", summary), decisions, frames.options(), from_rows("problems", map(asdict, problems))
+    )
 
 
 def _unless(numbers: np.ndarray, unknown: np.ndarray) -> pl.Series:

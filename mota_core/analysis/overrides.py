@@ -33,7 +33,9 @@ def _wanted(board: Board, state: Ints, legal: list[int], turn: Turn, played: int
     standing = (i for i, node in enumerate(nodes) if node.monster and not is_set(state, board.cleared_bits[i]))
     # Menus may or may not list monsters that cannot be hurt. The answer counts only if the menus that fit agree on it.
     menus = [legal, sorted({*legal, *(node for node in standing if is_set(state, node))})]
-    fitting = {m[wanted - 1] for m in menus if 0 < wanted <= len(m) and 0 < executed <= len(m) and m[executed - 1] == played}
+    fitting = {
+        m[wanted - 1] for m in menus if 0 < wanted <= len(m) and 0 < executed <= len(m) and m[executed - 1] == played
+    }
     return fitting.pop() if len(fitting) == 1 else -1
 
 

@@ -85,7 +85,9 @@ def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
         turn = turns[row]
         assert turn is not None
         if legal[row]:
-            message = "; ".join(_differences(turn, wrong[row], [*unpack(states[row])[:LOGGED_FIELDS], moves[row, COST]]))
+            message = "; ".join(
+                _differences(turn, wrong[row], [*unpack(states[row])[:LOGGED_FIELDS], moves[row, COST]])
+            )
         else:
             message = _why_illegal(board, states[row - 1], turn, meanings.of(turn))
         divergences[int(episode_of[row])] = Divergence(turn.number, message)
@@ -97,7 +99,9 @@ def _mismatches(turns: list[Turn | None], states: Ints, moves: Ints) -> np.ndarr
     """For each row: the hero's logged fields, and then the logged damage."""
     unlogged = (None,) * (LOGGED_FIELDS + 1)
     logged = np.array([(*turn.hero, turn.damage) if turn else unlogged for turn in turns], np.float64)
-    wrong: np.ndarray = ~np.isnan(logged) & (logged != np.column_stack([unpack(states)[:, :LOGGED_FIELDS], moves[:, COST]]))
+    wrong: np.ndarray = ~np.isnan(logged) & (
+        logged != np.column_stack([unpack(states)[:, :LOGGED_FIELDS], moves[:, COST]])
+    )
     # The rules say nothing of a dead hero's spoils, and a log may stop HP at 0.
     dead = states[:, HP] <= 0
     wrong[dead, 1:LOGGED_FIELDS] = False

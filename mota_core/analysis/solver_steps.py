@@ -36,7 +36,9 @@ def _agrees(state: State, step: Turn) -> bool:
 def _moves_of(state: State, step: Turn) -> tuple[list[int], State]:
     """The step's own tiles; before them whatever is free and in their way; after them, as the logged hero demands."""
     nodes, target = state.board.floor.nodes, (step.level, step.x, step.y)
-    wanted = {i for i, n in enumerate(nodes) if n.at in (target, *step.also_cleared) and n.choice in (None, step.choice)}
+    wanted = {
+        i for i, n in enumerate(nodes) if n.at in (target, *step.also_cleared) and n.choice in (None, step.choice)
+    }
     wanted = {node for node in wanted if not state.is_cleared(node)}
     moves: list[int] = []
     reached: tuple[list[int], State] | None = None

@@ -29,6 +29,8 @@ def diff(
     show("\n".join(summarise(changes)))
     if len(changes):
         show()
-        show_table(changes.columns, changes.sort(changes["turn"].is_not_null(), maintain_order=True).head(_ROWS_SHOWN).rows())
+        show_table(
+            changes.columns, changes.sort(changes["turn"].is_not_null(), maintain_order=True).head(_ROWS_SHOWN).rows()
+        )
     if len(changes) > _ROWS_SHOWN:
         show(f"... and {len(changes) - _ROWS_SHOWN} more; --out or --json gives them all")

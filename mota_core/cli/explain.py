@@ -32,7 +32,9 @@ def explain(
     for message in story.problems["message"]:
         show(f"problem: {message}")
     show()
-    rows = ([t["turn"], t["actor"], _action(t), t["hp_after"], _after(t), t["regret"] or None, _stakes(t)] for t in turns)
+    rows = (
+        [t["turn"], t["actor"], _action(t), t["hp_after"], _after(t), t["regret"] or None, _stakes(t)] for t in turns
+    )
     show_table(["turn", "actor", "action", "HP", "value", "regret", "stakes"], rows)
     _show_costly_turns(story, turns)
 
@@ -48,7 +50,9 @@ def _after(turn: dict[str, Any]) -> str:
 
 
 def _stakes(turn: dict[str, Any]) -> str:
-    return "LOST HERE" if turn["is_loss_point"] else "forced" if turn["forced"] else "critical" if turn["critical"] else ""
+    return (
+        "LOST HERE" if turn["is_loss_point"] else "forced" if turn["forced"] else "critical" if turn["critical"] else ""
+    )
 
 
 def _show_costly_turns(story: "Story", turns: list[dict[str, Any]]) -> None:
@@ -62,7 +66,9 @@ def _show_costly_turns(story: "Story", turns: list[dict[str, Any]]) -> None:
     if about["first_lost_turn"] == 0:
         show("\nThe floor had no win from the start.")
     elif about["loss_turn"] is None and any(not turn["exact"] for turn in turns):
-        won, lost = (about[key] if about[key] is not None else "none" for key in ("last_winnable_turn", "first_lost_turn"))
+        won, lost = (
+            about[key] if about[key] is not None else "none" for key in ("last_winnable_turn", "first_lost_turn")
+        )
         show(f"\nSome values are unknown. Last turn proven winnable: {won}. First proven lost: {lost}.")
     elif not costly:
         show("\nNo turn cost anything.")

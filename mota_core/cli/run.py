@@ -14,7 +14,6 @@ from mota_core.fingerprint import PACKAGE
 from mota_core.pipeline import work
 from mota_core.pipeline.plan import usable_cpus
 
-
 # Inside the package once installed, and beside it in a clone.
 _ROOT = PACKAGE if (PACKAGE / "Snakefile").exists() else PACKAGE.parent
 
@@ -48,10 +47,14 @@ def run(
         flags += ["--cores", str(cores or usable_cpus()), *context.args]
         package = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
-        status = _wait([sys.executable, "-P", "-m", "snakemake", *map(str, flags)], {"PYTHONPATH": package, "PATH": path})
+        status = _wait(
+            [sys.executable, "-P", "-m", "snakemake", *map(str, flags)], {"PYTHONPATH": package, "PATH": path}
+        )
     if status:
         raise typer.Exit(status if status > 0 else 128 - status)
-    if strict and any(work.load(stamp, work.Published).summary.problems for stamp in folder.glob("published/*.msgpack")):
+    if strict and any(
+        work.load(stamp, work.Published).summary.problems for stamp in folder.glob("published/*.msgpack")
+    ):
         work.say("error: --strict was given, and there are problems")
         raise typer.Exit(1)
 

@@ -49,7 +49,9 @@ def solve(
     if as_json:
         route = [floor.nodes[s.node].action._asdict() | {"cost": s.cost, "hp_after": s.hp_after} for s in steps]
         result = {"floor": floor.name, "optimum": root.low or None, "upper_bound": root.high, "exact": exact}
-        show_json(result | {"states": root.states} | ({"winning_sets": sets} if winning_sets else {}) | {"route": route})
+        show_json(
+            result | {"states": root.states} | ({"winning_sets": sets} if winning_sets else {}) | {"route": route}
+        )
         return
     show("\n".join(draw_levels(floor)))
     show(f"\n{floor.name}: {verdict(root)} ({root.states:,} states)")

@@ -89,6 +89,8 @@ class FloorBuilder:
         for level in range(len(self._terrain) - 1):
             ups, downs = self._tiles(level, UP_STAIR), self._tiles(level + 1, DOWN_STAIR)
             if ups and len(downs) != 1:
-                raise InputError(f"the up-stair at {ups[0]} needs one down-stair on level {level + 1}, not {len(downs)}")
+                raise InputError(
+                    f"the up-stair at {ups[0]} needs one down-stair on level {level + 1}, not {len(downs)}"
+                )
             links += [link for up in ups for link in ((up, downs[0]), (downs[0], up))]
         return tuple(links)

@@ -86,12 +86,16 @@ def read_drawn(text: str, name: str) -> Floor:
         raise InputError(str(error)) from None
     for symbol in [*drawing.monsters, *drawing.items]:
         if len(symbol) != 1 or symbol in RESERVED or (symbol in drawing.monsters and symbol in drawing.items):
-            raise InputError(f"legend: {symbol!r} must be one character, used once, and none of {''.join(sorted(RESERVED))}")
+            raise InputError(
+                f"legend: {symbol!r} must be one character, used once, and none of {''.join(sorted(RESERVED))}"
+            )
     monsters = {symbol: _monster(symbol, entry) for symbol, entry in drawing.monsters.items()}
     grids = _grids([drawing.map] if isinstance(drawing.map, str) else drawing.map)
     builder = FloorBuilder(len(grids), len(grids[0]), len(grids[0][0]))
     starts = [drawing.hero.at] if drawing.hero.at else []
-    cells = ((Position(n, x, y), s) for n, grid in enumerate(grids) for y, row in enumerate(grid) for x, s in enumerate(row))
+    cells = (
+        (Position(n, x, y), s) for n, grid in enumerate(grids) for y, row in enumerate(grid) for x, s in enumerate(row)
+    )
     for at, symbol in cells:
         if symbol in TERRAIN:
             builder.terrain(at, symbol)
@@ -123,7 +127,9 @@ def _grids(levels: list[str]) -> list[list[str]]:
             raise InputError(f"map: level {level} has {len(grid)} rows, but level 0 has {len(grids[0])}")
         for y, row in enumerate(grid):
             if len(row) != len(grids[0][0]):
-                raise InputError(f"map: row {y} of level {level} has {len(row)} tiles, the first has {len(grids[0][0])}")
+                raise InputError(
+                    f"map: row {y} of level {level} has {len(row)} tiles, the first has {len(grids[0][0])}"
+                )
     return grids
 
 
@@ -134,7 +140,11 @@ def _monster(symbol: str, entry: _Monster) -> Monster:
             known = ", ".join(_ABILITY_NUMBERS)
             raise InputError(f"monsters.{symbol}: ability {name!r} is not supported; use {known}", "unsupported")
         abilities.add(_ABILITY_NUMBERS[spelled])
-    for key, ability in ("vampire", Ability.VAMPIRE), ("fixed", Ability.FIXED_DAMAGE), ("strikes", Ability.MULTI_STRIKE):
+    for key, ability in (
+        ("vampire", Ability.VAMPIRE),
+        ("fixed", Ability.FIXED_DAMAGE),
+        ("strikes", Ability.MULTI_STRIKE),
+    ):
         if getattr(entry, key):
             abilities.add(ability)
         elif ability in abilities and ability != Ability.MULTI_STRIKE:

@@ -75,7 +75,11 @@ def _episode(text: bytes, default_id: str) -> Episode:
         step = action if isinstance(action, Step) else Step(*action)
         hero = (step.hp, *[None] * (LOGGED_FIELDS - 1))
         reasoning = excerpt(step.reasoning) if step.reasoning else None
-        turns.append(Turn(number, step.kind, step.level, step.x, step.y, step.choice, step.actor, hero, None, reasoning))
+        turns.append(
+            Turn(number, step.kind, step.level, step.x, step.y, step.choice, step.actor, hero, None, reasoning)
+        )
     floor_id = floor_name(line.floor)
     floor = _cached_drawing(line.map, floor_id) if line.map else None
-    return Episode(default_id if line.episode in (None, "") else str(line.episode), floor_id, line.agent, tuple(turns), floor)
+    return Episode(
+        default_id if line.episode in (None, "") else str(line.episode), floor_id, line.agent, tuple(turns), floor
+    )

@@ -62,7 +62,7 @@ class Event(Struct, gc=False):
     def tail(self, name: str) -> str:
         """The end of a long text field, found without decoding the rest."""
         raw = memoryview(getattr(self, name))
-        if raw[:1] != b'"':
+        if bytes(raw[:1]) != b'"':
             return ""
         cut = max(1, len(raw) - 3 * EXCERPT_LENGTH)
         # The cut may fall inside a character or an escape.

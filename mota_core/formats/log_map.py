@@ -150,7 +150,9 @@ def _place_monster(builder: FloorBuilder, at: Position, cell: _Cell) -> None:
             raise InputError(f"the monster at {at} has ability {ability}, but not its strength")
     stats = cell.hp, cell.atk, cell.defense, cell.money or 0, 0
     try:
-        monster = make_monster(*stats, cell.specials, strikes=cell.n or 0, vampire=cell.vampire or 0, fixed=cell.fixed or 0)
+        monster = make_monster(
+            *stats, cell.specials, strikes=cell.n or 0, vampire=cell.vampire or 0, fixed=cell.fixed or 0
+        )
     except InputError as error:
         raise InputError(f"map, at {at}: {error}", error.code) from None
     builder.monster(at, cell.name or "Monster", monster, _is_boss(cell))

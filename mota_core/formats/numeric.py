@@ -64,7 +64,7 @@ def read_numeric(text: str, name: str) -> Floor:
     tiles = []
     for level, y, x in product(range(levels), range(rows), range(columns)):
         at = Position(level, x, y)
-        tiles.append((at, *numbers.take(1, "the grid"), numbers.line))
+        tiles.append((at, numbers.take(1, "the grid")[0], numbers.line))
     for at, tile, line in tiles:
         if 11 <= tile <= 20 or 100 < tile < 200:
             raise InputError(f"line {line}: tile {tile} at {at} {_OLD_NUMBERING}")
@@ -104,7 +104,9 @@ def _read_monsters(numbers: _Numbers) -> dict[int, Monster]:
             cause = _OLD_NUMBERING if 100 < tile < 200 else "is below 201; do the size and the monster count match?"
             raise InputError(f"{where} {cause}")
         if ability in (Ability.VAMPIRE, Ability.FIXED_DAMAGE):
-            raise InputError(f"{where} has ability {ability}, whose strength only the drawn format holds", "unsupported")
+            raise InputError(
+                f"{where} has ability {ability}, whose strength only the drawn format holds", "unsupported"
+            )
         try:
             monster = make_monster(hp, atk, defense, gold, abilities=[ability])
         except InputError as error:

@@ -38,7 +38,9 @@ def read_result_file(source: Source) -> list[Run]:
     if not isinstance(document, dict):
         return []
     config = document.get("config")
-    settings = dict(config) if isinstance(config, dict) else {k: document[k] for k in ("task_model", "obs") if k in document}
+    settings = (
+        dict(config) if isinstance(config, dict) else {k: document[k] for k in ("task_model", "obs") if k in document}
+    )
     settings |= {key: _file_name(settings[key]) for key in _PATH_SETTINGS if isinstance(settings.get(key), str)}
     encoded = msgspec.json.encode(settings, order="sorted").decode()
     scratch = any(part.startswith("_") for part in source.name.split("/"))

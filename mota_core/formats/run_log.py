@@ -141,7 +141,9 @@ class _TurnReader:
             return Actor.AGENT if event.read("action_detail", _Detail) else Actor.ASSIST, None, None
         executed, wanted = event.read("action_id", Count), event.read("corrected_from", Count)
         if wanted is not None or "override" in self._before:
-            label = event.read("corrected_from_label", str) or self._before.get("override", event).read("llm_action", str)
+            label = event.read("corrected_from_label", str) or self._before.get("override", event).read(
+                "llm_action", str
+            )
             return Actor.OVERRIDE, _position(label), (wanted, executed) if wanted and executed else None
         if event.read("fallback", bool):
             return Actor.FALLBACK, None, None

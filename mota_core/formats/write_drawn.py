@@ -27,7 +27,9 @@ def _entry(node: Node) -> str:
         optional = {name: getattr(monster, name) for name in ("gold", "exp", "strikes", "vampire", "fixed")}
         strengths = {"vampire": monster.vampire, "fixed damage": monster.fixed}
         abilities = [name for a in monster.abilities if strengths.get(name := ABILITY_NAMES[a], True)]
-        fields |= {name: value for name, value in {"abilities": abilities, **optional, "boss": node.wins}.items() if value}
+        fields |= {
+            name: value for name, value in {"abilities": abilities, **optional, "boss": node.wins}.items() if value
+        }
     return _inline(fields | _amounts(node.gain))
 
 
@@ -36,7 +38,9 @@ def _amounts(amounts: Resources) -> dict[str, object]:
 
 
 def _inline(fields: dict[str, object]) -> str:
-    return "{ " + ", ".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items()) + " }"
+    return (
+        "{ " + ", ".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items()) + " }"
+    )
 
 
 def _draw(floor: Floor) -> tuple[list[str], dict[str, str], dict[str, str]]:
@@ -69,8 +73,15 @@ def draw_levels(floor: Floor) -> list[str]:
     """The map and its legend, for a terminal."""
     grids, monsters, items = _draw(floor)
     lines = [f"level {level}\n{grid}\n" if len(grids) > 1 else f"{grid}\n" for level, grid in enumerate(grids)]
-    legend = [f"{symbol}  {entry[2:-2].removeprefix('name = ')}" for symbol, entry in sorted((monsters | items).items())]
-    return [*lines, f"{HERO}  hero: {floor.hero.describe()}", "Y B R G doors, y b r g keys, ^ v stairs, $ shop", *legend]
+    legend = [
+        f"{symbol}  {entry[2:-2].removeprefix('name = ')}" for symbol, entry in sorted((monsters | items).items())
+    ]
+    return [
+        *lines,
+        f"{HERO}  hero: {floor.hero.describe()}",
+        "Y B R G doors, y b r g keys, ^ v stairs, $ shop",
+        *legend,
+    ]
 
 
 def write_drawn(floor: Floor) -> str:

@@ -61,7 +61,9 @@ class _Cataloguer:
     def _add_floor(self, floor: Floor, source: str | None) -> str:
         floor_hash = floor.hash
         if floor_hash not in self._floors:
-            key = digest(self._plan.engine, self._plan.reader, self._plan.settings.max_states, msgspec.msgpack.encode(floor))
+            key = digest(
+                self._plan.engine, self._plan.reader, self._plan.settings.max_states, msgspec.msgpack.encode(floor)
+            )
             self._floors[floor_hash] = FloorEntry(key, floor.name, source)
             if sum(node.kind != Kind.COLLECT for node in floor.nodes) > _LARGE_FLOOR:
                 self._large.add(key)

@@ -28,7 +28,10 @@ def validated(config: dict[str, Any], schema_path: Path) -> dict[str, Any]:
     defaults = {key: entry["default"] for key, entry in schema["properties"].items() if "default" in entry}
     defaults |= {"max_states": PIPELINE_BUDGET, "floors": "floors" if Path("floors").is_dir() else None}
     # On the command line Snakemake leaves `true` as text.
-    settings = defaults | {key: _SWITCHES.get(str(value).lower(), value) if key == "use_floor_files" else value for key, value in config.items()}
+    settings = defaults | {
+        key: _SWITCHES.get(str(value).lower(), value) if key == "use_floor_files" else value
+        for key, value in config.items()
+    }
     for error in jsonschema.Draft202012Validator(schema).iter_errors(settings):
         key = f" {error.path[0]}" if error.path else ""
         stop(f"config{key}: {error.message}. The keys are {', '.join(schema['properties'])}")
@@ -61,7 +64,8 @@ def job_command(job: str) -> str:
     path, python = (shlex.quote(str(p)).replace("{", "{{").replace("}", "}}") for p in (PACKAGE.parent, sys.executable))
     limits = " ".join(f"{variable}={{threads}}" for variable in _THREAD_LIMITS)
     command = f"{python} -m mota_core.pipeline {job} {{wildcards.name}}"
-    return f"PYTHONPATH={path}${{{{PYTHONPATH:+:$PYTHONPATH}}}} OPENBLAS_NUM_THREADS=1 {limits} {command} 2>&1 | tee {{log}} >&2"
+    variables = f"PYTHONPATH={path}${{{{PYTHONPATH:+:$PYTHONPATH}}}} OPENBLAS_NUM_THREADS=1 {limits}"
+    return f"{variables} {command} 2>&1 | tee {{log}} >&2"
 
 
 @cache

@@ -23,7 +23,9 @@ def judge_batch(plan: Plan, name: str) -> None:
     for shard_name, members in groupby(sorted(batch.episodes, key=lambda a: a.shard), lambda a: a.shard):
         sources = work.load(work.shard_path(shard_name), Shard).sources
         for placed in members:
-            episode = msgspec.msgpack.decode(sources[placed.source_index].entries[placed.entry_index].body, type=Episode)
+            episode = msgspec.msgpack.decode(
+                sources[placed.source_index].entries[placed.entry_index].body, type=Episode
+            )
             damage = episode.logged_damage if placed.own_map else ()
             by_floor[placed.floor].append((placed, replace(episode, id=placed.id, logged_damage=damage)))
 

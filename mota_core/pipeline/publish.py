@@ -30,7 +30,9 @@ def is_intact(folder: Path, run: str) -> bool:
 
 def publish(plan: Plan) -> None:
     stage = work.stage_path(plan.run)
-    names = [p.relative_to(stage).as_posix() for p in sorted(stage.rglob("*")) if p.is_file() and p.name != work.SUMMARY]
+    names = [
+        p.relative_to(stage).as_posix() for p in sorted(stage.rglob("*")) if p.is_file() and p.name != work.SUMMARY
+    ]
     earlier = work.load(work.LISTING, list[str]) if work.LISTING.exists() else []
     # All that can fail for want of space comes first. The stage stays whole, so an interrupted run publishes again.
     shutil.rmtree("incoming", ignore_errors=True)

@@ -13,9 +13,13 @@ def _counted(column: pl.Series) -> str:
 def summarise_run(tables: dict[str, pl.DataFrame]) -> list[str]:
     floors, episodes, problems = tables["floors"], tables["episodes"], tables["problems"]
     lines = [f"{len(episodes)} episodes" + (f": {_counted(episodes['outcome'])}" if len(episodes) else "")]
-    lines.append(f"{len(floors)} floors, {floors['exact'].sum()} solved exactly; {len(tables['loss_points'])} loss points")
+    lines.append(
+        f"{len(floors)} floors, {floors['exact'].sum()} solved exactly; {len(tables['loss_points'])} loss points"
+    )
     lines.append(f"{len(problems)} problems" + (f": {_counted(problems['code'])}" if len(problems) else ""))
-    lines += [f"  {source}: {message}" for source, message in problems["source", "message"].head(_PROBLEMS_SHOWN).rows()]
+    lines += [
+        f"  {source}: {message}" for source, message in problems["source", "message"].head(_PROBLEMS_SHOWN).rows()
+    ]
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append("  ... the others are in problems.parquet")
     return lines

@@ -38,7 +38,7 @@ class Board:
         return np.array([cleared.get(index, self.graph.won) for index in range(len(self.floor.nodes))], np.int64)
 
     def has_won(self, states: Ints) -> np.ndarray:
-        return is_set(states, self.graph.won) & (states[..., HP] > 0)
+        return np.asarray(is_set(states, self.graph.won) & (states[..., HP] > 0))
 
     def options(self, states: Ints) -> Ints:
         """Every legal move of every state, as rows of `replay.STATE`, `NODE` and `COST`."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from mota_core.game.floor import Floor, Node
 from mota_core.game.limits import most_purchases
-from mota_core.game.pieces import Kind, Resources
+from mota_core.game.pieces import Kind, Monster, Resources
 from mota_core.kernels import layout
 from mota_core.kernels.layout import COINS, KEYS, Graph, Ints, Records
 from mota_core.solver.blueprint import Blueprint
@@ -28,7 +28,9 @@ class Encoding:
         self._outlook = Outlook(plan) if pruning.bounds or pruning.repaying_fights else None
         self._rings = self._door_rings()
         gains = np.array([pack(gain) if any(gain) else (0, 0, 0, 0) for gain in plan.gains], np.int64)
-        gains[[bit for bit, node in enumerate(plan.nodes) if node.kind == Kind.SHOP], KEYS] += 1 << layout.PURCHASE_SHIFT
+        gains[[bit for bit, node in enumerate(plan.nodes) if node.kind == Kind.SHOP], KEYS] += (
+            1 << layout.PURCHASE_SHIFT
+        )
         self.start: Ints = np.array([*pack(plan.hero), 0, *pack_bits([plan.start], plan.words)[0]], np.int64)
         nodes, monsters = self._records()
         if not plan.counts_coins:
@@ -61,7 +63,7 @@ class Encoding:
         )
 
     def _records(self) -> tuple[Records, Records]:
-        plan, rows, forms, after = self.plan, [], [], []
+        plan, rows, forms, after = self.plan, [], list[Monster](), []
         for bit, index, node in plan.numbered():
             price = pack(node.price)
             scale = (node.scale.numerator, node.scale.denominator) if node.scale else (1, 1)
@@ -148,6 +150,8 @@ class Encoding:
         for field, doors in takers.items():
             one_key = Resources(*(int(other == field) for other in range(len(Resources._fields))))
             nodes = [self.plan.nodes[bit] for bit in doors]
-            if pack(one_key)[KEYS] and all(n.kind == Kind.DOOR and n.price == one_key and not any(n.gain) for n in nodes):
+            if pack(one_key)[KEYS] and all(
+                n.kind == Kind.DOOR and n.price == one_key and not any(n.gain) for n in nodes
+            ):
                 rings.update(zip(doors, doors[1:] + doors[:1], strict=True))
         return rings

@@ -62,7 +62,7 @@ def best_move(table: Table, state: State) -> int | None:
 
 def annotate_route(valuer: Valuer) -> list[RouteStep]:
     """Every action of the best known win; none without one."""
-    board, moves = valuer.board, []
+    board, moves = valuer.board, list[int]()
     line = [State(board, board.start)]
     while valuer.root.low and not line[-1].won:
         move = best_move(valuer.table, line[-1]) if valuer.table else valuer.root.route[len(moves)]

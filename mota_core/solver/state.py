@@ -55,14 +55,18 @@ class State:
         return bit != self.board.graph.won and bool(is_set(self.row, bit))
 
     def node_of(self, action: Action | tuple[int, int]) -> int:
-        at, choice = (Position(*action[1:4]), action.choice) if isinstance(action, Action) else (Position(0, *action), None)
+        at, choice = (
+            (Position(*action[1:4]), action.choice) if isinstance(action, Action) else (Position(0, *action), None)
+        )
         for node in self.moves():
             if (self.board.floor.nodes[node].at, self.board.floor.nodes[node].choice) == (at, choice):
                 return node
         raise IllegalActionError(f"no legal action at {at}" + (f" with the choice {choice!r}" if choice else ""))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, State) and self.board.floor == other.board.floor and np.array_equal(self.row, other.row)
+        return (
+            isinstance(other, State) and self.board.floor == other.board.floor and np.array_equal(self.row, other.row)
+        )
 
     def __hash__(self) -> int:
         return hash(self.row.tobytes())

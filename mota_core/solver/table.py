@@ -63,7 +63,7 @@ def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) ->
     fronts = _back_up(search, int(board.hazards.additive), _PAIRS_PER_STATE * max_states) if search.finished else None
     if fronts is None:
         return None
-    states, lengths, firsts, pairs = [], [], [], []
+    states, lengths, firsts, pairs = [], [], [], list[Ints]()
     for part, (count, pair_count) in enumerate(search.store.tally[:, [COUNT, PAIRS]]):
         spans = fronts.spans[part, :count]
         live = np.flatnonzero(spans[:, LAST] > spans[:, FIRST])

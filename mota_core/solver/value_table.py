@@ -51,6 +51,8 @@ class ValueTable:
         if any(state.board is not self._board and state.board.floor != self._board.floor for state in states):
             raise ValueError("this state is from another floor, or from another start HP")
         if self._table and states:
-            return [Value(value or None, value) for value in self._table.values(np.array([s.row for s in states])).tolist()]
+            return [
+                Value(value or None, value) for value in self._table.values(np.array([s.row for s in states])).tolist()
+            ]
         findings = [solve_state(self._board, state.row, self._max_states) for state in states]
         return [Value(found.low or None, found.high) for found in findings]

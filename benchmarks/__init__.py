@@ -1,0 +1,1 @@
+"""Speed, as ratios to a peer or a stated baseline. docs/benchmarks.md has the commands and the results."""

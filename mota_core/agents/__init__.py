@@ -1,0 +1,1 @@
+"""Scripted players. Each returns its game as the nodes that it acts on, in order."""
