@@ -9,13 +9,12 @@ from mota_core.solver.winning_sets import count_winning_sets
 
 def floor_row(valuer: Valuer) -> dict[str, Any]:
     root = valuer.root
-    exact = root.low == root.high
     return {
         "floor_hash": valuer.board.floor.hash,
         "optimum": root.low or None,
         "upper_bound": root.high,
-        "exact": exact,
-        "winning_sets": count_winning_sets(valuer.board, root.low or None, valuer.max_states) if exact else None,
+        "exact": root.exact,
+        "winning_sets": count_winning_sets(valuer.board, root.low or None, valuer.max_states) if root.exact else None,
         "start_hp": valuer.board.floor.hero.hp,
     }
 

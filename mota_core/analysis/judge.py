@@ -16,9 +16,10 @@ from mota_core.game.episode import Episode, Problem
 from mota_core.game.pieces import Kind
 from mota_core.kernels.layout import HP, Ints
 from mota_core.kernels.replay import COST, NO_MOVE, NODE, STATE
+from mota_core.solver.line import HIGH, LOW
 from mota_core.solver.packing import unpack
 from mota_core.solver.route import stakes_of
-from mota_core.solver.valuer import HIGH, LOW, Valuer
+from mota_core.solver.valuer import Valuer
 
 _ACTION = ("kind", "level", "x", "y", "choice", "target")
 
@@ -176,7 +177,7 @@ class _Frames:
             "diverged_turn": pl.Series(diverged, dtype=pl.Int64),
             "outcome": outcome,
             "final_hp": hp,
-            "hp_ratio": _unless(hp / max(root.low, 1), ~won | (root.low != root.high)),
+            "hp_ratio": _unless(hp / max(root.low, 1), ~won | (not root.exact)),
             "regret": _unless(start[:, LOW] - end[:, LOW], ~regret_known),
             "winnable": start[:, LOW] > 0,
             "hopeless": start[:, HIGH] == 0,

@@ -44,7 +44,7 @@ def solve(
 
     valuer = Valuer.solve(Board(floor), max_states, min(max_states, PIPELINE_BUDGET))
     root, steps = valuer.root, annotate_route(valuer)
-    exact = root.low == root.high
+    exact = root.exact
     sets = count_winning_sets(valuer.board, root.low or None, max_states) if winning_sets and exact else None
     if as_json:
         route = [floor.nodes[s.node].action._asdict() | {"cost": s.cost, "hp_after": s.hp_after} for s in steps]
@@ -62,7 +62,7 @@ def solve(
 
 
 def verdict(root: "Finding") -> str:
-    if root.low == root.high:
+    if root.exact:
         return f"optimum {root.low} HP" if root.low else "no win exists"
     found = f"best route found {root.low} HP" if root.low else "unknown: no win found"
     return f"{found}; the optimum is at most {root.high}"

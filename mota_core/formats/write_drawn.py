@@ -84,10 +84,14 @@ def draw_levels(floor: Floor) -> list[str]:
     ]
 
 
-def write_drawn(floor: Floor) -> str:
+def check_unscripted(floor: Floor) -> None:
     for node in floor.nodes:
         if node.kind in (Kind.TALK, Kind.PASSAGE) or node.needs or node.barred_by or node.scale or node.upgrades:
-            raise InputError(f"the drawn format cannot hold the scripted {node.name} at {node.at}", "unsupported")
+            raise InputError(f"a floor file cannot hold the scripted {node.name} at {node.at}", "unsupported")
+
+
+def write_drawn(floor: Floor) -> str:
+    check_unscripted(floor)
     grids, monsters, items = _draw(floor)
     maps = [f"'''\n{grid}\n'''" for grid in grids]
     hero = _amounts(floor.hero) | ({} if any(HERO in grid for grid in grids) else {"at": list(floor.start)})

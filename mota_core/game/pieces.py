@@ -34,6 +34,10 @@ class Resources(NamedTuple):
     red: int = 0
     green: int = 0
 
+    @property
+    def key_counts(self) -> tuple[int, ...]:
+        return self[-len(KEY_COLOURS) :]
+
     def plus(self, other: "Resources", times: int = 1) -> "Resources":
         return Resources(*[mine + theirs * times for mine, theirs in zip(self, other, strict=True)])
 

@@ -55,6 +55,11 @@ def inline(function: _Function) -> _Function:
     return cast(_Function, numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def helper(function: _Function) -> _Function:
+    """A helper that only other kernels call, and that is too large to be copied into each."""
+    return cast(_Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def kernel(function: _Function) -> _Function:
     """A kernel that Python can call."""
     return _cached(function, _nrt=False)

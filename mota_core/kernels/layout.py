@@ -42,6 +42,7 @@ NODE = np.dtype(
         (name, np.int64)
         for name in (
             "flags",
+            "touched",  # the length of its row of `Graph.touches`
             "monster",  # index into `monsters`, or -1
             "upgrades",  # how many later forms follow that index
             "key_price",
@@ -79,6 +80,7 @@ class Graph(NamedTuple):
     monsters: Records
     opens: Ints  # [node, word]: the bits that its move sets
     conditions: Ints  # [node, NEEDS | BARS | HAZARDS, word]
+    touches: Ints  # [node, index]: the few words in which its `opens`, NEEDS and BARS have bits
     gains: Ints  # [bit, amount]: given by a node's move, or by reaching a room
     masks: Ints
     outlook: Ints  # [bit, HP_OUTLOOK | KEY_OUTLOOK]: what the bit can still be worth while unset; last, a constant

@@ -1,6 +1,6 @@
 """The rules of a move. Replay, search and the agents all go through here."""
 
-from mota_core.kernels.bits import covers, has, meets, trailing_zeros
+from mota_core.kernels.bits import covers, has, trailing_zeros
 from mota_core.kernels.damage import damage
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import (
@@ -46,15 +46,40 @@ def has_won(graph: Graph, state: Ints) -> bool:
 
 
 @inline
+def _touched_count(graph: Graph, node: int) -> int:
+    return 1 if graph.words == 1 else int(graph.nodes[node]["touched"])
+
+
+@inline
+def _touched_word(graph: Graph, node: int, index: int) -> int:
+    return 0 if graph.words == 1 else int(graph.touches[node, index])
+
+
+@inline
+def is_spent(graph: Graph, state: Ints, node: int) -> bool:
+    """Whether the node's move would change nothing any more."""
+    unset = graph.nodes[node]["flags"] & REPEATS
+    for index in range(_touched_count(graph, node)):
+        word = _touched_word(graph, node, index)
+        unset |= graph.opens[node, word] & ~state[BITS + word]
+    return bool(unset == 0)
+
+
+@inline
+def is_allowed(graph: Graph, state: Ints, node: int) -> bool:
+    """Whether the node's prerequisites hold."""
+    unmet = 0
+    if graph.nodes[node]["flags"] & CONDITIONAL:
+        for index in range(_touched_count(graph, node)):
+            word = _touched_word(graph, node, index)
+            unmet |= graph.conditions[node, NEEDS, word] & ~state[BITS + word]
+            unmet |= graph.conditions[node, BARS, word] & state[BITS + word]
+    return unmet == 0
+
+
+@inline
 def is_standing(graph: Graph, state: Ints, node: int) -> bool:
-    """Whether the node's move would still change anything, and its prerequisites hold."""
-    flags, reached = graph.nodes[node]["flags"], state[BITS:]
-    if covers(reached, graph.opens[node], graph.words) and not flags & REPEATS:
-        return False
-    if flags & CONDITIONAL:
-        conditions = graph.conditions[node]
-        return covers(reached, conditions[NEEDS], graph.words) and not meets(reached, conditions[BARS], graph.words)
-    return True
+    return not is_spent(graph, state, node) and is_allowed(graph, state, node)
 
 
 @inline
@@ -142,7 +167,8 @@ def play(graph: Graph, state: Ints, node: int, cost: int) -> bool:
         return False
 
     found = False
-    for word in range(graph.words):
+    for index in range(_touched_count(graph, node)):
+        word = _touched_word(graph, node, index)
         rooms = graph.opens[node, word] & ~state[BITS + word] & graph.masks[ROOMS, word]
         state[BITS + word] |= graph.opens[node, word]
         while rooms:
@@ -159,7 +185,7 @@ def _has_keys_to_spare(graph: Graph, state: Ints, door: int) -> bool:
     left = (state[KEYS] | KEY_GUARD) - price
     other = graph.nodes[door]["next_door"]
     while other != door:
-        if not (has(state[BITS:], other) and covers(state[BITS:], graph.opens[other], graph.words)):
+        if not (has(state[BITS:], other) and is_spent(graph, state, other)):
             left -= price
             if left & KEY_GUARD != KEY_GUARD:
                 return False

@@ -39,8 +39,8 @@ def scratch_of(scratches: Scratch, part: int) -> Scratch:
 @inline
 def one_word(graph: Graph) -> Graph:
     """The same graph with its width as a constant, so that the compiler drops every loop over words."""
-    _, won, macros, clear_all, purchase_hp, nodes, monsters, opens, conditions, gains, masks, outlook = graph
-    return Graph(1, won, macros, clear_all, purchase_hp, nodes, monsters, opens, conditions, gains, masks, outlook)
+    _, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, outlook = graph
+    return Graph(1, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, outlook)
 
 
 @inline

@@ -1,6 +1,7 @@
 """A floor with its encodings, each built on first use."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,16 @@ from mota_core.solver.encode import Encoding
 from mota_core.solver.hazards import Hazards
 from mota_core.solver.packing import is_set
 from mota_core.solver.pruning import FULL, Pruning
+
+
+class Route(NamedTuple):
+    """A replayed win, as nodes of the floor."""
+
+    final_hp: int
+    nodes: list[int]
+
+
+NO_ROUTE = Route(0, [])
 
 
 class Board:
@@ -68,12 +79,12 @@ class Board:
         replay.project(self.graph, search.graph, self._projections[pruning], states, results)
         return results
 
-    def replay_route(self, pruning: Pruning, state: Ints, moves: list[int], final_hp: int) -> list[int]:
-        """Check a search graph's moves on the full graph, and return them with the pickups between them."""
+    def replay_route(self, pruning: Pruning, state: Ints, moves: list[int], promised_hp: int) -> Route:
+        """Check a search graph's moves on the full graph, and add the pickups between them."""
         plan, state = self.encoding(pruning).plan, state.copy()
         nodes = np.array([plan.kept[move] for move in moves if plan.nodes[move].kind != Kind.PASSAGE], np.int64)
         route = np.empty(len(nodes) + len(plan.folded), np.int64)
         length = replay.complete_route(self.graph, state, nodes, np.array(plan.folded, np.int64), route)
-        if length < 0 or not self.has_won(state) or state[HP] != final_hp:
-            raise AssertionError(f"the route found on {self.floor.name} does not replay to {final_hp} HP")
-        return list(route[:length].tolist())
+        if length < 0 or not self.has_won(state) or state[HP] < promised_hp:
+            raise AssertionError(f"the route found on {self.floor.name} does not replay to {promised_hp} HP")
+        return Route(int(state[HP]), route[:length].tolist())

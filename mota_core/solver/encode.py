@@ -42,7 +42,11 @@ class Encoding:
             bit_set(bit for bit, node in enumerate(plan.nodes) if node.price.gold or node.price.exp or node.price_rise),
             bit_set(plan.cleared_bit[index] for _, index, node in plan.numbered() if plan.clear_all and node.monster),
         ]
-        conditions = [bits for node in plan.nodes for bits in self._conditions(node)]
+        opens = pack_bits(plan.opens, plan.words)
+        conditions = pack_bits([bits for node in plan.nodes for bits in self._conditions(node)], plan.words)
+        conditions = conditions.reshape(len(nodes), 3, plan.words)
+        untouched = (opens | conditions[:, layout.NEEDS] | conditions[:, layout.BARS]) == 0
+        nodes["touched"] = plan.words - untouched.sum(axis=1)
         outlook = np.zeros((len(gains) + 1, 2), np.int64)
         outlook[-1, layout.HP_OUTLOOK] = _UNBOUNDED
         if self._outlook and pruning.bounds:
@@ -50,13 +54,14 @@ class Encoding:
         self.graph = Graph(
             words=plan.words,
             won=plan.won,
-            macros=int(pruning.macros and hazards.waiting_is_free),
+            macros=int(pruning.macros and (hazards.waiting_is_free or pruning.habit)),
             clear_all=int(plan.clear_all),
             purchase_hp=self._outlook.purchase_hp if self._outlook else 0,
             nodes=nodes,
             monsters=monsters,
-            opens=pack_bits(plan.opens, plan.words),
-            conditions=pack_bits(conditions, plan.words).reshape(len(nodes), 3, plan.words),
+            opens=opens,
+            conditions=conditions,
+            touches=np.argsort(untouched, axis=1, kind="stable"),
             gains=gains,
             masks=pack_bits(masks, plan.words),
             outlook=outlook,
@@ -70,7 +75,7 @@ class Encoding:
             monster = (len(forms) if node.monster else -1, len(node.upgrades))
             prices = (price[KEYS], price[COINS], node.price_rise)
             auto = (self._repaid_cost(bit, node), self._rings.get(bit, bit))
-            rows.append((self._flags(bit, index, node), *monster, *prices, *scale, *auto))
+            rows.append((self._flags(bit, index, node), 0, *monster, *prices, *scale, *auto))
             if node.monster:
                 forms += node.monsters
                 after += [0, *(plan.cleared_bit[upgrade.after] for upgrade in node.upgrades)]

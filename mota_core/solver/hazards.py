@@ -37,8 +37,9 @@ class Hazards:
         self.spoilers = {other for node in nodes for other in (*node.barred_by, *(u.after for u in node.upgrades))}
         self.triggers = self.spoilers | {other for node in nodes for other in node.needs}
         self.scaled = any(node.scale for node in nodes)
-        self.additive = not self.scaled and not any("hp" in stats for stats in self.hostile.values())
-        self.waiting_is_free = self.additive and not self.spoilers
+        drains = any("hp" in stats for stats in self.hostile.values())
+        self.additive = not self.scaled and not drains
+        self.waiting_is_free = not drains and not self.spoilers
         # Whoever takes every safe move at once passes through every key that any other player can reach.
         self.one_table_serves = not self.scaled and not self.spoilers
 

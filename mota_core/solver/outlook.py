@@ -114,12 +114,14 @@ class Outlook:
     def _key_weights(self) -> list[int]:
         """Every key left, less the unavoidable doors."""
         plan, weights = self._plan, [0] * len(self._gains)
-        doors = [bit for bit in members(self._unavoidable) if bit in self._marker and any(plan.nodes[bit].price[6:])]
-        sells_keys = any(node.kind == Kind.SHOP and any(node.gain[6:]) for node in plan.nodes)
-        if sells_keys or sum(sum(plan.nodes[bit].price[6:]) for bit in doors) > MOST.yellow:
+        doors = [
+            bit for bit in members(self._unavoidable) if bit in self._marker and any(plan.nodes[bit].price.key_counts)
+        ]
+        sells_keys = any(node.kind == Kind.SHOP and any(node.gain.key_counts) for node in plan.nodes)
+        if sells_keys or sum(sum(plan.nodes[bit].price.key_counts) for bit in doors) > MOST.yellow:
             return [*weights, 0]
         for bit in self._guards:
-            if any(self._gains[bit][6:]):
+            if any(self._gains[bit].key_counts):
                 weights[self._marker.get(bit, bit) if bit < plan.won else bit] += pack(self._gains[bit])[KEYS]
         for bit in doors:
             weights[self._marker[bit]] -= pack(plan.nodes[bit].price)[KEYS]

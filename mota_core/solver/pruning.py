@@ -23,3 +23,6 @@ TABLE = Pruning(rooms=True, free_fights=True, spare_keys=True, merge_monsters=Tr
 # A table for given states needs no others, but must stay right below each key's highest HP.
 ON_DEMAND = replace(TABLE, merge_doors=True, macros=True)
 OPTIMUM = replace(ON_DEMAND, repaying_fights=True)
+# These two only propose routes, which are then replayed, so they need not be sound.
+BEAM = replace(OPTIMUM, habit=True)
+ANNEALING = Pruning(rooms=True, merge_monsters=True, merge_doors=True)

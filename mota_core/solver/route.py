@@ -8,9 +8,10 @@ from mota_core.game.floor import Node
 from mota_core.game.pieces import Kind
 from mota_core.kernels.layout import HP
 from mota_core.kernels.replay import COST, STATE
+from mota_core.solver.line import HIGH, LOW
 from mota_core.solver.state import State
 from mota_core.solver.table import Table
-from mota_core.solver.valuer import HIGH, LOW, Valuer
+from mota_core.solver.valuer import Valuer
 
 
 class Stakes(NamedTuple):
@@ -73,6 +74,8 @@ def annotate_route(valuer: Valuer) -> list[RouteStep]:
         return []
     states = np.array([state.row for state in line])
     options = board.options(states)
+    if not valuer.root.exact:  # the budget that could not settle the route will not settle its alternatives
+        valuer = Valuer(board, valuer.root, None, 0)
     stakes = stakes_of(states, options, valuer.lines(states, np.array([len(states)]), options).options)
     steps = []
     for index, move in enumerate(moves):

@@ -86,6 +86,11 @@ class Search:
         """The best win of a finished search, or 0."""
         return int(self.store.tally[:, BEST_HP].max())
 
+    @property
+    def layer(self) -> int:
+        """How far it got."""
+        return int(self._post.progress[search.LAYER])
+
     def slices(self) -> Iterator[Ints]:
         for rows, count in zip(self.store.rows, self.store.tally[:, COUNT], strict=True):
             for first in range(0, count, _ROWS_PER_SLICE):
@@ -103,7 +108,7 @@ class Search:
         for rows in self.slices():
             bounds = np.empty(len(rows), np.int64)
             upper_bounds(self.graph, rows, bounds)
-            highest = max(highest, int(bounds[layers_of(rows) >= self._post.progress[search.LAYER]].max(initial=0)))
+            highest = max(highest, int(bounds[layers_of(rows) >= self.layer].max(initial=0)))
         return highest
 
     def best_moves(self) -> list[int]:

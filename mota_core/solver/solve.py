@@ -8,9 +8,13 @@ from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
 from mota_core.kernels.layout import HP, Ints
-from mota_core.solver.board import Board
+from mota_core.solver.board import NO_ROUTE, Board, Route
+from mota_core.solver.planner import annealed_route, quick_route
 from mota_core.solver.pruning import OPTIMUM, Pruning
 from mota_core.solver.search import Search
+
+_ALWAYS_TRIED = 1_000_000  # states
+_MOST_NODES_FOR_A_PROOF = 500  # on a larger map that the first search cannot finish, a route gains more from the time
 
 
 class Finding(NamedTuple):
@@ -20,6 +24,10 @@ class Finding(NamedTuple):
     high: int
     route: list[int]
     states: int = 0
+
+    @property
+    def exact(self) -> bool:
+        return self.low == self.high
 
 
 @dataclass(frozen=True)
@@ -37,15 +45,33 @@ class Solution:
 def solve(floor: Floor, *, max_states: int = SOLVE_BUDGET) -> Solution:
     """Find the floor's optimum, or a bracket around it if that takes more than `max_states` states."""
     board = Board(check_floor(floor))
-    low, high, route, states = solve_state(board, board.start, max_states)
-    return Solution(low or None, high, tuple(floor.nodes[node].action for node in route), states)
+    found = solve_state(board, board.start, max_states)
+    return Solution(found.low or None, found.high, tuple(floor.nodes[n].action for n in found.route), found.states)
 
 
-def solve_state(board: Board, state: Ints, max_states: int, pruning: Pruning = OPTIMUM) -> Finding:
+def search_state(
+    board: Board, state: Ints, max_states: int, known: Route = NO_ROUTE, pruning: Pruning = OPTIMUM
+) -> Finding:
+    """One exact search for a win better than `known`."""
     if state[HP] <= 0 or board.has_won(state):
         return Finding(max(0, int(state[HP])), max(0, int(state[HP])), [])
-    search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, to_beat=0)
+    search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, known.final_hp)
     if not search.finished:
-        return Finding(0, search.upper_bound(), [], search.states)
-    route = board.replay_route(pruning, state, search.best_moves(), search.best_hp) if search.best_hp else []
-    return Finding(search.best_hp, search.best_hp, route, search.states)
+        return Finding(known.final_hp, min(search.upper_bound(), board.hazards.best.hp), known.nodes, search.states)
+    if search.best_hp > known.final_hp:
+        known = board.replay_route(pruning, state, search.best_moves(), search.best_hp)
+    return Finding(known.final_hp, known.final_hp, known.nodes, search.states)
+
+
+def solve_state(board: Board, state: Ints, max_states: int) -> Finding:
+    """Most floors need only the first, small search. A good route then shrinks the full one, or else is the answer."""
+    found = search_state(board, state, min(max_states, max(max_states // 16, _ALWAYS_TRIED)))
+    if found.exact:
+        return found
+    route = quick_route(board, state, max_states)
+    if len(board.floor.nodes) <= _MOST_NODES_FOR_A_PROOF:
+        found = search_state(board, state, max_states, route)
+    if not found.exact:
+        route = max(route, annealed_route(board, state, max_states, [route.nodes]))
+        found = found._replace(low=route.final_hp, route=route.nodes)
+    return found

@@ -1,25 +1,15 @@
 """Values for the states along a line of play, and for every option in them."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mota_core.kernels.layout import Ints
 from mota_core.kernels.replay import STATE
 from mota_core.solver.board import Board
-from mota_core.solver.pruning import ON_DEMAND
+from mota_core.solver.line import HIGH, Values, value_line
 from mota_core.solver.solve import Finding, solve_state
-from mota_core.solver.table import Table, build_table, whole_table
+from mota_core.solver.table import Table, whole_table
 
-LOW, HIGH = range(2)
 _OPTIONS_AT_ONCE = 1 << 16
-
-
-class Values(NamedTuple):
-    """Brackets as rows of LOW and HIGH. A LOW of 0 means no win is known, a HIGH of 0 that none exists."""
-
-    states: Ints
-    options: Ints
 
 
 class Valuer:
@@ -32,7 +22,7 @@ class Valuer:
     def solve(cls, board: Board, max_states: int, table_states: int | None = None) -> "Valuer":
         root = solve_state(board, board.start, max_states)
         budget = table_states or max_states
-        worth_a_try = root.low == root.high > 0 and root.states <= budget
+        worth_a_try = root.exact and root.low and root.states <= budget
         return cls(board, root, whole_table(board, budget) if worth_a_try else None, budget)
 
     def lines(self, states: Ints, ends: Ints, options: Ints) -> Values:
@@ -47,15 +37,8 @@ class Valuer:
         elif self.root.high:
             for first, end in zip([0, *ends[:-1]], ends, strict=False):
                 own = slice(*np.searchsorted(options[:, STATE], [first, end]))
-                line = self.line(states[first:end], options[own] - [first, 0, 0])
+                line = value_line(
+                    self.board, self.root, states[first:end], options[own] - [first, 0, 0], self.max_states
+                )
                 values.states[first:end], values.options[own] = line
         return values
-
-    def line(self, states: Ints, options: Ints) -> Values:
-        """Search for the values of one line."""
-        asked = np.concatenate([states, self.board.results(states, options)])
-        table = build_table(self.board, ON_DEMAND, asked, self.max_states)
-        brackets = np.tile([0, self.root.high], (len(asked), 1))
-        if table:
-            brackets[:] = table.values(asked)[:, None]
-        return Values(brackets[: len(states)], brackets[len(states) :])

@@ -2,5 +2,7 @@
 executor: slurm
 jobs: 64
 latency-wait: 30
+# Most jobs take seconds.
+slurm-init-seconds-before-status-checks: 5
 default-resources:
   runtime: 60

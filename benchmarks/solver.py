@@ -1,0 +1,97 @@
+"""The solver, beside the C++ solver of ckcz123/magic-tower-AI."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import numba
+import numpy as np
+
+import mota_core
+from benchmarks.measure import SHARED, median_seconds, report, run_command, seconds
+from mota_core.agents.random_play import random_games
+from mota_core.analysis.judge import judge
+from mota_core.formats.write_numeric import write_numeric
+from mota_core.game.episode import Episode, Turn
+from mota_core.solver.board import Board
+from mota_core.solver.valuer import Valuer
+from tests.random_floors import as_floor, maze_floor
+
+STATED_PEER_SECONDS = 36.0
+
+
+def peer_seconds(peer: Path, floor: Path) -> float:
+    return run_command([peer, "--file", floor, "--print", 10**6]).seconds
+
+
+def report_optimum(name: str, floor: mota_core.Floor, baseline: float) -> None:
+    ours = median_seconds(lambda: mota_core.solve(floor))
+    report(f"optimum of {name} (peer {baseline:.1f} s)", f"{1000 * ours:.0f} ms, {baseline / ours:,.0f} times as fast")
+
+
+def report_table(path: Path) -> None:
+    floor = mota_core.load_floor(path)
+    script = "import sys, mota_core; mota_core.ValueTable(mota_core.load_floor(sys.argv[1]))"
+    time, memory = (
+        median_seconds(lambda: mota_core.ValueTable(floor)),
+        run_command([sys.executable, "-c", script, path]),
+    )
+    report("whole value table of complex", f"{1000 * time:.0f} ms, {memory.megabytes:.0f} MB with Python and Numba")
+
+
+def report_judging(floor: mota_core.Floor) -> None:
+    numba.set_num_threads(1)
+    valuer = Valuer.solve(Board(floor), 10**7)
+    plays = [moves for games in random_games(valuer.board, 2000, 0) for moves in games.listed()]
+    turns = [tuple(Turn(n, None, *floor.nodes[move].at) for n, move in enumerate(moves, 1)) for moves in plays]
+    episodes, labels = [Episode(f"{n}", "", None, play) for n, play in enumerate(turns)], [""] * len(turns)
+    options = len(judge(valuer, episodes, labels, labels).options)
+    time = median_seconds(lambda: judge(valuer, episodes, labels, labels))
+    report("judging on one core, from episodes to rows", f"{options / time / 1e6:.1f} million options a second")
+    states = np.repeat(valuer.board.start[None], 200_000, axis=0)
+    options = valuer.board.options(states)
+    time = median_seconds(lambda: valuer.lines(states, np.array([len(states)]), options))
+    report("valuing alone, all in winnable states", f"{len(options) / time / 1e6:.1f} million options a second")
+    numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
+
+
+def report_threads(floor: mota_core.Floor) -> None:
+    times = []
+    for threads in (1, 2):
+        numba.set_num_threads(threads)
+        times.append(median_seconds(lambda: mota_core.solve(floor), 3))
+    report(f"a solve of {mota_core.solve(floor).states:,} states on two cores", f"{times[0] / times[1]:.2f} times one")
+
+
+def report_stairs(floors: Path) -> None:
+    for name in ("three-levels", "four-levels"):
+        floor = mota_core.load_floor(floors / f"{name}.txt")
+        time = median_seconds(lambda floor=floor: mota_core.solve(floor))
+        report(name, f"upper bound {mota_core.solve(floor).upper_bound} in {1000 * time:.0f} ms")
+    found = []
+    time = seconds(lambda: found.append(mota_core.solve(floor.with_hp(3000))))
+    report("four-levels at 3,000 HP", f"{found[0].optimum} to {found[0].upper_bound} HP in {time:.0f} s")
+
+
+def main(floors: Path, peer: Path | None, seeds: list[int]) -> None:
+    path = floors / "complex.txt"
+    report_optimum("complex", mota_core.load_floor(path), peer_seconds(peer, path) if peer else STATED_PEER_SECONDS)
+    report_table(path)
+    report_judging(mota_core.load_floor(path))
+    report_threads(mota_core.load_floor(floors / "four-levels.txt").with_hp(1200))
+    for seed in seeds if peer else ():
+        with tempfile.NamedTemporaryFile("w") as file:
+            floor = as_floor(maze_floor(seed, rooms=5))
+            print(write_numeric(floor), file=file, flush=True)
+            report_optimum(f"random floor {seed}", floor, peer_seconds(peer, Path(file.name)))
+    report_stairs(floors)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--floors", type=Path, default=SHARED / "floors", help="the thesis's floors")
+    parser.add_argument("--peer", type=Path, help="the C++ solver, compiled with -O2")
+    parser.add_argument("--seeds", type=int, nargs="*", default=[101, 102, 103, 104, 105], help="of random floors")
+    arguments = parser.parse_args()
+    main(arguments.floors, arguments.peer, arguments.seeds)

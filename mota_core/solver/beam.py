@@ -1,0 +1,44 @@
+"""A beam search: a quick win, with no promise that it is the best."""
+
+import numpy as np
+
+from mota_core.kernels import beam
+from mota_core.kernels.layout import HP, PARENT, Ints
+from mota_core.kernels.replay import COST
+from mota_core.solver.board import NO_ROUTE, Board, Route
+from mota_core.solver.packing import is_set
+from mota_core.solver.pruning import BEAM
+from mota_core.solver.search import moves_between, new_scratch
+
+
+def typical_cost(board: Board) -> int:
+    """A yardstick in HP, for weights that have no natural unit: the median potion, or else the median first fight."""
+    amounts = [node.gain.hp for node in board.floor.nodes if node.gain.hp]
+    return max(1, int(np.median(amounts or board.options(board.start[None])[:, COST].tolist() or [1])))
+
+
+def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
+    """Keep the `width` most promising states of each depth."""
+    graph, unit = board.encoding(BEAM).graph, typical_cost(board)
+    taste = beam.Taste(key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent)
+    scratch, depths = new_scratch(graph), [board.project(BEAM, state[None])]
+    children, hashes = np.empty((0, depths[0].shape[1]), np.int64), np.empty(0, np.int64)
+    best_depth, best = 0, depths[0][0] * 0
+    while len(depths[-1]):
+        while (count := beam.branch(graph, depths[-1], scratch, children, hashes)) > len(children):
+            children, hashes = np.empty((2 * count, children.shape[1]), np.int64), np.empty(2 * count, np.int64)
+        by_hp = np.argsort(-children[:count, HP], kind="stable")
+        distinct = children[by_hp[np.sort(np.unique(hashes[by_hp], return_index=True)[1])]]
+        won = is_set(distinct, graph.won)
+        if won.any() and distinct[won][0, HP] > best[HP]:
+            best_depth, best = len(depths), distinct[won][0]
+        distinct, scores = distinct[~won], np.empty((~won).sum(), np.int64)
+        beam.appraise(graph, taste, distinct, scores)
+        depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
+    if not best_depth:
+        return NO_ROUTE
+    moves, child = list[int](), best
+    for states in depths[best_depth - 1 :: -1]:
+        moves[:0] = moves_between(graph, states[child[PARENT]], child)
+        child = states[child[PARENT]]
+    return board.replay_route(BEAM, state, moves, int(best[HP]))
