@@ -1,8 +1,10 @@
 """The solver, beside the C++ solver of ckcz123/magic-tower-AI."""
 
 import argparse
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numba
@@ -19,10 +21,16 @@ from mota_core.solver.valuer import Valuer
 from tests.random_floors import as_floor, maze_floor
 
 STATED_PEER_SECONDS = 36.0
+PEER_LIMIT = 60
 
 
 def peer_seconds(peer: Path, floor: Path) -> float:
-    return run_command([peer, "--file", floor, "--print", 10**6]).seconds
+    """Where it is stopped at the limit or runs out of memory, the ratio is a lower bound."""
+    command = ["timeout", PEER_LIMIT, peer, "--file", floor, "--print", 10**6]
+    began = time.perf_counter()
+    if subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode:
+        print("the peer did not finish the next floor")
+    return time.perf_counter() - began
 
 
 def report_optimum(name: str, floor: mota_core.Floor, baseline: float) -> None:
@@ -33,11 +41,9 @@ def report_optimum(name: str, floor: mota_core.Floor, baseline: float) -> None:
 def report_table(path: Path) -> None:
     floor = mota_core.load_floor(path)
     script = "import sys, mota_core; mota_core.ValueTable(mota_core.load_floor(sys.argv[1]))"
-    time, memory = (
-        median_seconds(lambda: mota_core.ValueTable(floor)),
-        run_command([sys.executable, "-c", script, path]),
-    )
-    report("whole value table of complex", f"{1000 * time:.0f} ms, {memory.megabytes:.0f} MB with Python and Numba")
+    memory = run_command([sys.executable, "-c", script, path])
+    taken = median_seconds(lambda: mota_core.ValueTable(floor))
+    report("whole value table of complex", f"{1000 * taken:.0f} ms, {memory.megabytes:.0f} MB with Python and Numba")
 
 
 def report_judging(floor: mota_core.Floor) -> None:
@@ -47,12 +53,12 @@ def report_judging(floor: mota_core.Floor) -> None:
     turns = [tuple(Turn(n, None, *floor.nodes[move].at) for n, move in enumerate(moves, 1)) for moves in plays]
     episodes, labels = [Episode(f"{n}", "", None, play) for n, play in enumerate(turns)], [""] * len(turns)
     options = len(judge(valuer, episodes, labels, labels).options)
-    time = median_seconds(lambda: judge(valuer, episodes, labels, labels))
-    report("judging on one core, from episodes to rows", f"{options / time / 1e6:.1f} million options a second")
+    taken = median_seconds(lambda: judge(valuer, episodes, labels, labels))
+    report("judging on one core, from episodes to rows", f"{options / taken / 1e6:.1f} million options a second")
     states = np.repeat(valuer.board.start[None], 200_000, axis=0)
     options = valuer.board.options(states)
-    time = median_seconds(lambda: valuer.lines(states, np.array([len(states)]), options))
-    report("valuing alone, all in winnable states", f"{len(options) / time / 1e6:.1f} million options a second")
+    taken = median_seconds(lambda: valuer.lines(states, np.array([len(states)]), options))
+    report("valuing alone, all in winnable states", f"{len(options) / taken / 1e6:.1f} million options a second")
     numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
 
 
@@ -67,17 +73,17 @@ def report_threads(floor: mota_core.Floor) -> None:
 def report_stairs(floors: Path) -> None:
     for name in ("three-levels", "four-levels"):
         floor = mota_core.load_floor(floors / f"{name}.txt")
-        time = median_seconds(lambda floor=floor: mota_core.solve(floor))
-        report(name, f"upper bound {mota_core.solve(floor).upper_bound} in {1000 * time:.0f} ms")
+        taken = median_seconds(lambda floor=floor: mota_core.solve(floor))
+        report(name, f"upper bound {mota_core.solve(floor).upper_bound} in {1000 * taken:.0f} ms")
     found = []
-    time = seconds(lambda: found.append(mota_core.solve(floor.with_hp(3000))))
-    report("four-levels at 3,000 HP", f"{found[0].optimum} to {found[0].upper_bound} HP in {time:.0f} s")
+    taken = seconds(lambda: found.append(mota_core.solve(floor.with_hp(3000))))
+    report("four-levels at 3,000 HP", f"{found[0].optimum} to {found[0].upper_bound} HP in {taken:.0f} s")
 
 
 def main(floors: Path, peer: Path | None, seeds: list[int]) -> None:
     path = floors / "complex.txt"
+    report_table(path)  # first, because a child process starts with its parent's peak of memory
     report_optimum("complex", mota_core.load_floor(path), peer_seconds(peer, path) if peer else STATED_PEER_SECONDS)
-    report_table(path)
     report_judging(mota_core.load_floor(path))
     report_threads(mota_core.load_floor(floors / "four-levels.txt").with_hp(1200))
     for seed in seeds if peer else ():

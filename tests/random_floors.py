@@ -107,23 +107,22 @@ def random_play(game, rng, takes_items, skill=0.6):
 
 
 def maze_floor(seed, rooms):
-    """A square of `rooms` by `rooms` small rooms between guarded gaps, with HP scarce enough to matter."""
-    rng, side = random.Random(seed), 3 * rooms - 1
-    grid = [["#" if 2 in (x % 3, y % 3) else "." for x in range(side)] for y in range(side)]
-    for row in range(0, side, 3):
-        for column in range(0, side, 3):
-            grid[row][column] = rng.choice("aaddpqy")
-            grid[row + 1][column] = rng.choice("adpy...")
-            if column + 2 < side and (row == 0 or rng.random() < 0.4):
-                grid[row + rng.randint(0, 1)][column + 2] = rng.choice("12345")
-            if row + 2 < side:
-                grid[row + 2][column + 1] = rng.choice("12345Y")
-    grid[1][1], grid[-1][-1] = "@", "Z"
+    """A square of `rooms` by `rooms` items between guarded gaps, with HP scarce enough to matter."""
+    rng, side = random.Random(seed), 2 * rooms - 1
+    grid = [["#"] * side for _ in range(side)]
+    for row in range(0, side, 2):
+        for column in range(0, side, 2):
+            grid[row][column] = rng.choice("aaadddppqy")
+            if column + 1 < side and (row == 0 or rng.random() < 0.7):
+                grid[row][column + 1] = rng.choice("12345")
+            if row + 1 < side:
+                grid[row + 1][column] = rng.choice("12345Y")
+    grid[0][0], grid[-1][-1] = "@", "Z"
     monsters = {f"{n}": {"hp": 25 + 12 * n, "atk": 9 + rooms * n, "def": n + 1} for n in range(1, 6)}
     return {
         "goal": "boss",
         "map": [["".join(row) for row in grid]],
-        "hero": {"hp": 200 * rooms, "atk": 12, "def": 6, "yellow": 1},
+        "hero": {"hp": 350 * rooms, "atk": 12, "def": 6, "yellow": 1},
         "monsters": monsters | {"Z": {"hp": 50 * rooms, "atk": 8 * rooms, "def": 10, "boss": True}},
         "items": {"a": {"atk": 1}, "d": {"def": 1}, "p": {"hp": 60}, "q": {"hp": 150}},
     }

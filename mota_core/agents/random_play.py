@@ -12,17 +12,17 @@ from mota_core.kernels import habit
 from mota_core.kernels.layout import HP, Ints
 from mota_core.kernels.replay import COST, STATE
 from mota_core.solver.board import Board
-from mota_core.solver.valuer import Valuer
+from mota_core.solver.table import whole_table
 
-_MOVES_AT_ONCE = 1 << 20
+_MOVES_AT_ONCE = 1 << 18
 
 
 class Games(NamedTuple):
     ends: Ints  # each game's last state
-    moves: Ints  # each game's moves, and then -1
+    turns: Ints  # each game's moves with the HP after each, and then -1
 
     def listed(self) -> Iterator[list[int]]:
-        return (moves[: moves.index(-1)] for moves in self.moves.tolist())
+        return (moves[: moves.index(-1)] for moves in self.turns[:, :, 0].tolist())
 
 
 def habitual_player(board: Board) -> habit.Player:
@@ -35,32 +35,36 @@ def habitual_player(board: Board) -> habit.Player:
     )
 
 
+def new_generator(seed: int) -> Ints:
+    return np.array([int(digest(seed), 16) >> 1], np.int64)
+
+
 def random_games(board: Board, games: int, seed: int) -> Iterator[Games]:
     """In batches, so that any number fits in memory."""
     player, longest = habitual_player(board), len(board.floor.nodes) + most_purchases(board.floor) + 1
-    generator, batch = np.array([int(digest(seed), 16) >> 1]), max(1, _MOVES_AT_ONCE // longest)
+    generator, batch = new_generator(seed), max(1, _MOVES_AT_ONCE // longest)
     for first in range(0, games, batch):
         count = min(batch, games - first)
-        played = Games(np.empty((count, len(board.start)), np.int64), np.empty((count, longest), np.int64))
+        played = Games(np.empty((count, len(board.start)), np.int64), np.empty((count, longest, 2), np.int64))
         habit.play_at_random(board.graph, player, board.start, generator, *played)
         yield played
 
 
-def chance_of_winning(valuer: Valuer) -> float | None:
+def chance_of_winning(board: Board, max_states: int) -> float | None:
     """Exact but for rounding, or None past the budget. Lost states are dropped, which is what makes it feasible."""
-    board, player = valuer.board, habitual_player(valuer.board)
+    table, player = whole_table(board, max_states), habitual_player(board)
     states, chances, won, visited = board.start[None].copy(), np.ones(1), 0.0, 0
-    while len(states) and valuer.root.high:
+    while len(states):
         habit.follow_habit(board.graph, player, states)
         states, which = np.unique(states, axis=0, return_inverse=True)
         chances = np.bincount(which.ravel(), chances).astype(float)
         won += float(chances[board.has_won(states)].sum())
-        if valuer.table:
-            winnable = valuer.table.values(states) > 0
+        if table:
+            winnable = table.values(states) > 0
             states, chances = states[winnable], chances[winnable]
         options = board.options(states)
         options = options[options[:, COST] < states[options[:, STATE], HP]]
-        if (visited := visited + len(options)) > valuer.max_states:
+        if (visited := visited + len(options)) > max_states:
             return None
         chances = chances[options[:, STATE]] / np.bincount(options[:, STATE])[options[:, STATE]]
         states = board.results(states, options)

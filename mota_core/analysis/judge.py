@@ -11,7 +11,6 @@ from msgspec.structs import asdict
 from mota_core.analysis.overrides import own_choices
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
 from mota_core.analysis.schema import HERO_COLUMNS, SCHEMAS, conform, from_rows
-from mota_core.analysis.solver_steps import spell_out
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.pieces import Kind
 from mota_core.kernels.layout import HP, Ints
@@ -34,7 +33,7 @@ class Judgement(NamedTuple):
 def judge(valuer: Valuer, episodes: Sequence[Episode], sources: Sequence[str], floor_names: Sequence[str]) -> Judgement:
     """There must be at least one episode."""
     board = valuer.board
-    replayed = replay_episodes(board, [spell_out(board, e) if e.skips_steps else e for e in episodes])
+    replayed = replay_episodes(board, episodes)
     frames = _Frames(valuer, replayed, pl.Series([episode.id for episode in episodes], dtype=pl.String))
     decisions = frames.decisions()
 

@@ -8,6 +8,10 @@ from mota_core.analysis.schema import FORMAT_VERSION, SCHEMAS
 from mota_core.game.errors import InputError
 
 
+def file_metadata(engine: str) -> dict[str, str]:
+    return {"format_version": FORMAT_VERSION, "engine_fingerprint": engine}
+
+
 def scan_table(folder: Path, name: str) -> pl.LazyFrame:
     path = folder / f"{name}.parquet"
     if not path.is_file():

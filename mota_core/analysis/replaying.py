@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.analysis.solver_steps import spell_out
 from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
-from mota_core.game.floor import DOWN_STAIR, UP_STAIR, Floor
+from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
 from mota_core.kernels import replay
 from mota_core.kernels.layout import HP, IMPOSSIBLE, Ints
-from mota_core.kernels.moves import cost_if_reached
 from mota_core.kernels.replay import COST, ILLEGAL, NO_MOVE, NODE
 from mota_core.solver.board import Board
 from mota_core.solver.packing import is_set, unpack
@@ -55,12 +55,13 @@ class Meanings:
 
     def _is_stair(self, at: Position) -> bool:
         try:
-            return min(at) >= 0 and self._floor.terrain[at.level][at.y][at.x] in (UP_STAIR, DOWN_STAIR)
+            return min(at) >= 0 and self._floor.terrain[at.level][at.y][at.x] in STAIRS
         except IndexError:
             return False
 
 
 def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
+    episodes = [spell_out(board, episode) if episode.skips_steps else episode for episode in episodes]
     turns: list[Turn | None] = [turn for episode in episodes for turn in (None, *episode.turns)]
     ends = np.cumsum([len(episode.turns) + 1 for episode in episodes])
     meanings, pool = Meanings(board.floor), list[int]()
@@ -136,9 +137,9 @@ def _why_illegal(board: Board, state: Ints, turn: Turn, nodes: list[int]) -> str
 def check_logged_damage(board: Board, logged: Sequence[tuple[Position, int]]) -> str | None:
     """Compare each monster's `dmg` in a log's map with today's rules."""
     monsters = {node.at: index for index, node in enumerate(board.floor.nodes) if node.monster}
-    found = []
+    found, costs = [], board.costs(board.start)
     for at, damage in logged:
-        cost = cost_if_reached(board.graph, board.start, monsters[at])
+        cost = costs[monsters[at]]
         if damage != (_CANNOT_HURT if cost == IMPOSSIBLE else cost):
             ours = "that it cannot be hurt" if cost == IMPOSSIBLE else cost
             found.append(f"{board.floor.nodes[monsters[at]].name} at {at} has dmg {damage}, the rules give {ours}")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mota_core.cli import diff, explain, run, solve
+from mota_core.cli import diff, explain, lab, run, solve
 from mota_core.game.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 app.command(context_settings={"allow_extra_args": True})(run.run)
 for command in (solve.solve, explain.explain, diff.diff):
+    app.command()(command)
+for command in (lab.play, lab.sweep, lab.check, lab.generate, lab.convert, lab.explore):
     app.command()(command)
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def show(text: str = "") -> None:
-    print(_CONTROL.sub("?", text))
+def show(text: str = "", to_stderr: bool = False) -> None:
+    print(_CONTROL.sub("?", text), file=sys.stderr if to_stderr else sys.stdout)
 
 
 def show_json(value: object) -> None:
@@ -38,11 +38,11 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def worth(value: int | None, most: int) -> str:
+def worth(value: int | None, most: int, nothing: str = "lost") -> str:
     """A value in words. Unknown never reads as lost."""
     if (value or 0) == most:
-        return str(value) if value else "lost"
+        return str(value) if value else nothing
     return f"{value} to {most}" if value else f"unknown (at most {most})"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.solve import AsJson
+from mota_core.cli.options import AsJson
 
 _ROWS_SHOWN = 40
 

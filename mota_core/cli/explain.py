@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mota_core.cli.console import show, show_table, worth
+from mota_core.cli.options import EpisodeId, Floors
 from mota_core.game.pieces import Position
 
 if TYPE_CHECKING:
     from mota_core.analysis.single import Story
-
-Floors = Annotated[Path, typer.Option(help="A folder of floor files, for a log without a map.")]
-EpisodeId = Annotated[str | None, typer.Option("--episode", help="Which episode, if the log holds several.")]
 
 
 def explain(
@@ -20,6 +18,7 @@ def explain(
     outputs: Annotated[Path, typer.Option(help="The outputs of a run.")] = Path("outputs"),
     floors: Floors = Path("floors"),
     episode_id: EpisodeId = None,
+    figure: Annotated[Path | None, typer.Option(help="Also draw the value curve into this .svg or .pdf file.")] = None,
 ) -> None:
     """Print an episode's values, its costly turns and what should have been played."""
     from mota_core.analysis.single import story_from_log, story_from_outputs
@@ -37,6 +36,10 @@ def explain(
     )
     show_table(["turn", "actor", "action", "HP", "value", "regret", "stakes"], rows)
     _show_costly_turns(story, turns)
+    if figure:
+        from mota_core.report.figures import save_episode_figure
+
+        save_episode_figure(story.episodes, story.decisions, figure)
 
 
 def _action(row: dict[str, Any]) -> str:

@@ -30,11 +30,13 @@ def run(
         bool, typer.Option("--use-floor-files", help="Judge on today's floor files, not on the logs' own maps.")
     ] = False,
     max_states: Annotated[int | None, typer.Option(min=1, help="The budget of one search.")] = None,
+    group_by: Annotated[str | None, typer.Option(help="Some of floor,agent,condition,arm.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
     paths = {"episodes": episodes, "outputs": outputs, "floors": floors, "results": results}
     config: dict[str, object] = {key: path and str(path.expanduser().absolute()) for key, path in paths.items()}
-    config |= {"use_floor_files": use_floor_files} | ({"max_states": max_states} if max_states else {})
+    given = {"use_floor_files": use_floor_files, "max_states": max_states, "group_by": group_by}
+    config |= {key: value for key, value in given.items() if value}
     folder = outputs.expanduser().absolute() / work.WORK
     folder.mkdir(parents=True, exist_ok=True)
     # A file, because Snakemake would parse a path given with --config as a number or as YAML.

@@ -1,31 +1,28 @@
 """`mota solve`."""
 
-from pathlib import Path
+from dataclasses import asdict
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import mota_core
 from mota_core.budgets import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.formats.floors import load_floor
+from mota_core.cli.options import AsJson, FloorPath, MaxStates, StartHp, open_floor
 from mota_core.formats.write_drawn import draw_levels
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Position
 
 if TYPE_CHECKING:
     from mota_core.solver.route import RouteStep
     from mota_core.solver.solve import Finding
 
-FloorPath = Annotated[Path, typer.Argument(metavar="FLOOR", help="A floor file.")]
-StartHp = Annotated[int | None, typer.Option("--hp", help="Start with this HP instead.")]
-MaxStates = Annotated[int, typer.Option(min=1, help="The search's budget. Past it the answer is a bracket.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-
-def open_floor(path: Path, hp: int | None = None) -> Floor:
-    floor = load_floor(path)
-    return floor if hp is None else check_floor(floor.with_hp(hp))
+class Algorithm(StrEnum):
+    EXACT = "exact"
+    CORRECTED = "corrected"
+    PUBLISHED = "published"
 
 
 def solve(
@@ -33,11 +30,16 @@ def solve(
     hp: StartHp = None,
     winning_sets: Annotated[bool, typer.Option("--winning-sets", help="Count the winning sets too.")] = False,
     max_states: MaxStates = SOLVE_BUDGET,
+    algorithm: Annotated[Algorithm, typer.Option(help="Ours, or the thesis's Algorithm 4.1.")] = Algorithm.EXACT,
     as_json: AsJson = False,
 ) -> None:
     """Print a floor's map, its optimum and its annotated optimal route."""
     floor = open_floor(path, hp)
+    if algorithm != Algorithm.EXACT:
+        _run_algorithm_4_1(floor, algorithm, max_states, as_json)
+        return
     from mota_core.solver.board import Board
+    from mota_core.solver.diagnosis import why_no_win
     from mota_core.solver.route import annotate_route
     from mota_core.solver.valuer import Valuer
     from mota_core.solver.winning_sets import count_winning_sets
@@ -55,10 +57,32 @@ def solve(
         return
     show("\n".join(draw_levels(floor)))
     show(f"\n{floor.name}: {verdict(root)} ({root.states:,} states)")
+    if not root.high:
+        show(why_no_win(valuer.board, valuer.board.start))
     if winning_sets:
         show(f"winning sets: {'unknown' if sets is None else sets}")
     if steps:
         _show_route(floor, steps)
+
+
+def _run_algorithm_4_1(floor: Floor, algorithm: Algorithm, max_states: int, as_json: bool) -> None:
+    """The exact solver supplies the upper bound, and so says whether the algorithm was right."""
+    found = mota_core.thesis_search(floor, published=algorithm == Algorithm.PUBLISHED, max_states=max_states)
+    most = mota_core.solve(floor, max_states=max_states).upper_bound
+    if as_json:
+        result = {
+            "floor": floor.name,
+            "algorithm": algorithm,
+            "upper_bound": most,
+            "exact": (found.optimum or 0) == most,
+        }
+        show_json(result | asdict(found) | {"route": [action._asdict() for action in found.route]})
+        return
+    show("\n".join(draw_levels(floor)))
+    best = f"{found.optimum} HP in {found.decisions} decisions" if found.optimum else "no win"
+    show(f"\n{floor.name}, {algorithm} search: {best}; {found.winning_sets} winning sets, {found.states:,} states")
+    show(f"The exact solver's bound is {most} HP." + ("" if found.finished else " The search ran out of budget."))
+    show_table(["step", "action"], enumerate(found.route, 1))
 
 
 def verdict(root: "Finding") -> str:

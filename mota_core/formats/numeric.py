@@ -75,23 +75,32 @@ def read_numeric(text: str, name: str) -> Floor:
     numbers.expect_end()
 
     for at, tile, line in tiles:
-        if tile in TERRAIN:
-            builder.terrain(at, TERRAIN[tile])
-        elif tile in ITEMS:
-            builder.item(at, ITEMS[tile][0], amounts(**{ITEMS[tile][1]: item_values[tile]}))
-        elif tile in monsters:
-            builder.monster(at, MONSTER_NAMES.get(tile, f"Monster {tile}"), monsters[tile], tile == BOSS)
-        elif 0 <= tile - FIRST_KEY < len(KEY_COLOURS):
-            builder.key(at, KEY_COLOURS[tile - FIRST_KEY])
-        elif 0 <= tile - FIRST_DOOR < len(KEY_COLOURS) or tile == ICE_GATE:
-            builder.door(at, None if tile == ICE_GATE else KEY_COLOURS[tile - FIRST_DOOR])
-        elif tile == SHOP:
+        if tile == SHOP:
             builder.shop(at, price, rise, dict(zip(SHOP_CHOICES, offers, strict=True)))
-        else:
+        elif not place_tile(builder, at, tile, item_values, monsters):
             cause = "is not in the monster table" if tile >= FIRST_MONSTER else "is not a known tile"
             raise InputError(f"line {line}: tile {tile} at {at} {cause}")
     hero = Resources(hp, atk, defense, mdef, gold, 0, yellow, blue, red)
     return builder.build(name, hero, Position(level, column, row))
+
+
+def place_tile(
+    builder: FloorBuilder, at: Position, tile: int, item_values: dict[int, int], monsters: dict[int, Monster]
+) -> bool:
+    """Any tile but a shop. Returns whether its number is known."""
+    if tile in TERRAIN:
+        builder.terrain(at, TERRAIN[tile])
+    elif tile in ITEMS:
+        builder.item(at, ITEMS[tile][0], amounts(**{ITEMS[tile][1]: item_values[tile]}))
+    elif tile in monsters:
+        builder.monster(at, MONSTER_NAMES.get(tile, f"Monster {tile}"), monsters[tile], tile == BOSS)
+    elif 0 <= tile - FIRST_KEY < len(KEY_COLOURS):
+        builder.key(at, KEY_COLOURS[tile - FIRST_KEY])
+    elif 0 <= tile - FIRST_DOOR < len(KEY_COLOURS) or tile == ICE_GATE:
+        builder.door(at, None if tile == ICE_GATE else KEY_COLOURS[tile - FIRST_DOOR])
+    else:
+        return False
+    return True
 
 
 def _read_monsters(numbers: _Numbers) -> dict[int, Monster]:

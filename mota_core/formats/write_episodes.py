@@ -1,19 +1,34 @@
 """Writes episodes as JSON Lines."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 
-import msgspec
+from msgspec.json import encode
 
+from mota_core.formats.write_drawn import write_drawn
+from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.game.pieces import Action
 
 
-def episode_line(floor: Floor, steps: Iterable[tuple[int, int, str]], **fields: str | None) -> bytes:
-    """`steps` holds each turn's node, the HP after it, and who chose it."""
-    actions = []
-    for index, hp, actor in steps:
-        node = floor.nodes[index]
-        usual = {"level": node.at.level, "choice": node.choice, "actor": actor != "agent" and actor}
-        action = {"x": node.at.x, "y": node.at.y, "kind": node.kind, "hp": hp}
-        actions.append(action | {key: value for key, value in usual.items() if value})
-    given = {key: value for key, value in fields.items() if value}
-    return msgspec.json.encode({"floor": floor.name, **given, "actions": actions}) + b"\n"
+class EpisodeWriter:
+    """Each line carries the floor, where the drawn format can hold it."""
+
+    def __init__(self, floor: Floor, agent: str) -> None:
+        self._head = {"floor": floor.name, "agent": agent}
+        self._map = b""
+        with suppress(InputError):
+            self._map = b',"map":' + encode(write_drawn(floor))
+
+    def line(self, episode: str, turns: Iterable[tuple[Action, bool, int]]) -> bytes:
+        """Each turn is an action, whether it was automatic, and the HP after it."""
+        actions = b",".join([b'%b,"hp":%d}' % (_opened(action, automatic), hp) for action, automatic, hp in turns])
+        return b'%b,"actions":[%b]%b}\n' % (encode({"episode": episode, **self._head})[:-1], actions, self._map)
+
+
+@cache
+def _opened(action: Action, automatic: bool) -> bytes:
+    """The action as a JSON object that is not yet closed."""
+    unusual = {"level": action.level, "choice": action.choice, "actor": automatic and "assist"}
+    return encode({"kind": action.kind, "x": action.x, "y": action.y} | {k: v for k, v in unusual.items() if v})[:-1]

@@ -30,7 +30,8 @@ def _cannot_hold(what: str) -> InputError:
 class _Tables:
     """Gives out tile numbers: the one that bears a node's name, if it is free."""
 
-    def __init__(self) -> None:
+    def __init__(self, floor: Floor) -> None:
+        self._names = {node.name for node in floor.nodes}
         self.items: dict[int, Resources] = {}
         self.monsters: dict[int, Monster] = {}
 
@@ -55,7 +56,8 @@ class _Tables:
             raise _cannot_hold(f"{node.name} at {node.at}: a monster has no EXP, and one ability from 1 to 10")
         known = [tile for tile, other in self.monsters.items() if other == monster]
         named = [tile for tile, name in MONSTER_NAMES.items() if name == node.name]
-        unnamed = next(t for t in count(FIRST_MONSTER) if t not in self.monsters and t not in MONSTER_NAMES)
+        taken = {BOSS, *self.monsters, *(tile for tile, name in MONSTER_NAMES.items() if name in self._names)}
+        unnamed = next(tile for tile in count(FIRST_MONSTER) if tile not in taken)
         for tile in [BOSS] if node.wins else [tile for tile in (*named, *known, unnamed) if tile != BOSS]:
             if self.monsters.setdefault(tile, monster) == monster:
                 return tile
@@ -64,7 +66,7 @@ class _Tables:
 
 def write_numeric(floor: Floor) -> str:
     check_unscripted(floor)
-    hero, tables = floor.hero, _Tables()
+    hero, tables = floor.hero, _Tables(floor)
     if floor.goal == Goal.STAIRS:
         raise _cannot_hold("the goal 'stairs'")
     if hero.exp or hero.green:

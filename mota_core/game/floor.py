@@ -10,6 +10,10 @@ from msgspec.structs import replace
 from mota_core.game.pieces import NOTHING, Action, Kind, Monster, Position, Resources
 
 WALL, GROUND, UP_STAIR, DOWN_STAIR = "#", ".", "^", "v"
+# Stairs that can be taken, but not walked across.
+SOLID_UP_STAIR, SOLID_DOWN_STAIR = "<", ">"
+STAIRS = {UP_STAIR: "up", SOLID_UP_STAIR: "up", DOWN_STAIR: "down", SOLID_DOWN_STAIR: "down"}
+SOLID = WALL + SOLID_UP_STAIR + SOLID_DOWN_STAIR
 
 
 class Goal(StrEnum):
@@ -73,6 +77,9 @@ class Floor(Struct, frozen=True):
     start: Position
     goal: Goal
     links: tuple[tuple[Position, Position], ...] = ()  # free steps from one tile to another
+
+    def place(self, at: Position) -> str:
+        return str(at)
 
     def with_hp(self, hp: int) -> "Floor":
         """The same floor with another start HP."""

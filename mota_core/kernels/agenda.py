@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.kernels.bits import has, trailing_zeros
+from mota_core.kernels.bits import has, trailing_zeros, without_lowest
 from mota_core.kernels.jit import helper, inline
 from mota_core.kernels.layout import BITS, HP, IMPOSSIBLE, KEYS, PARENT, Graph, Int, Ints
 from mota_core.kernels.moves import has_won, hp_cost, is_allowed, is_spent, is_standing, legal_cost, play
@@ -70,7 +70,7 @@ def _best_potion(graph: Graph, course: Course, walk: Ints, wanted: Int) -> int:
         near = course.potions[word] & walk[BITS + word] & ~walk[BITS + graph.words + word]
         while near:
             node: int = 64 * word + trailing_zeros(near)
-            near &= near - 1
+            near = without_lowest(near)
             hp = graph.gains[node, HP]
             if (hp > best_hp if best_hp < max(1, wanted) else wanted <= hp < best_hp) and is_standing(
                 graph, walk, node

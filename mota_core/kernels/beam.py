@@ -12,7 +12,6 @@ from mota_core.kernels.layout import (
     KEY_BITS,
     KEY_MASK,
     KEYS,
-    PARENT,
     Graph,
     Ints,
     Scratch,
@@ -20,6 +19,9 @@ from mota_core.kernels.layout import (
 from mota_core.kernels.moves import copy_state, hp_cost, is_spent
 from mota_core.kernels.store import hash_key
 from mota_core.kernels.successors import NO_TRAIL, list_children
+
+# Columns of a child's origin: its parent's row, and the hash of its own key.
+SOURCE, KEY = range(2)
 
 
 class Taste(NamedTuple):
@@ -32,8 +34,8 @@ class Taste(NamedTuple):
 
 
 @kernel
-def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, hashes: Ints) -> int:
-    """Count the children that the bound lets live, and write as many as fit. PARENT is a row of `states`."""
+def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, origins: Ints) -> int:
+    """Count the children that the bound lets live, and write as many as fit."""
     count = 0
     for parent in range(len(states)):
         for index in range(list_children(graph, states[parent], scratch, NO_TRAIL)):
@@ -42,7 +44,7 @@ def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, hashes:
             if bound_given(graph, child, hp_ahead, keys_ahead) > 0:
                 if count < len(children):
                     copy_state(child, children[count], graph.words)
-                    children[count, PARENT], hashes[count] = parent, hash_key(child, graph.words)
+                    origins[count, SOURCE], origins[count, KEY] = parent, hash_key(child, graph.words)
                 count += 1
     return count
 

@@ -17,8 +17,17 @@ def _count_ones(context: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda c, builder, s, args: builder.ctpop(args[0])
 
 
-trailing_zeros = intrinsic(_count_trailing_zeros)
-ones = intrinsic(_count_ones)
+def _wrapping_sum(context: Any, one: Any, other: Any) -> Any:
+    """Numba's own `+` and `-` let the compiler assume that they never overflow."""
+    return types.int64(types.int64, types.int64), lambda c, builder, s, args: builder.add(*args)
+
+
+trailing_zeros, ones, wrapping_sum = map(intrinsic, (_count_trailing_zeros, _count_ones, _wrapping_sum))
+
+
+@inline
+def without_lowest(members: int) -> int:
+    return int(members & wrapping_sum(members, -1))
 
 
 @inline
@@ -48,6 +57,6 @@ def pop_lowest(bits: Ints, words: int) -> int:
     for word in range(words):
         members = bits[word]
         if members:
-            bits[word] = members & (members - 1)
+            bits[word] = without_lowest(members)
             return int(64 * word + trailing_zeros(members))
     return -1

@@ -1,6 +1,6 @@
 """An upper bound on the final HP, as a sum over the bits that a state has not set. `solver.outlook` has the weights."""
 
-from mota_core.kernels.bits import trailing_zeros
+from mota_core.kernels.bits import trailing_zeros, without_lowest
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import BITS, HP, HP_OUTLOOK, KEY_GUARD, KEY_OUTLOOK, KEYS, PURCHASE_SHIFT, Graph, Ints
 from mota_core.kernels.moves import has_won
@@ -16,7 +16,7 @@ def outlook_lost(graph: Graph, before: Ints, after: Ints) -> tuple[int, int]:
             weights = graph.outlook[64 * word + trailing_zeros(fresh)]
             hp += weights[HP_OUTLOOK]
             keys += weights[KEY_OUTLOOK]
-            fresh &= fresh - 1
+            fresh = without_lowest(fresh)
     return hp, keys
 
 
@@ -30,7 +30,7 @@ def outlook_of(graph: Graph, state: Ints) -> tuple[int, int]:
             weights = graph.outlook[64 * word + trailing_zeros(reached)]
             hp -= weights[HP_OUTLOOK]
             keys -= weights[KEY_OUTLOOK]
-            reached &= reached - 1
+            reached = without_lowest(reached)
     return hp, keys
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mota_core.kernels.bits import trailing_zeros
+from mota_core.kernels.bits import trailing_zeros, without_lowest
 from mota_core.kernels.chance import below
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import BITS, HP, NODES, REPEATS, Graph, Ints
@@ -30,7 +30,7 @@ def _survey(graph: Graph, player: Player, state: Ints) -> tuple[int, int]:
         near = state[BITS + word] & graph.masks[NODES, word] & ~player.done[word]
         while near:
             node: int = 64 * word + trailing_zeros(near)
-            near &= near - 1
+            near = without_lowest(near)
             cost = hp_cost(graph, state, node)
             if cost < state[HP] and is_standing(graph, state, node):
                 if player.roles[node] == PICKUP:
@@ -70,8 +70,11 @@ def follow_habit(graph: Graph, player: Player, states: Ints) -> None:
 
 
 @kernel
-def play_at_random(graph: Graph, player: Player, start: Ints, generator: Ints, ends: Ints, moves: Ints) -> None:
-    """Play a game for each row of `ends`, and leave its last state there. `moves` gets its moves, and then -1."""
+def play_at_random(graph: Graph, player: Player, start: Ints, generator: Ints, ends: Ints, turns: Ints) -> None:
+    """Play a game for each row of `ends`, and leave its last state there.
+
+    `turns[game]` gets each move with the HP after it, and then -1.
+    """
     for game in range(len(ends)):
         state, turn = ends[game], 0
         copy_state(start, state, graph.words)
@@ -80,8 +83,9 @@ def play_at_random(graph: Graph, player: Player, start: Ints, generator: Ints, e
             node, count = _survey(graph, player, state)
             if node < 0 and count:
                 node = player.choices[below(generator, count)]
-            moves[game, turn] = node
+            turns[game, turn, 0] = node
             if node < 0:
                 break
             _move(graph, player, state, node)
+            turns[game, turn, 1] = state[HP]
             turn += 1

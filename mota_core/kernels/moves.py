@@ -1,6 +1,6 @@
 """The rules of a move. Replay, search and the agents all go through here."""
 
-from mota_core.kernels.bits import covers, has, trailing_zeros
+from mota_core.kernels.bits import covers, has, trailing_zeros, without_lowest
 from mota_core.kernels.damage import damage
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import (
@@ -173,7 +173,7 @@ def play(graph: Graph, state: Ints, node: int, cost: int) -> bool:
         state[BITS + word] |= graph.opens[node, word]
         while rooms:
             receive(state, graph.gains[64 * word + trailing_zeros(rooms)])
-            rooms &= rooms - 1
+            rooms = without_lowest(rooms)
             found = True
     return found
 
@@ -213,7 +213,7 @@ def next_automatic(graph: Graph, state: Ints) -> int:
         near = state[BITS + word] & graph.masks[NODES, word]
         while near:
             node: int = 64 * word + trailing_zeros(near)
-            near &= near - 1
+            near = without_lowest(near)
             if graph.nodes[node]["flags"] & (AUTOMATIC | SPARE_KEY) and is_standing(graph, state, node):
                 cost = hp_cost(graph, state, node)
                 if cost < state[HP] and is_automatic(graph, state, node, cost):
@@ -232,5 +232,7 @@ def settle(graph: Graph, state: Ints) -> None:
 
 
 @kernel
-def cost_if_reached(graph: Graph, state: Ints, node: int) -> int:
-    return hp_cost(graph, state, node)
+def list_costs(graph: Graph, state: Ints, costs: Ints) -> None:
+    """What each node would cost if it were in reach."""
+    for node in range(len(costs)):
+        costs[node] = hp_cost(graph, state, node)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mota_core.kernels.bits import has, meets, trailing_zeros
+from mota_core.kernels.bits import has, meets, trailing_zeros, without_lowest
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import BARS, BITS, COINS, HP, IMPOSSIBLE, NODES, Graph, Ints
 from mota_core.kernels.moves import copy_state, has_won, hp_cost, is_standing, legal_cost, play, receive, settle
@@ -79,7 +79,7 @@ def list_options(graph: Graph, states: Ints, options: Ints) -> int:
             near = state[BITS + word] & graph.masks[NODES, word]
             while near:
                 node = 64 * word + trailing_zeros(near)
-                near &= near - 1
+                near = without_lowest(near)
                 cost = hp_cost(graph, state, node) if is_standing(graph, state, node) else IMPOSSIBLE
                 if cost != IMPOSSIBLE:
                     if count < len(options):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.kernels.bits import ones
+from mota_core.kernels.bits import ones, wrapping_sum
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import BITS, COINS, HP, KEYS, PARENT, PURCHASE_SHIFT, STATS, Int, Ints
 from mota_core.kernels.moves import copy_state
@@ -33,9 +33,10 @@ def _mix(value: int) -> int:
 
 @inline
 def hash_key(state: Ints, words: Int) -> int:
-    value = state[STATS] * 0x2545F4914F6CDD1D + state[KEYS] * 0x5851F42D4C957F2D + state[COINS] * 0x14057B7EF767814F
+    value = wrapping_sum(state[STATS] * 0x2545F4914F6CDD1D, state[KEYS] * 0x5851F42D4C957F2D)
+    value = wrapping_sum(value, state[COINS] * 0x14057B7EF767814F)
     for word in range(words):
-        value = _mix(value + state[BITS + word])
+        value = _mix(wrapping_sum(value, state[BITS + word]))
     return _mix(value)
 
 

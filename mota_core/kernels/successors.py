@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mota_core.kernels.bits import meets, pop_lowest, trailing_zeros
+from mota_core.kernels.bits import meets, pop_lowest, trailing_zeros, without_lowest
 from mota_core.kernels.jit import inline, kernel
 from mota_core.kernels.layout import (
     BITS,
@@ -31,7 +31,7 @@ def _survey(graph: Graph, state: Ints, moves: Ints) -> int:
         survivable = 0
         while near:
             bit = trailing_zeros(near)
-            near &= near - 1
+            near = without_lowest(near)
             node: int = 64 * word + bit
             if is_standing(graph, state, node):
                 cost = hp_cost(graph, state, node)

@@ -8,7 +8,7 @@ from mota_core.pipeline import work
 
 def run_job(job: str, name: str) -> None:
     plan = work.load(work.PLAN, work.Plan)
-    if job in ("catalog", "tables", "publish") and name != plan.run:
+    if job in ("catalog", "tables", "report", "publish") and name != plan.run:
         sys.exit(f"{job}: a newer run has replaced this one")
     match job:
         case "compile":
@@ -35,6 +35,10 @@ def run_job(job: str, name: str) -> None:
             from mota_core.pipeline.tables import write_tables
 
             write_tables(plan)
+        case "report":
+            from mota_core.pipeline.report import report
+
+            report(plan)
         case "publish":
             from mota_core.pipeline.publish import publish
 

@@ -27,11 +27,11 @@ def validated(config: dict[str, Any], schema_path: Path) -> dict[str, Any]:
     schema = json.loads(schema_path.read_bytes())
     defaults = {key: entry["default"] for key, entry in schema["properties"].items() if "default" in entry}
     defaults |= {"max_states": PIPELINE_BUDGET, "floors": "floors" if Path("floors").is_dir() else None}
-    # On the command line Snakemake leaves `true` as text.
-    settings = defaults | {
-        key: _SWITCHES.get(str(value).lower(), value) if key == "use_floor_files" else value
-        for key, value in config.items()
-    }
+    settings = defaults | config
+    # On the command line Snakemake leaves these as text.
+    settings["use_floor_files"] = _SWITCHES.get(str(settings["use_floor_files"]).lower(), settings["use_floor_files"])
+    if isinstance(settings["group_by"], str):
+        settings["group_by"] = settings["group_by"].replace(",", " ").split()
     for error in jsonschema.Draft202012Validator(schema).iter_errors(settings):
         key = f" {error.path[0]}" if error.path else ""
         stop(f"config{key}: {error.message}. The keys are {', '.join(schema['properties'])}")
@@ -77,4 +77,6 @@ def print_summary(folder: Path, run: str, changed: bool) -> None:
     if (stamp := folder / work.stamp_path(run)).exists():
         summary = work.load(stamp, Published).summary
         changes = summary.changes if changed else ["Nothing changed since the last run."]
-        work.say("\n".join(["", *summary.results, *changes, f"Tables are in {folder.parent}"]))
+        work.say(
+            "\n".join(["", *summary.results, *changes, f"Tables are in {folder.parent}; open report/index.html there."])
+        )

@@ -29,7 +29,7 @@ def make_plan(config: Mapping[str, Any]) -> Plan:
         folder.mkdir(parents=True, exist_ok=True)
         _lock(folder)
         plan = _plan(
-            Settings(config["max_states"], config["use_floor_files"]),
+            Settings(config["max_states"], config["use_floor_files"], tuple(config["group_by"])),
             find_logs(episodes, outputs) if episodes else [],
             find_files(floors, FLOOR_SUFFIXES, outputs) if floors else [],
             find_files(results, (".json",), outputs) if results else [],

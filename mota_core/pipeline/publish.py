@@ -57,7 +57,7 @@ def publish(plan: Plan) -> None:
 def _discard_unused(plan: Plan) -> None:
     catalog = work.load(work.catalog_path(plan.run), Catalog)
     used = {plan.run, plan.kernels, *plan.shards, *catalog.groups, *catalog.batches, *(f.key for f in catalog.floors)}
-    for folder in ("compiled", "ingested", "catalog", "floors", "solved", "judged", "staged", "logs"):
+    for folder in ("compiled", "ingested", "catalog", "floors", "solved", "judged", "staged", "reported", "logs"):
         for path in Path(folder).glob("*"):
             if path.name.partition(".")[0] in used and path.suffix != ".partial":
                 continue

@@ -7,7 +7,8 @@ import polars as pl
 from msgspec.structs import asdict
 
 from mota_core.analysis import changes, derived
-from mota_core.analysis.schema import FORMAT_VERSION, conform, empty, from_rows
+from mota_core.analysis.outputs import file_metadata
+from mota_core.analysis.schema import conform, empty, from_rows
 from mota_core.game.episode import Problem
 from mota_core.game.errors import InputError
 from mota_core.pipeline import work
@@ -21,7 +22,7 @@ def write_tables(plan: Plan) -> None:
     catalog, stage = work.load(work.catalog_path(plan.run), Catalog), work.stage_path(plan.run)
     shutil.rmtree(stage, ignore_errors=True)
     stage.mkdir(parents=True)
-    metadata = {"format_version": FORMAT_VERSION, "engine_fingerprint": plan.engine}
+    metadata = file_metadata(plan.engine)
 
     def judged(table: str) -> pl.LazyFrame:
         parts = [work.judged_path(batch, table) for batch in catalog.batches]

@@ -28,6 +28,7 @@ class Settings(Struct, frozen=True):
 
     max_states: int
     use_floor_files: bool
+    group_by: tuple[str, ...]
 
 
 class Plan(Struct):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mota_core.kernels import beam
-from mota_core.kernels.layout import HP, PARENT, Ints
+from mota_core.kernels.layout import HP, PARENT, Graph, Ints, Scratch
 from mota_core.kernels.replay import COST
 from mota_core.solver.board import NO_ROUTE, Board, Route
 from mota_core.solver.packing import is_set
@@ -17,18 +17,25 @@ def typical_cost(board: Board) -> int:
     return max(1, int(np.median(amounts or board.options(board.start[None])[:, COST].tolist() or [1])))
 
 
+def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Ints]:
+    """The children, whose PARENT is the least HP on the way there, and their origins."""
+    count, room = 32 * len(states), -1
+    while count > room:
+        room, children, origins = count, np.empty((count, states.shape[1]), np.int64), np.empty((count, 2), np.int64)
+        count = beam.branch(graph, states, scratch, children, origins)
+    return children[:count], origins[:count]
+
+
 def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
     """Keep the `width` most promising states of each depth."""
     graph, unit = board.encoding(BEAM).graph, typical_cost(board)
     taste = beam.Taste(key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent)
     scratch, depths = new_scratch(graph), [board.project(BEAM, state[None])]
-    children, hashes = np.empty((0, depths[0].shape[1]), np.int64), np.empty(0, np.int64)
     best_depth, best = 0, depths[0][0] * 0
     while len(depths[-1]):
-        while (count := beam.branch(graph, depths[-1], scratch, children, hashes)) > len(children):
-            children, hashes = np.empty((2 * count, children.shape[1]), np.int64), np.empty(2 * count, np.int64)
-        by_hp = np.argsort(-children[:count, HP], kind="stable")
-        distinct = children[by_hp[np.sort(np.unique(hashes[by_hp], return_index=True)[1])]]
+        children, origins = children_of(graph, scratch, depths[-1])
+        children[:, PARENT], by_hp = origins[:, beam.SOURCE], np.argsort(-children[:, HP], kind="stable")
+        distinct = children[by_hp[np.sort(np.unique(origins[by_hp, beam.KEY], return_index=True)[1])]]
         won = is_set(distinct, graph.won)
         if won.any() and distinct[won][0, HP] > best[HP]:
             best_depth, best = len(depths), distinct[won][0]

@@ -9,6 +9,7 @@ from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind
 from mota_core.kernels import replay
 from mota_core.kernels.layout import HP, Ints
+from mota_core.kernels.moves import list_costs
 from mota_core.solver.encode import Encoding
 from mota_core.solver.hazards import Hazards
 from mota_core.solver.packing import is_set
@@ -50,6 +51,12 @@ class Board:
 
     def has_won(self, states: Ints) -> np.ndarray:
         return np.asarray(is_set(states, self.graph.won) & (states[..., HP] > 0))
+
+    def costs(self, state: Ints) -> list[int]:
+        """What each node would cost this hero if it were in reach."""
+        costs = np.empty(len(self.floor.nodes), np.int64)
+        list_costs(self.graph, state, costs)
+        return list(costs.tolist())
 
     def options(self, states: Ints) -> Ints:
         """Every legal move of every state, as rows of `replay.STATE`, `NODE` and `COST`."""

@@ -44,6 +44,10 @@ def pack_bits(sets: Sequence[int], words: int) -> Ints:
     return np.frombuffer(packed, "<i8").reshape(len(sets), words).copy()
 
 
+def as_integer(words: Ints) -> int:
+    return int.from_bytes(words.astype("<i8").tobytes(), "little")
+
+
 def bit_set(bits: Iterable[int]) -> int:
     result = 0
     for bit in bits:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mota_core.game.floor import WALL, Floor, Node
+from mota_core.game.floor import SOLID, Floor, Node
 from mota_core.game.pieces import Position
 
 _WALL, _UNSEEN, _BLOCKED = -1, -2, -3
@@ -32,7 +32,7 @@ def find_reach(floor: Floor, nodes: Sequence[Node], items: Sequence[Node], first
     for level, rows in enumerate(floor.terrain):
         for y, row in enumerate(rows):
             first = tile_at(Position(level, 0, y))
-            region[first : first + len(row)] = [_WALL if cell == WALL else _UNSEEN for cell in row]
+            region[first : first + len(row)] = [_WALL if cell in SOLID else _UNSEEN for cell in row]
     standing: dict[int, int] = defaultdict(int)
     for index, node in enumerate(nodes):
         standing[tile_at(node.at)] |= 1 << index
@@ -50,6 +50,8 @@ def find_reach(floor: Floor, nodes: Sequence[Node], items: Sequence[Node], first
         return touches[region[tile]] if region[tile] >= 0 else standing.get(tile, 0)
 
     links = [(tile_at(origin), tile_at(destination)) for origin, destination in floor.links]
+    # A solid stair is taken from beside it.
+    links += [(origin + step, to) for origin, to in links if region[origin] == _WALL for step in steps]
     spreading = True
     while spreading:
         spreading = False

@@ -1,5 +1,6 @@
 """A floor's optimal route, with what was at stake at each step."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -50,26 +51,27 @@ def is_habitual(node: Node, cost: int) -> bool:
     return not node.wins and (node.kind == Kind.COLLECT or (node.kind == Kind.FIGHT and cost == 0))
 
 
-def best_move(table: Table, state: State) -> int | None:
-    """Among the best moves: a pickup, else a free fight, else the first by level, x and y."""
+def _best_moves(table: Table, state: State) -> list[int]:
+    """Of the best moves: a pickup, else a free fight, else all of them by level, x and y."""
     moves, nodes = state.survivable(), state.board.floor.nodes
-    if not moves:
-        return None
     values = table.values(np.array([state.after(node).row for node in moves]))
     best = [node for node, value in zip(moves, values, strict=True) if value == values.max()]
     habitual = [node for node in best if is_habitual(nodes[node], moves[node])]
-    return min(habitual, key=lambda node: nodes[node].kind != Kind.COLLECT, default=best[0])
+    return sorted(habitual, key=lambda node: nodes[node].kind != Kind.COLLECT)[:1] or best
+
+
+def optimal_line(valuer: Valuer, break_tie: Callable[[list[int]], int] = min) -> tuple[list[int], list[State]]:
+    """The moves of the best known win, if there is one, and the states from the start on."""
+    moves, line = list[int](), [State(valuer.board, valuer.board.start)]
+    while valuer.root.low and not line[-1].won:
+        moves.append(break_tie(_best_moves(valuer.table, line[-1])) if valuer.table else valuer.root.route[len(moves)])
+        line.append(line[-1].after(moves[-1]))
+    return moves, line
 
 
 def annotate_route(valuer: Valuer) -> list[RouteStep]:
     """Every action of the best known win; none without one."""
-    board, moves = valuer.board, list[int]()
-    line = [State(board, board.start)]
-    while valuer.root.low and not line[-1].won:
-        move = best_move(valuer.table, line[-1]) if valuer.table else valuer.root.route[len(moves)]
-        assert move is not None
-        moves.append(move)
-        line.append(line[-1].after(move))
+    board, (moves, line) = valuer.board, optimal_line(valuer)
     if not moves:
         return []
     states = np.array([state.row for state in line])

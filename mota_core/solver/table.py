@@ -39,7 +39,10 @@ class Table:
 
     def values(self, states: Ints) -> Ints:
         """The value of each state of the full graph, 0 where it is lost. The roots must lead to all of them."""
-        states = self._board.project(self._pruning, states)
+        return self.own_values(self._board.project(self._pruning, states))
+
+    def own_values(self, states: Ints) -> Ints:
+        """The same for states of the table's own graph, which it settles in place."""
         rows, found = np.empty((2, len(states)), np.int64)
         values.look_up(self._graph, self._store, self._fronts, states, rows, found)
         if not self._board.hazards.additive and (open_ := rows >= 0).any():

@@ -22,11 +22,28 @@ rule tables:
         dag.job_command("tables")
 
 
+rule report:
+    """Write the error-analysis tables, the figures and the pages."""
+    input:
+        "staged/{name}/summary.msgpack",
+    output:
+        "reported/{name}",
+    log:
+        "logs/{name}.report.log",
+    threads: min(2, SLOTS)
+    resources:
+        mem_mb=1000,
+        slots=min(2, SLOTS),
+    shell:
+        dag.job_command("report")
+
+
 # Snakemake deletes a job's old outputs before it runs, so the tables that users read are no rule's output.
 rule publish:
     """Swap the staged files into the outputs folder."""
     input:
         "staged/{name}/summary.msgpack",
+        "reported/{name}",
     output:
         "published/{name}.msgpack",
     log:

@@ -1,0 +1,23 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mota_core.formats.floors import load_floor
+from mota_core.game.floor import Floor
+from mota_core.game.limits import check_floor
+
+FloorPath = Annotated[Path, typer.Argument(metavar="FLOOR", help="A floor file, or a mota-js project folder.")]
+StartHp = Annotated[int | None, typer.Option("--hp", help="Start with this HP instead.")]
+MaxStates = Annotated[int, typer.Option(min=1, help="The search's budget. Past it the answer is a bracket.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Floors = Annotated[Path, typer.Option(help="A folder of floors, for a log without a map.")]
+EpisodeId = Annotated[str | None, typer.Option("--episode", help="Which episode, if the log holds several.")]
+
+
+def open_floor(path: Path, hp: int | None = None) -> Floor:
+    floor = load_floor(path)
+    return floor if hp is None else check_floor(floor.with_hp(hp))

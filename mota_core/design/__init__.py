@@ -1,0 +1,1 @@
+"""The floor lab: generating floors, and checking them against the design targets."""

@@ -1,0 +1,47 @@
+"""Adds the error-analysis tables, the figures and the pages to the staged run."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import polars as pl
+
+from mota_core.analysis.outputs import file_metadata
+from mota_core.analysis.summaries import Summaries
+from mota_core.game.floor import Floor
+from mota_core.pipeline import work
+from mota_core.pipeline.work import Catalog, Plan
+from mota_core.report.export import export
+from mota_core.report.figures import draw_figures, file_names
+from mota_core.report.pages import write_report
+from mota_core.report.svg import as_pdf
+
+
+def report(plan: Plan) -> None:
+    stage, catalog = work.stage_path(plan.run), work.load(work.catalog_path(plan.run), Catalog)
+    floors = {floor.hash: floor for floor in (work.load(work.floor_path(entry.key), Floor) for entry in catalog.floors)}
+    tables = Summaries(stage, plan.settings.group_by).all()
+    figures = draw_figures(stage, floors, tables["summary"])
+    for folder in ("figures", "report/figures"):
+        (stage / folder).mkdir(parents=True, exist_ok=True)
+        for name, svg in figures.items():
+            (stage / folder / f"{name}.svg").write_text(svg, encoding="utf-8")
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        pages = pool.submit(write_report, stage, floors, tables, figures)
+        pdfs = [pool.submit(_write_pdf, stage, name, svg) for name, svg in figures.items()]
+        for name, table in tables.items():
+            export(table, stage / "tables", name, file_metadata(plan.engine))
+        names = file_names(tables["floors"])
+        for (key,), route in tables["routes"].group_by("floor_hash"):
+            export(
+                route.drop("floor", "floor_hash"),
+                stage / "tables" / "routes",
+                names[str(key)],
+                file_metadata(plan.engine),
+            )
+        for job in (pages, *pdfs):
+            job.result()
+    work.save(Path("reported", plan.run), None)
+
+
+def _write_pdf(stage: Path, name: str, svg: str) -> None:
+    (stage / "figures" / f"{name}.pdf").write_bytes(as_pdf(svg))

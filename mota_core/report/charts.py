@@ -1,0 +1,106 @@
+"""Value curves and win rates."""
+
+import math
+from collections import Counter
+from typing import Any
+
+import polars as pl
+
+from mota_core.report import svg
+from mota_core.report.svg import GREY, dot, line, text
+from mota_core.report.tiles import BLUE, INK, SERIES
+
+_GRID = "#e4e7ec"
+_LEFT, _RIGHT, _TOP, _BOTTOM = 64, 500, 44, 270
+_MOST_IN_LEGEND = 14
+
+
+def value_curves(episodes: pl.DataFrame, decisions: pl.LazyFrame) -> pl.DataFrame:
+    """For each episode, the turns at which its best known value changes, up to the last turn with a known win."""
+    winnable = decisions.filter(pl.col("value_before").is_not_null())
+    changes = pl.col("value_after").ne_missing(pl.col("value_before")) & pl.col("value_after").is_not_null()
+    curves = winnable.group_by("episode").agg(
+        first=pl.col("value_before").first(),
+        turns=pl.col("turn").filter(changes),
+        values=pl.col("value_after").filter(changes),
+        last=pl.col("turn").last(),
+        end=pl.when(pl.col("value_after_max").last() == 0)
+        .then(pl.lit("lost"))
+        .when(pl.col("value_after").last().is_null())
+        .then(pl.lit("unknown"))
+        .otherwise(pl.lit("open")),
+    )
+    curves = episodes.select("episode", "floor_hash", "agent", "outcome").join(curves.collect(), on="episode")
+    return curves.with_columns(end=pl.when(outcome="won").then("outcome").otherwise("end")).sort("episode")
+
+
+def _end_mark(end: str, x: float, y: float, colour: str) -> str:
+    if end == "lost":
+        return line(f"M{x - 3.5:.1f} {y - 3.5:.1f}l7 7m0-7l-7 7", colour, 1.8)
+    return dot(x, y, 3.2, colour if end == "won" else "#fff", colour) if end != "open" else ""
+
+
+def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFrame) -> str:
+    """Equal lines are drawn once, and wider."""
+    rows = curves["agent", "first", "turns", "values", "last", "end"].rows()
+    counts = Counter(
+        (agent or "unnamed", first, (*turns,), (*values,), *rest) for agent, first, turns, values, *rest in rows
+    )
+    agents = sorted({agent for agent, *_ in counts})
+    longest = max((curve[4] for curve in counts), default=0) + 1
+    highest = max([optimum or 1, *(curve[1] for curve in counts)])
+
+    def across(turn: float) -> float:
+        return _LEFT + (_RIGHT - _LEFT) * turn / longest
+
+    def up(value: float) -> float:
+        return _BOTTOM - (_BOTTOM - _TOP) * value / highest
+
+    parts = [svg.title(f"{name}: what could still be won"), text((_LEFT + _RIGHT) / 2, _BOTTOM + 34, "turn", "middle")]
+    parts.append(text(-(_TOP + _BOTTOM) / 2, 16, "value (final HP)", "middle", 'transform="rotate(-90)"'))
+    for value in svg.ticks(highest):
+        parts += [line(f"M{_LEFT} {up(value):.1f}H{_RIGHT}", _GRID), text(_LEFT - 6, up(value) + 4, value, "end")]
+    parts += [text(across(turn), _BOTTOM + 16, turn, "middle") for turn in svg.ticks(longest)]
+    if optimum:
+        parts.append(line(f"M{_LEFT} {up(optimum):.1f}H{_RIGHT}", INK, 1, 'stroke-dasharray="5 4"'))
+        parts.append(text(_RIGHT, up(optimum) - 8, f"{'optimum' if exact else 'best known'} {optimum}", "end"))
+    for (agent, first, turns, values, last, end), count in counts.items():
+        place = agents.index(agent)
+        colour, nudge = SERIES[place % len(SERIES)], 6 * (place + 0.5) / len(agents) - 3  # agents share stretches
+        steps = "".join(f"H{across(t):.1f}V{up(v) + nudge:.1f}" for t, v in zip(turns, values, strict=True))
+        path = f"M{_LEFT} {up(first) + nudge:.1f}{steps}H{across(last):.1f}" + (f"V{_BOTTOM}" if end == "lost" else "")
+        parts.append(line(path, colour, 1.3 + 0.5 * math.log2(count), 'stroke-opacity=".7" stroke-linejoin="round"'))
+        parts.append(
+            _end_mark(end, across(last), _BOTTOM if end == "lost" else up((first, *values)[-1]) + nudge, colour)
+        )
+
+    labels = [agent[:40] for agent in agents[:_MOST_IN_LEGEND]]
+    for place, label in enumerate(labels):
+        y = _TOP + 15 * place
+        parts += [line(f"M{_RIGHT + 14} {y}h16", SERIES[place % len(SERIES)], 2.5), text(_RIGHT + 35, y + 4, label)]
+    for place, end in enumerate(sorted({curve[5] for curve in counts} - {"open"}), len(labels) + 1):
+        y = _TOP + 15 * place
+        parts += [_end_mark(end, _RIGHT + 22, y, GREY), text(_RIGHT + 35, y + 4, end)]
+    return svg.document(_RIGHT + 45 + round(max(map(svg.text_width, [*labels, "unknown"]))), _BOTTOM + 44, parts)
+
+
+def win_rate_chart(summary: pl.DataFrame, labels: list[str]) -> str:
+    rows: list[tuple[str, dict[str, Any]]] = [
+        (label[:90], row) for label, row in zip(labels, summary.to_dicts(), strict=True) if row["episodes"]
+    ]
+    left = 22 + round(max((svg.text_width(label) for label, _ in rows), default=0))
+    width, bottom = 300, 40 + 17 * len(rows)
+    parts = [svg.title("Win rate, with its 95 % Wilson interval")]
+    for percent in range(0, 101, 25):
+        x = left + width * percent / 100
+        parts += [line(f"M{x} 34V{bottom}", _GRID), text(x, bottom + 14, f"{percent} %", "middle")]
+    for place, (label, row) in enumerate(rows):
+        y = 46 + 17 * place
+        low, rate, high = (left + width * row[key] for key in ("win_rate_low", "win_rate", "win_rate_high"))
+        parts += [
+            text(left - 10, y + 4, label, "end"),
+            line(f"M{low:.1f} {y}H{high:.1f}", BLUE, 2),
+            dot(rate, y, 4, BLUE),
+        ]
+        parts.append(text(left + width + 12, y + 4, f"{row['wins']}/{row['episodes']}", style=f'fill="{GREY}"'))
+    return svg.document(left + width + 80, bottom + 26, parts)

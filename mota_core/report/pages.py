@@ -1,0 +1,116 @@
+"""The static report. Its data is in script files, since a page opened from disk may fetch nothing else."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import polars as pl
+from polars import col
+
+from mota_core.analysis.outputs import scan_table
+from mota_core.analysis.schema import HERO_COLUMNS
+from mota_core.game.floor import Floor
+from mota_core.report import tiles
+from mota_core.report.figures import file_names
+from mota_core.report.tiles import ASSETS
+from mota_core.report.wording import in_words, is_numeric
+
+_TURNS_PER_FILE, _FILES_AT_ONCE = 2_000, 40
+_ROWS_SHOWN = 2_000
+_ACTION = ["level", "x", "y", "choice"]
+_OPTION = [*_ACTION, "cost", "value", "value_max"]
+_TURN = [
+    *("turn", "actor", "kind", "target", *_ACTION, "hp_after", *HERO_COLUMNS),
+    *("value_before", "value_before_max", "value_after", "value_after_max", "critical", "forced"),
+    *("own_target", "own_x", "own_y", "own_value", "own_value_max", "reasoning"),
+]
+_FLOOR_TABLES = "summary", "loss_census", "departures", "blame", "routes"
+
+
+def page(heading: str, scripts: list[str], data: str) -> str:
+    """One file with the style, the tiles and the scripts inside. `data` is HTML that comes before the scripts."""
+    parts = {
+        "heading": heading,
+        "style": (ASSETS / "style.css").read_text(encoding="utf-8"),
+        "tiles": tiles.shapes(),
+        "script": "\n".join((ASSETS / name).read_text(encoding="utf-8") for name in ["dom.js", "map.js", *scripts]),
+    }
+    return (ASSETS / "page.html").read_text(encoding="utf-8").format(data=data, **parts)
+
+
+def _table(table: pl.DataFrame) -> dict[str, Any]:
+    """With each row's floor, for the floor's own page."""
+    shown = table.with_row_index().filter(
+        pl.int_range(pl.len()).over("floor_hash" if "floor_hash" in table else 0) < _ROWS_SHOWN
+    )
+    words = in_words(shown.drop("index"))
+    floors = shown["floor_hash"].to_list() if "floor_hash" in table else None
+    return {
+        "columns": words.columns,
+        "numeric": [*map(is_numeric, words)],
+        "rows": words.rows(),
+        "floors": floors,
+        "total": len(table),
+    }
+
+
+def write_report(
+    outputs: Path, floors: Mapping[str, Floor], tables: Mapping[str, pl.DataFrame], figures: Collection[str]
+) -> None:
+    folder = outputs / "report"
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    episodes = scan_table(outputs, "episodes").drop("settings").collect()
+    episodes = episodes.with_columns(file=(col("turns") + 1).cum_sum() // _TURNS_PER_FILE)
+    names = file_names(tables["floors"])
+    logged = {name: scan_table(outputs, name).collect() for name in ("problems", "changes")}
+    overview = {
+        "floors": [row | {"file": names[row["floor_hash"]]} for row in tables["floors"].to_dicts()],
+        "episodes": {"columns": episodes.columns, "rows": episodes.rows()},
+        "tables": {
+            name: _table(table) for name, table in ({n: tables[n] for n in ("floors", *_FLOOR_TABLES)} | logged).items()
+        },
+        "figures": sorted(figures),
+        "turnColumns": _TURN,
+        "optionColumns": _OPTION,
+    }
+    _write_data(folder, "overview", overview)
+    for key, floor in floors.items():
+        _write_data(folder, f"floor-{key}", tiles.floor_json(floor))
+    for _, some in episodes.group_by(col("file") // _FILES_AT_ONCE):
+        _write_episodes(outputs, some)
+    html = page("mota-core report", ["lists.js", "curve.js", "episode.js", "report.js"], "")
+    (folder / "index.html").write_text(html, encoding="utf-8")
+
+
+def _write_data(folder: Path, name: str, value: object) -> None:
+    (folder / "data" / f"{name}.js").write_bytes(b'receive("%b", %b);\n' % (name.encode(), msgspec.json.encode(value)))
+
+
+def _json_rows(rows: pl.LazyFrame, columns: list[str]) -> pl.Expr:
+    """Each row as a JSON array, built by polars, because Python would take a second for each million."""
+    schema = rows.collect_schema()
+    cells = (
+        pl.struct(s=name).struct.json_encode().str.slice(5).str.strip_suffix("}")
+        if schema[name] == pl.String
+        else col(name).cast(pl.String).fill_null("null")
+        for name in columns
+    )
+    return pl.format("[{}]", pl.concat_str(cells, separator=","))
+
+
+def _write_episodes(outputs: Path, episodes: pl.DataFrame) -> None:
+    within = col("episode").is_between(pl.lit(episodes["episode"][0]), pl.lit(episodes["episode"][-1]))
+    decisions, options = (scan_table(outputs, name).filter(within) for name in ("decisions", "options"))
+    lists = episodes.lazy().select("episode", "file")
+    for name, rows, columns in ("turns", decisions, _TURN), ("options", options, ["turn", *_OPTION]):
+        encoded = rows.select("episode", _json_rows(rows, columns).alias(name))
+        lists = lists.join(
+            encoded.group_by("episode").agg(col(name).str.join(",")), on="episode", how="left", maintain_order="left"
+        )
+    for (file,), some in lists.fill_null("").collect().group_by("file"):
+        rows_of = some["episode", "turns", "options"].rows()
+        data = [
+            [episode, msgspec.Raw(f"[{turns}]"), msgspec.Raw(f"[{options}]")] for episode, turns, options in rows_of
+        ]
+        _write_data(outputs / "report", f"episodes-{file}", data)
