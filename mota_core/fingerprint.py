@@ -16,7 +16,7 @@ def digest(*parts: object) -> str:
 @cache
 def source_hash(*subpackages: str) -> str:
     files = sorted(path for name in subpackages for path in (PACKAGE / name).rglob("*") if path.is_file())
-    sources = [path for path in files if path.suffix in {".py", ".html", ".js", ".css"}]
+    sources = [path for path in files if path.suffix in {".py", ".html", ".js", ".css", ".svg", ".toml"}]
     return digest([(p.relative_to(PACKAGE).as_posix(), hashlib.sha256(p.read_bytes()).hexdigest()) for p in sources])
 
 

@@ -83,7 +83,7 @@ def test_a_bad_input_costs_only_its_row(tables):
         "logs.zip/clash.json": "duplicate_id",
         "nested.json": "too_large",
         "no_floor.json": "no_floor",
-        "tower.json": "unsupported",
+        "tower.json": "no_floor",
     }
 
 

@@ -133,7 +133,7 @@ def test_every_mode(log, mode):
 
 
 def test_the_last_position_in_a_label_counts():
-    assert parse_label("[MT4] Fight 骷髅 at (1,2) (elite) at (11,8) dmg=103") == ("fight", 11, 8, None, 103)
+    assert parse_label("[MT4] Fight 骷髅 at (1,2) (elite) at (11,8) dmg=103") == ("fight", 11, 8, None, 103, None)
 
 
 def test_a_bad_line_costs_only_itself():

@@ -12,8 +12,10 @@ from pathlib import Path
 
 from mota_core.agents.heuristic import heuristic_game
 from mota_core.agents.random_play import Games, chance_of_winning, random_games
+from mota_core.analysis.levels import highest_level
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.formats.write_episodes import EpisodeWriter
+from mota_core.game.episode import Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
@@ -56,9 +58,7 @@ class _Match:
 
     def heuristic(self) -> Iterator[Callable[[], list[_Turns]]]:
         game = heuristic_game(self.board)
-        self.highest_level = max(
-            (action.level + (action.kind == "stairs" and not s.won) for action, s in game), default=0
-        )
+        self.highest_level = highest_level(self.board.floor, (Turn(0, *action[:5]) for action, _ in game))
         turns = [(action, False, state.hero.hp) for action, state in game]
         won = game[-1][1].won if game else bool(self.board.has_won(self.board.start))
         return (self._count(won, turns) for _ in range(self._games))

@@ -64,7 +64,7 @@ def chance_of_winning(board: Board, max_states: int) -> float | None:
             states, chances = states[winnable], chances[winnable]
         options = board.options(states)
         options = options[options[:, COST] < states[options[:, STATE], HP]]
-        if (visited := visited + len(options)) > max_states:
+        if (visited := visited + len(options) * -(-len(board.start) // 10)) > max_states:
             return None
         chances = chances[options[:, STATE]] / np.bincount(options[:, STATE])[options[:, STATE]]
         states = board.results(states, options)

@@ -15,6 +15,7 @@ def floor_row(valuer: Valuer) -> dict[str, Any]:
         "upper_bound": root.high,
         "exact": root.exact,
         "winning_sets": count_winning_sets(valuer.board, root.low or None, valuer.max_states) if root.exact else None,
+        "rules": valuer.board.floor.rules,
         "start_hp": valuer.board.floor.hero.hp,
     }
 

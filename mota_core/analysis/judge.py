@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from msgspec.structs import asdict
 
+from mota_core.analysis.levels import highest_level
 from mota_core.analysis.overrides import own_choices
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
 from mota_core.analysis.schema import HERO_COLUMNS, SCHEMAS, conform, from_rows
 from mota_core.game.episode import Episode, Problem
+from mota_core.game.floor import Goal
 from mota_core.game.pieces import Kind
 from mota_core.kernels.layout import HP, Ints
 from mota_core.kernels.replay import COST, NO_MOVE, NODE, STATE
+from mota_core.solver.diagnosis import why_no_win
 from mota_core.solver.line import HIGH, LOW
 from mota_core.solver.packing import unpack
 from mota_core.solver.route import stakes_of
@@ -151,9 +155,34 @@ class _Frames:
         if len(stairs := np.flatnonzero(replayed.moves[rows, NODE] == NO_MOVE)):
             walked = [(Kind.STAIRS.value, turns[i].level, turns[i].x, turns[i].y, None, "Stairs") for i in stairs]
             filled = pl.DataFrame(walked, played.schema, orient="row")
-            played = pl.DataFrame([played[name].scatter(stairs, filled[name]) for name in _ACTION])
+            played = pl.DataFrame([played[name].clone().scatter(stairs, filled[name]) for name in _ACTION])
         parts = [played, self._described(option_nodes[best], "best_"), self._described(own_nodes, "own_")]
         return conform("decisions", pl.DataFrame([column for part in parts for column in part]).with_columns(**columns))
+
+    def _spans(self) -> list[slice]:
+        return [slice(first, end) for first, end in pairwise([0, *self._replayed.ends])]
+
+    def _about_levels(self, won: np.ndarray) -> dict[str, pl.Series]:
+        floor = self._board.floor
+        is_flat = len(floor.terrain) == 1 and not floor.level_ids
+        levels = [0 if is_flat else highest_level(floor, self._replayed.turns[span]) for span in self._spans()]
+        texts = {
+            "highest_floor": [
+                floor.level_ids[min(level, len(floor.level_ids) - 1)] if floor.level_ids else None for level in levels
+            ],
+            "ending": ["normal" if flag and floor.rules and floor.goal == Goal.BOSS else None for flag in won],
+            "rules": [floor.rules] * len(levels),
+        }
+        return {"highest_level": pl.Series(levels)} | {
+            name: pl.Series(text, dtype=pl.String) for name, text in texts.items()
+        }
+
+    def _loss_reasons(self) -> list[str | None]:
+        """Only without a table, where a proof is worth more than the milliseconds that its reason takes."""
+        if self._valuer.table:
+            return [None] * len(self._ids)
+        lost = (self._replayed.states[span][self._values.states[span, HIGH] == 0] for span in self._spans())
+        return [why_no_win(self._board, states[0]) if len(states) else None for states in lost]
 
     def episodes(self, decisions: pl.DataFrame) -> pl.DataFrame:
         """In the order given."""
@@ -178,6 +207,8 @@ class _Frames:
             "final_hp": hp,
             "hp_ratio": _unless(hp / max(root.low, 1), ~won | (not root.exact)),
             "regret": _unless(start[:, LOW] - end[:, LOW], ~regret_known),
+            **self._about_levels(won),
+            "loss_reason": pl.Series(self._loss_reasons(), dtype=pl.String),
             "winnable": start[:, LOW] > 0,
             "hopeless": start[:, HIGH] == 0,
         }

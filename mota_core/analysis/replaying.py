@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.analysis.levels import in_levels_of
 from mota_core.analysis.solver_steps import spell_out
 from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
@@ -46,14 +47,29 @@ class Meanings:
     def of(self, turn: Turn) -> list[int]:
         nodes = self._floor.nodes
         if turn.x is None or turn.y is None:
-            return [index for index, node in enumerate(nodes) if node.kind == Kind.SHOP and node.choice == turn.choice]
+            return [NO_MOVE] if turn.kind == Kind.STAIRS else self._offers(turn)
         at = Position(turn.level, turn.x, turn.y)
-        kinds = {turn.kind, Kind.TALK} if turn.kind == Kind.COLLECT else {turn.kind} if turn.kind else set(Kind)
+        kinds = (
+            {turn.kind, Kind.TALK}
+            if turn.kind == Kind.COLLECT
+            else {turn.kind}
+            if turn.kind
+            else set(Kind) - {Kind.PASSAGE}
+        )
         found = [i for i in self._at.get(at, ()) if nodes[i].kind in kinds and nodes[i].choice == turn.choice]
         # Stairs are walked over for free, so taking them changes nothing.
         return found or ([NO_MOVE] if Kind.STAIRS in kinds and self._is_stair(at) else [])
 
+    def _offers(self, turn: Turn) -> list[int]:
+        """Logs also list the handing in of a thing as a purchase."""
+        nodes = self._floor.nodes
+        offers = [index for index, node in enumerate(nodes) if node.kind == Kind.SHOP and node.choice == turn.choice]
+        priced = [index for index in offers if turn.price == nodes[index].price.gold + nodes[index].price.exp]
+        return priced or offers or [i for i, node in enumerate(nodes) if node.name.endswith(f"({turn.choice})")]
+
     def _is_stair(self, at: Position) -> bool:
+        if any(self._floor.nodes[index].leads_to for index in self._at.get(at, ())):
+            return True
         try:
             return min(at) >= 0 and self._floor.terrain[at.level][at.y][at.x] in STAIRS
         except IndexError:
@@ -61,6 +77,7 @@ class Meanings:
 
 
 def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
+    episodes = [in_levels_of(board.floor, episode) for episode in episodes]
     episodes = [spell_out(board, episode) if episode.skips_steps else episode for episode in episodes]
     turns: list[Turn | None] = [turn for episode in episodes for turn in (None, *episode.turns)]
     ends = np.cumsum([len(episode.turns) + 1 for episode in episodes])
@@ -68,7 +85,7 @@ def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
     spans: dict[tuple[object, ...], tuple[int, int]] = {}
     meant = []
     for turn in turns:
-        action = (turn.kind, turn.level, turn.x, turn.y, turn.choice) if turn else ()
+        action = (turn.kind, turn.level, turn.x, turn.y, turn.choice, turn.price) if turn else ()
         if action not in spans:
             first = len(pool)
             pool += meanings.of(turn) if turn else []

@@ -9,7 +9,7 @@ FORMAT_VERSION = "1"
 
 _TEXT = (
     "episode source floor floor_hash agent condition settings status outcome actor kind choice target code message "
-    "best_choice best_target own_target reasoning arm error field old new state"
+    "best_choice best_target own_target reasoning arm error field old new state rules highest_floor ending loss_reason"
 )
 _FLAGS = "exact critical forced is_loss_point lethal chosen scratch"
 _TYPES = {
@@ -25,10 +25,11 @@ _DECISION = (
     f"own_value_max {' '.join(HERO_COLUMNS)} reasoning"
 )
 _COLUMNS = {
-    "floors": "floor floor_hash optimum upper_bound exact winning_sets start_hp source",
+    "floors": "floor floor_hash optimum upper_bound exact winning_sets start_hp source rules",
     "routes": "floor floor_hash step kind level x y cost n_options n_losing critical forced choice target hp_after",
     "episodes": "episode source floor floor_hash agent condition status diverged_turn outcome final_hp hp_ratio "
-    "loss_turn last_winnable_turn first_lost_turn turns regret settings",
+    "loss_turn last_winnable_turn first_lost_turn turns regret settings rules highest_level highest_floor ending "
+    "loss_reason",
     "decisions": _DECISION,
     "options": "episode turn kind level x y choice target cost lethal value value_max chosen",
     "loss_points": f"{_DECISION} floor floor_hash agent earlier_regret",

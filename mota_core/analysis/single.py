@@ -1,5 +1,6 @@
 """One episode's rows, from an outputs folder or straight from a log."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import polars as pl
 from mota_core.analysis.outputs import scan_table
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.formats.floors import FLOOR_SUFFIXES, load_floor
-from mota_core.formats.sources import find_files, find_logs, read_episodes
+from mota_core.formats.sources import find_files, find_logs, find_projects, read_episodes
+from mota_core.formats.tower.project import read_project
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -44,6 +46,11 @@ def load_episode(log: Path, floors: Path | None, episode_id: str | None = None) 
     episode = episodes[0]
     if episode.floor:
         return episode, episode.floor
+    projects = [read_project(Path(os.fsdecode(source.path))) for source in (find_projects(floors) if floors else [])]
+    if episode.tower or any(project.name == episode.floor_id for project in projects):
+        from mota_core.analysis.towers import Towers
+
+        return episode, Towers(projects).floor_for(episode)
     for file in find_files(floors, FLOOR_SUFFIXES) if floors and floors.exists() else []:
         if Path(file.name).stem == episode.floor_id:
             return episode, load_floor(file.path.decode(errors="surrogateescape"))

@@ -14,9 +14,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command(context_settings={"allow_extra_args": True})(run.run)
-for command in (solve.solve, explain.explain, diff.diff):
-    app.command()(command)
-for command in (lab.play, lab.sweep, lab.check, lab.generate, lab.convert, lab.explore):
+_LAB = lab.play, lab.sweep, lab.check, lab.generate, lab.convert, lab.explore
+for command in (solve.solve, explain.explain, diff.diff, *_LAB):
     app.command()(command)
 
 

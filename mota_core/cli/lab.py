@@ -10,7 +10,18 @@ import typer
 import mota_core
 from mota_core.budgets import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.cli.console import show, show_json, show_table, worth
-from mota_core.cli.options import AsJson, EpisodeId, FloorPath, Floors, MaxStates, Seed, StartHp, open_floor
+from mota_core.cli.options import (
+    AsJson,
+    EpisodeId,
+    FloorPath,
+    Floors,
+    GoalFloor,
+    MaxStates,
+    Rules,
+    Seed,
+    StartHp,
+    open_floor,
+)
 from mota_core.formats.sources import LOG_SUFFIXES
 from mota_core.game.errors import InputError
 
@@ -28,11 +39,15 @@ def play(
     seed: Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Write the episodes to this .jsonl file.")] = None,
     hp: StartHp = None,
+    rules: Rules = "game",
+    goal: GoalFloor = None,
     max_states: MaxStates = PIPELINE_BUDGET,
     as_json: AsJson = False,
 ) -> None:
     """Play a floor with a reference agent."""
-    result = asdict(mota_core.play(open_floor(path, hp), agent.value, games, seed, out, max_states=max_states))
+    result = asdict(
+        mota_core.play(open_floor(path, hp, rules, goal), agent.value, games, seed, out, max_states=max_states)
+    )
     if as_json:
         show_json(result)
         return
@@ -54,11 +69,13 @@ def _why_never(floor: mota_core.Floor) -> str:
 def sweep(
     path: FloorPath,
     hp: Annotated[str | None, typer.Option(help="Start HPs, separated by commas.")] = None,
+    rules: Rules = "game",
+    goal: GoalFloor = None,
     max_states: MaxStates = PIPELINE_BUDGET,
     as_json: AsJson = False,
 ) -> None:
     """The optimum and the number of winning sets against the start HP."""
-    floor = open_floor(path)
+    floor = open_floor(path, None, rules, goal)
     try:
         hps = None if hp is None else [int(word) for word in hp.replace(",", " ").split()]
     except ValueError:
@@ -77,12 +94,14 @@ def sweep(
 def check(
     path: FloorPath,
     hp: StartHp = None,
+    rules: Rules = "game",
+    goal: GoalFloor = None,
     max_slack: Annotated[int, typer.Option(min=1, help="The most HP that the optimum may leave.")] = 15,
     max_states: MaxStates = PIPELINE_BUDGET,
     as_json: AsJson = False,
 ) -> None:
     """Measure a floor against the four design targets."""
-    found = mota_core.check(open_floor(path, hp), max_slack=max_slack, max_states=max_states)
+    found = mota_core.check(open_floor(path, hp, rules, goal), max_slack=max_slack, max_states=max_states)
     if as_json:
         show_json(asdict(found))
         return

@@ -16,8 +16,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Floors = Annotated[Path, typer.Option(help="A folder of floors, for a log without a map.")]
 EpisodeId = Annotated[str | None, typer.Option("--episode", help="Which episode, if the log holds several.")]
+Rules = Annotated[str, typer.Option(help="For a tower: game, thesis, or thesis,SWITCH=0,SWITCH=1.")]
+GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reaching this floor wins.")]
 
 
-def open_floor(path: Path, hp: int | None = None) -> Floor:
-    floor = load_floor(path)
+def open_floor(path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None) -> Floor:
+    floor = load_floor(path, rules, goal)
     return floor if hp is None else check_floor(floor.with_hp(hp))

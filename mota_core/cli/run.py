@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from mota_core.cli.options import GoalFloor
 from mota_core.fingerprint import PACKAGE
 from mota_core.pipeline import work
 from mota_core.pipeline.plan import usable_cpus
@@ -30,12 +31,20 @@ def run(
         bool, typer.Option("--use-floor-files", help="Judge on today's floor files, not on the logs' own maps.")
     ] = False,
     max_states: Annotated[int | None, typer.Option(min=1, help="The budget of one search.")] = None,
+    rules: Annotated[str | None, typer.Option(help="For towers: game, thesis, or thesis,SWITCH=0.")] = None,
+    goal: GoalFloor = None,
     group_by: Annotated[str | None, typer.Option(help="Some of floor,agent,condition,arm.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
     paths = {"episodes": episodes, "outputs": outputs, "floors": floors, "results": results}
     config: dict[str, object] = {key: path and str(path.expanduser().absolute()) for key, path in paths.items()}
-    given = {"use_floor_files": use_floor_files, "max_states": max_states, "group_by": group_by}
+    given = {
+        "use_floor_files": use_floor_files,
+        "max_states": max_states,
+        "group_by": group_by,
+        "rules": rules,
+        "goal": goal,
+    }
     config |= {key: value for key, value in given.items() if value}
     folder = outputs.expanduser().absolute() / work.WORK
     folder.mkdir(parents=True, exist_ok=True)

@@ -9,10 +9,9 @@ import typer
 import mota_core
 from mota_core.budgets import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, FloorPath, MaxStates, StartHp, open_floor
+from mota_core.cli.options import AsJson, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
 from mota_core.formats.write_drawn import draw_levels
 from mota_core.game.floor import Floor
-from mota_core.game.pieces import Position
 
 if TYPE_CHECKING:
     from mota_core.solver.route import RouteStep
@@ -30,11 +29,13 @@ def solve(
     hp: StartHp = None,
     winning_sets: Annotated[bool, typer.Option("--winning-sets", help="Count the winning sets too.")] = False,
     max_states: MaxStates = SOLVE_BUDGET,
+    rules: Rules = "game",
+    goal: GoalFloor = None,
     algorithm: Annotated[Algorithm, typer.Option(help="Ours, or the thesis's Algorithm 4.1.")] = Algorithm.EXACT,
     as_json: AsJson = False,
 ) -> None:
     """Print a floor's map, its optimum and its annotated optimal route."""
-    floor = open_floor(path, hp)
+    floor = open_floor(path, hp, rules, goal)
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return
@@ -103,7 +104,7 @@ def _show_route(floor: Floor, steps: "list[RouteStep]") -> None:
         losing = f"{'?' if step.n_losing is None else step.n_losing}/{step.n_options - 1}"
         stakes = "forced" if step.forced else "critical" if step.critical else ""
         name = f"{node.name} ({node.choice})" if node.choice else node.name
-        rows.append([len(rows) + 1, node.kind, name, Position(*node.at), step.cost, step.hp_after, losing, stakes])
+        rows.append([len(rows) + 1, node.kind, name, floor.place(node.at), step.cost, step.hp_after, losing, stakes])
         pickups.append([])
     show(f"first: {', '.join(pickups[0])}\n" if pickups[0] else "")
     header = ["step", "action", "target", "at", "cost", "HP", "losing", "stakes", "then, for free"]

@@ -80,7 +80,7 @@ def _total(flags: list[bool | None]) -> int | None:
 
 
 def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELINE_BUDGET) -> Check:
-    """Measure a floor against the design targets. The slack is the optimum: the HP that a perfect player has to spare."""
+    """Measure a floor against the design targets. The slack is the optimum: what a perfect player can spare."""
     board = Board(check_floor(floor))
     valuer = Valuer.solve(board, max_states)
     root = valuer.root

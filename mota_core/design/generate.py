@@ -29,7 +29,9 @@ def _changed(tiles: Ints, rng: Random) -> Ints:
     if rng.random() < 0.5:
         guard = rng.randrange(FIRST_MONSTER, FIRST_MONSTER + nine_rooms.MONSTER_KINDS)
         gap = rng.choice(np.flatnonzero(_ON_WALLS & (board != WALL)).tolist())
-        tiles[gap] = rng.choice([FIRST_GUARD, FIRST_GUARD + 1] if _borders_lair(board, gap) else [DOOR, guard, guard])
+        tiles[gap] = rng.choice(
+            [FIRST_GUARD, FIRST_GUARD + 1] if _borders_lair(board, gap) else [int(DOOR), guard, guard]
+        )
         return tiles
     lair = _room(int(board.argmax()))
     source = rng.choice(np.flatnonzero(~_ON_WALLS & (board != GROUND) & (board != BOSS)).tolist())

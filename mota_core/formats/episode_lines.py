@@ -13,7 +13,8 @@ from mota_core.formats.builder import floor_name
 from mota_core.formats.drawn import read_drawn
 from mota_core.formats.log_map import Count
 from mota_core.formats.text import decode_json
-from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, Turn, excerpt
+from mota_core.formats.tower.rules import canonical
+from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
 
 MAX_LINE_BYTES = 20_000_000
@@ -39,6 +40,10 @@ class Line(Struct, omit_defaults=True, kw_only=True):
     agent: str | None = None
     actions: Annotated[list[Step | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
     map: str | None = None
+    # Only for a tower.
+    rules: str | None = None
+    goal: str | None = None
+    start_hp: Count | None = None
 
 
 _DECODER = msgspec.json.Decoder(Line, strict=False)
@@ -73,13 +78,19 @@ def _episode(text: bytes, default_id: str) -> Episode:
     turns = []
     for number, action in enumerate(line.actions, 1):
         step = action if isinstance(action, Step) else Step(*action)
-        hero = (step.hp, *[None] * (LOGGED_FIELDS - 1))
+        hero = _only_hp(step.hp)
         reasoning = excerpt(step.reasoning) if step.reasoning else None
         turns.append(
             Turn(number, step.kind, step.level, step.x, step.y, step.choice, step.actor, hero, None, reasoning)
         )
     floor_id = floor_name(line.floor)
     floor = _cached_drawing(line.map, floor_id) if line.map else None
-    return Episode(
-        default_id if line.episode in (None, "") else str(line.episode), floor_id, line.agent, tuple(turns), floor
-    )
+    episode_id, tower = default_id if line.episode in (None, "") else str(line.episode), None
+    if line.rules or line.goal or line.start_hp is not None:
+        rules = canonical(line.rules) if line.rules else None
+        tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=rules)
+    return Episode(episode_id, floor_id, line.agent, tuple(turns), floor, tower=tower)
+
+
+def _only_hp(hp: int | None) -> tuple[int | None, ...]:
+    return hp, *[None] * (LOGGED_FIELDS - 1)

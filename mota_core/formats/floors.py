@@ -7,6 +7,9 @@ from mota_core.formats.builder import floor_name
 from mota_core.formats.drawn import read_drawn
 from mota_core.formats.numeric import read_numeric
 from mota_core.formats.text import decode_text, printable
+from mota_core.formats.tower.assemble import Setup, compile_tower
+from mota_core.formats.tower.project import Project, read_project
+from mota_core.formats.tower.rules import canonical
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 
@@ -27,9 +30,22 @@ def read_floor(path: Path) -> Floor:
     return read(decode_text(data), floor_name(printable(path.name)))
 
 
-def load_floor(path: str | os.PathLike[str]) -> Floor:
-    """Read a drawn floor (`.toml`) or a numeric one (any other file). Raises `InputError` if it is malformed."""
+def tower_setup(project: Project, rules: str, goal: str | int | None) -> Setup:
+    return Setup(rules, None if goal is None else project.level_number(str(goal)))
+
+
+def load_floor(path: str | os.PathLike[str], rules: str = "game", goal: str | int | None = None) -> Floor:
+    """Read a drawn floor (`.toml`), a numeric one (any other file) or a mota-js project (a folder).
+
+    Only a project has a choice of `rules`, and of a floor to reach as its `goal`. Raises `InputError`.
+    """
+    canonical(rules)
     try:
+        if Path(path).is_dir():
+            project = read_project(Path(path))
+            return compile_tower(project, tower_setup(project, rules, goal))
+        if goal is not None:
+            raise InputError("only a mota-js project takes a floor to reach as its goal")
         return read_floor(Path(path))
     except InputError as error:
         raise InputError(f"{printable(str(path))}: {error}", error.code) from None

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from mota_core.game.pieces import Kind
 
-_VERBS = {"Fight": Kind.FIGHT, "Collect": Kind.COLLECT, "Open": Kind.DOOR, "Use": Kind.STAIRS, "Shop": Kind.SHOP}
+_VERBS = {
+    "Fight": Kind.FIGHT,
+    "Collect": Kind.COLLECT,
+    "Open": Kind.DOOR,
+    "Use": Kind.STAIRS,
+    "Return": Kind.STAIRS,
+    "Shop": Kind.SHOP,
+}
 DETAIL_KINDS = {
     "fight": Kind.FIGHT,
     "collect": Kind.COLLECT,
@@ -16,7 +23,7 @@ DETAIL_KINDS = {
 _PREFIX = re.compile(r"\[([^\]]*)\] ")
 _POSITION = re.compile(r"at \(([0-9]{1,6}), ?([0-9]{1,6})\)")
 _DAMAGE = re.compile(r"dmg=([0-9]{1,15})")
-_PURCHASE = re.compile(r"Shop buy (\w+)")
+_PURCHASE = re.compile(r"Shop buy (\w+)(?: for ([0-9]{1,15}))?")
 
 
 class Label(NamedTuple):
@@ -25,6 +32,7 @@ class Label(NamedTuple):
     y: int | None = None
     choice: str | None = None
     damage: int | None = None
+    price: int | None = None
 
 
 def parse_label(label: str) -> Label:
@@ -34,9 +42,9 @@ def parse_label(label: str) -> Label:
         label = label[prefix.end() :]
     kind = _VERBS.get(label.partition(" ")[0])
     if purchase := _PURCHASE.match(label):
-        return Label(kind, choice=purchase[1])
+        return Label(kind, choice=purchase[1], price=int(purchase[2]) if purchase[2] else None)
     positions = list(_POSITION.finditer(label))
-    if not positions:
+    if not positions or label.startswith("Return"):  # a return only moves the hero, wherever it says why
         return Label(kind)
     damage = _DAMAGE.search(label, positions[-1].end())
     return Label(kind, int(positions[-1][1]), int(positions[-1][2]), None, int(damage[1]) if damage else None)

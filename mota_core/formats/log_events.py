@@ -27,6 +27,8 @@ class Event(Struct, gc=False):
     hero: Raw = NULL
     map: Raw = NULL
     floor_id: Raw = NULL
+    result_floor_id: Raw = NULL
+    floor_range: Raw = NULL
     multi_floor: Raw = NULL
     removed: Raw = NULL
     forced: Raw = NULL
@@ -77,6 +79,7 @@ class Event(Struct, gc=False):
 
 class Result(Struct):
     goal: str | None = None
+    goal_reached: Any = None
 
 
 class RunLog(Struct):

@@ -12,6 +12,7 @@ from mota_core.formats.labels import DETAIL_KINDS, Label, parse_label
 from mota_core.formats.log_events import Event, Result, RunLog
 from mota_core.formats.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
 from mota_core.formats.text import decode_json
+from mota_core.formats.tower_log import TowerReader, is_tower_log
 from mota_core.game.episode import MAX_TURNS, Actor, Episode, Turn, excerpt
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Kind, Position
@@ -19,7 +20,6 @@ from mota_core.game.pieces import Kind, Position
 MAX_EVENTS = 1_200_000
 _DECODER = msgspec.json.Decoder(RunLog)
 _OLD_FLOOR_IDS = {"单层-最简单": "simple", "单层-复杂": "complex"}
-_TOWER_ID = re.compile(r"([\w-]+:)?MT[0-9]+[a-z]?(-MT[0-9]+[a-z]?)?", re.IGNORECASE)
 _FINAL_CHOICE = re.compile(r"(?:FINAL_CHOICE|ACTION)\W{1,4}([0-9]{1,6})")
 _SOLVER_MODES = ("bfs", "java_bfs")
 
@@ -37,13 +37,13 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     start = next((event for event in log.turns if event.type == "start"), Event("start"))
     floor_id = floor_name(log.floor_id or start.read("floor_id", str) or "")
     floor_id = _OLD_FLOOR_IDS.get(floor_id, floor_id)
-    if start.read("multi_floor", bool) or log.mode == "manual-multifloor" or _TOWER_ID.fullmatch(floor_id):
-        raise InputError(f"{floor_id} is part of the tower, which is not supported", "unsupported")
+    tower = TowerReader(floor_id, start) if is_tower_log(floor_id, log.mode, start) else None
+    result = log.result or next((e.read("result", Result) for e in log.turns if e.type == "done"), None) or Result()
 
     rebuilt = Rebuilt(None, "the log holds no map")
-    if start.raw("map") != b"null":
-        rebuilt = rebuild_floor(start.raw("map"), start.raw("hero"), floor_id or "unnamed", _goal(log))
-    turns = _TurnReader(log.mode, rebuilt.knows_gold).read(log.turns)
+    if start.raw("map") != b"null" and not tower:
+        rebuilt = rebuild_floor(start.raw("map"), start.raw("hero"), floor_id or "unnamed", result.goal)
+    turns = _TurnReader(log.mode, rebuilt.knows_gold, tower).read(log.turns)
     return Episode(
         episode_id,
         floor_id or "unnamed",
@@ -52,13 +52,9 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
         rebuilt.floor,
         rebuilt.why_not,
         rebuilt.logged_damage,
-        skips_steps=log.mode == "java_bfs",
+        skips_steps=log.mode == "java_bfs" and not tower,
+        tower=tower.play(result.goal, result.goal_reached, turns[-1] if turns else None) if tower else None,
     )
-
-
-def _goal(log: RunLog) -> str | None:
-    result = log.result or next((e.read("result", Result) for e in log.turns if e.type == "done"), None)
-    return result.goal if result else None
 
 
 def _position(label: str | None) -> Position | None:
@@ -69,8 +65,8 @@ def _position(label: str | None) -> Position | None:
 class _TurnReader:
     """Reads events in order. Those before a turn describe how it was chosen."""
 
-    def __init__(self, mode: str | None, knows_gold: bool) -> None:
-        self._mode, self._knows_gold = mode, knows_gold
+    def __init__(self, mode: str | None, knows_gold: bool, tower: TowerReader | None) -> None:
+        self._mode, self._knows_gold, self._tower = mode, knows_gold, tower
         self._before: dict[str, Event] = {}
         self._removed: set[tuple[int, int]] = set()
 
@@ -79,11 +75,14 @@ class _TurnReader:
         for index, event in enumerate(events):
             if event.type in ("thinking_result", "override", "parse_error"):
                 self._before[event.type] = event
+            elif event.type == "floor_change" and self._tower:
+                self._tower.see(event)
             elif event.type == "turn":
                 if len(turns) == MAX_TURNS:
                     raise InputError(f"more than the limit of {MAX_TURNS:,} turns", "too_large")
                 try:
-                    turns.append(self._turn(event, len(turns) + 1))
+                    turn = self._turn(event, len(turns) + 1)
+                    turns.append(self._tower.place(turn, event) if self._tower else turn)
                 except InputError as error:
                     raise InputError(f"turn {len(turns) + 1} (turns[{index}]): {error}", error.code) from None
                 self._before.clear()
@@ -108,6 +107,7 @@ class _TurnReader:
             actor=actor,
             hero=hero.fields(self._knows_gold),
             damage=label.damage,
+            price=label.price,
             reasoning=excerpt(reasoning) or None,
             overridden=overridden,
             overridden_id=overridden_id,
@@ -119,7 +119,7 @@ class _TurnReader:
         if text is None:
             raise InputError("it has no `action`")
         label = parse_label(text)
-        if label.x is None and label.choice is None:
+        if label.x is None and label.choice is None and not text.startswith("Return"):
             detail = event.read("action_detail", _Detail) or _Detail()
             if detail.x is None or detail.y is None:
                 raise InputError(f"the action {text[:80]!r} names no position")

@@ -70,6 +70,17 @@ def find_logs(root: Path, skip: Path | None = None) -> list[Source]:
     return [log for file in files for log in (_members(file) if _is_zip(file) and not file.unusable else [file])]
 
 
+def find_projects(root: Path, skip: Path | None = None) -> list[Source]:
+    """The mota-js project folders under `root`. A stamp covers every script of its project."""
+    scripts, projects = find_files(root, (".js",), skip) if root.is_dir() else [], []
+    for data in scripts:
+        folder, prefix = os.path.dirname(data.path), data.name.removesuffix("data.js")
+        if data.name.rpartition("/")[2] == "data.js" and os.path.isdir(folder + b"/floors"):
+            stamp = " ".join(f"{script.name} {script.stamp}" for script in scripts if script.name.startswith(prefix))
+            projects.append(Source(prefix.rstrip("/") or printable(root.name), folder, stamp, 0))
+    return projects
+
+
 def _is_hidden(name: str) -> bool:
     return (name.startswith(".") and name not in (".", "..")) or name == "__MACOSX"
 

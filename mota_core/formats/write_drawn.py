@@ -72,7 +72,9 @@ def _draw(floor: Floor) -> tuple[list[str], dict[str, str], dict[str, str]]:
 def draw_levels(floor: Floor) -> list[str]:
     """The map and its legend, for a terminal."""
     grids, monsters, items = _draw(floor)
-    lines = [f"level {level}\n{grid}\n" if len(grids) > 1 else f"{grid}\n" for level, grid in enumerate(grids)]
+    lines = [
+        f"{floor.level_name(level)}\n{grid}\n" if len(grids) > 1 else f"{grid}\n" for level, grid in enumerate(grids)
+    ]
     legend = [
         f"{symbol}  {entry[2:-2].removeprefix('name = ')}" for symbol, entry in sorted((monsters | items).items())
     ]
@@ -85,9 +87,10 @@ def draw_levels(floor: Floor) -> list[str]:
 
 
 def check_unscripted(floor: Floor) -> None:
-    for node in floor.nodes:
-        if node.kind in (Kind.TALK, Kind.PASSAGE) or node.needs or node.barred_by or node.scale or node.upgrades:
-            raise InputError(f"a floor file cannot hold the scripted {node.name} at {node.at}", "unsupported")
+    if floor.rules:
+        raise InputError(
+            f"a floor file cannot hold the events, shops and stairs of the tower {floor.name}", "unsupported"
+        )
 
 
 def write_drawn(floor: Floor) -> str:

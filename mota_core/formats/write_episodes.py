@@ -8,7 +8,7 @@ from msgspec.json import encode
 
 from mota_core.formats.write_drawn import write_drawn
 from mota_core.game.errors import InputError
-from mota_core.game.floor import Floor
+from mota_core.game.floor import Floor, Goal
 from mota_core.game.pieces import Action
 
 
@@ -16,7 +16,10 @@ class EpisodeWriter:
     """Each line carries the floor, where the drawn format can hold it."""
 
     def __init__(self, floor: Floor, agent: str) -> None:
-        self._head = {"floor": floor.name, "agent": agent}
+        self._head: dict[str, object] = {"floor": floor.name, "agent": agent}
+        if floor.rules:
+            self._head |= {"rules": floor.rules, "start_hp": floor.hero.hp}
+            self._head |= {"goal": floor.level_ids[-1]} if floor.goal == Goal.STAIRS else {}
         self._map = b""
         with suppress(InputError):
             self._map = b',"map":' + encode(write_drawn(floor))

@@ -40,6 +40,20 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     overridden: Position | None = None  # the agent's own choice, where the engine replaced it
     overridden_id: tuple[int, int] | None = None  # the same as places in the menu: the agent's, the executed one
     also_cleared: tuple[Position, ...] = ()
+    price: int | None = None  # of a purchase, which tells the shop where the log gives no position
+
+
+class TowerPlay(Struct, frozen=True):
+    """What an episode says about its tower."""
+
+    level_ids: tuple[str, ...] = ()  # its turns' levels count along these; if there are none, along the project's
+    start: tuple[int, int] | None = None  # on the first of them
+    hero: tuple[int | None, ...] = (None,) * LOGGED_FIELDS
+    last_level: str | None = None
+    reach: str | None = None  # the floor whose reaching wins
+    clear: bool = False
+    obstacles: tuple[Position, ...] = ()  # the monsters and doors in its maps
+    rules: str | None = None
 
 
 class Episode(Struct, frozen=True):
@@ -51,6 +65,7 @@ class Episode(Struct, frozen=True):
     no_floor_because: str = "the log holds no map"
     logged_damage: tuple[tuple[Position, int], ...] = ()  # of each monster, against the starting hero
     skips_steps: bool = False  # a solver's log, in which one turn may stand for several actions
+    tower: TowerPlay | None = None
 
     @property
     def play_hash(self) -> str:

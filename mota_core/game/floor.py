@@ -52,7 +52,7 @@ class Node(Struct, frozen=True, array_like=True):
     blocks: bool = True  # its tile cannot be crossed while it stands
     leaves: bool = True  # clearing it frees the tile
     needs: tuple[int, ...] = ()  # nodes that must all be cleared first
-    barred_by: tuple[int, ...] = ()  # nodes that each take this one out of the game
+    barred_by: tuple[int, ...] = ()  # nodes that each take it out of the game; stairs do so to whole levels
     scale: Scale | None = None
     upgrades: tuple[Upgrade, ...] = ()  # the last one that applies counts
     leads_to: Position | None = None  # a tile that clearing it makes reachable
@@ -77,9 +77,14 @@ class Floor(Struct, frozen=True):
     start: Position
     goal: Goal
     links: tuple[tuple[Position, Position], ...] = ()  # free steps from one tile to another
+    level_ids: tuple[str, ...] = ()  # a tower's names for its levels
+    rules: str | None = None  # the rule set under which a tower was compiled
+
+    def level_name(self, level: int) -> str:
+        return self.level_ids[level] if self.level_ids else f"level {level}"
 
     def place(self, at: Position) -> str:
-        return str(at)
+        return f"{self.level_ids[at.level]} ({at.x},{at.y})" if self.level_ids else str(at)
 
     def with_hp(self, hp: int) -> "Floor":
         """The same floor with another start HP."""
@@ -88,5 +93,7 @@ class Floor(Struct, frozen=True):
     @property
     def hash(self) -> str:
         """Identifies layout, monsters, items and starting hero, but no names."""
-        nameless = replace(self, name="", nodes=tuple(replace(node, name="") for node in self.nodes))
+        nameless = replace(
+            self, name="", level_ids=(), rules=None, nodes=tuple(replace(node, name="") for node in self.nodes)
+        )
         return hashlib.sha256(msgspec.json.encode(nameless)).hexdigest()[:16]

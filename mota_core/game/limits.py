@@ -1,6 +1,7 @@
 """How much a hero can ever hold, and the limits within which the kernels' 64-bit arithmetic is exact."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from math import isqrt
 
 from mota_core.game.errors import InputError
@@ -53,18 +54,32 @@ def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
     # Sales come first, since their gold pays for the other offers. Buying in order to sell never pays.
     for offer in sorted(offers, key=lambda offer: not offer.gain.gold):
         most = most.plus(offer.gain, purchases_affordable(offer, most))
-    for scale in (node.scale for node in nodes if node.scale):
+    # Nodes that take a tile with them exclude each other.
+    for scale in {
+        node.at if node.leaves else index: node.scale for index, node in enumerate(nodes) if node.scale
+    }.values():
         fields = ("hp", "atk", "defense") if scale.stats else ("hp",)
         most = most._replace(**{f: -(-getattr(most, f) * scale.numerator // scale.denominator) for f in fields})
     return most
 
 
 def most_purchases(floor: Floor) -> int:
-    offers = {(node.price, node.price_rise): node for node in floor.nodes if node.kind == Kind.SHOP}
+    offers = {(node.price, node.price_rise, node.gain): node for node in floor.nodes if node.kind == Kind.SHOP}.values()
     if not offers:
         return 0
-    means = ceiling(floor.hero, floor.nodes)
-    return sum(purchases_affordable(offer, means) for offer in offers.values())
+    means, prices = ceiling(floor.hero, floor.nodes), {(offer.price, offer.price_rise): offer for offer in offers}
+    # A key can be bought and sold again and again, for as long as the gold covers the difference.
+    margins = [
+        (buy.price.gold - sale.gain.gold * sum(buy.gain.key_counts), 1 + sum(buy.gain.key_counts))
+        for buy, sale in product(offers, repeat=2)
+        if any(map(min, buy.gain.key_counts, sale.price.key_counts)) and sale.gain.gold
+    ]
+    if any(margin <= 0 for margin, _ in margins):
+        raise InputError(
+            "the shops buy keys for no less than they sell them for, so play need never end", "unsupported"
+        )
+    round_trips = max((means.gold // margin * purchases for margin, purchases in margins), default=0)
+    return round_trips + sum(purchases_affordable(offer, means) for offer in prices.values())
 
 
 def check_size(levels: int, rows: int, columns: int) -> None:

@@ -112,7 +112,7 @@ def follow(graph: Graph, course: Course, chain: Chain, first: Int, last: Int, sl
             _copy(walk, chain.marks[TRIAL, count // MARK_EVERY])
             if is_picky and count < chain.counts[USED]:
                 old = chain.marks[CURRENT, count // MARK_EVERY]
-                verdict = _compare(chain, walk, old, read == count > last, slack)
+                verdict = _compare(chain, walk, old, bool(read == count > last), slack)
                 if verdict != _PLAYED_OUT:
                     return verdict, count
     _copy(waiting[:waiting_count], chain.played[count:])

@@ -146,7 +146,7 @@ def _is_last_monster(graph: Graph, state: Ints, node: int) -> bool:
 
 
 @inline
-def play(graph: Graph, state: Ints, node: int, cost: int) -> bool:
+def play(graph: Graph, state: Ints, node: int, cost: Int) -> bool:
     """Make a legal move in place. Returns whether it reached a room with items."""
     details = graph.nodes[node]
     state[HP] -= cost

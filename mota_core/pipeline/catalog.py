@@ -19,6 +19,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind
 from mota_core.pipeline import work
+from mota_core.pipeline.tower_catalog import TowerCatalog
 from mota_core.pipeline.work import Assignment, Batch, Catalog, Entry, FloorEntry, Group, Plan, Shard
 
 _FLOORS_PER_JOB = 16
@@ -50,11 +51,14 @@ class _Cataloguer:
         self._large: set[str] = set()  # keys
         self._files: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by name: each file and its floor's hash
         self._maps: dict[str, Raw] = {}
+        self._towers = TowerCatalog(plan)
 
     def catalog(self) -> Catalog:
         self._read_floor_files()
-        assigned = [(found, placed) for found, id_ in self._distinct() if (placed := self._assign(found, id_))]
+        self._towers.read_projects(self._add_floor, self._problems)
         runs = self._read_results()
+        self._towers.learn_rules(runs)
+        assigned = [(found, placed) for found, id_ in self._distinct() if (placed := self._assign(found, id_))]
         groups = self._groups()
         return Catalog(list(self._floors.values()), groups, self._batches(assigned, groups), runs, self._problems)
 
@@ -100,7 +104,7 @@ class _Cataloguer:
             for index, source in enumerate(shard.sources):
                 self._problems += source.problems
                 for place, entry in enumerate(source.entries):
-                    light = replace(entry, body=Raw())
+                    light = replace(entry, body=entry.body.copy() if self._towers.claims(entry) else Raw())
                     by_id[entry.id].append(_Found(source.source, name, index, place, source.key, light))
         for id_, copies in sorted(by_id.items()):
             copies.sort(key=lambda copy: (copy.entry.floor_hash is None, copy.source, copy.entry_index))
@@ -118,6 +122,15 @@ class _Cataloguer:
                 yield copy, f"{id_}-{version[:8]}"
 
     def _assign(self, found: _Found, id_: str) -> Assignment | None:
+        if self._towers.claims(found.entry):
+            try:
+                tower = self._towers.floor_for(found.entry)
+            except InputError as error:
+                self._problems.append(Problem(found.source, error.code, str(error), id_))
+                return None
+            return self._place(
+                found, id_, self._add_floor(replace(tower, name=found.entry.floor_id), None), False, tower.rules
+            )
         entry, files = found.entry, self._files.get(found.entry.floor_id, [])
         floor_hash, own_map = entry.floor_hash, True
         if (floor_hash is None or self._plan.settings.use_floor_files) and len({h for _, h in files}) == 1:
@@ -133,10 +146,12 @@ class _Cataloguer:
             self._problems.append(Problem(found.source, "no_floor_file", f"{lack}; judged on its own map", id_))
         if floor_hash not in self._floors:
             self._add_floor(msgspec.msgpack.decode(self._maps[entry.map_key or ""], type=Floor), None)
-        floor = self._floors[floor_hash]
-        name = floor.name if floor.source else entry.floor_id
-        place = found.shard, found.source_index, found.entry_index
-        return Assignment(*place, id_, entry.id, found.source, name, floor.key, own_map)
+        return self._place(found, id_, floor_hash, own_map, None)
+
+    def _place(self, found: _Found, id_: str, floor_hash: str, own_map: bool, rules: str | None) -> Assignment:
+        floor, place = self._floors[floor_hash], (found.shard, found.source_index, found.entry_index)
+        name = floor.name if floor.source else found.entry.floor_id
+        return Assignment(*place, id_, found.entry.id, found.source, name, floor.key, own_map, rules)
 
     def _groups(self) -> dict[str, Group]:
         small = sorted(floor.key for floor in self._floors.values() if floor.key not in self._large)
@@ -159,6 +174,8 @@ class _Cataloguer:
             turns[lot] += found.entry.turns + 1
         batches = {}
         for members in (members for lot in lots.values() for members in lot):
-            name = digest([(f.source_key, f.entry_index, p.id, p.floor_name, p.floor, p.own_map) for f, p in members])
+            name = digest(
+                [(f.source_key, f.entry_index, p.id, p.floor_name, p.floor, p.own_map, p.rules) for f, p in members]
+            )
             batches[name] = Batch([placed for _, placed in members], sorted({group_of[p.floor] for _, p in members}))
         return batches

@@ -68,5 +68,5 @@ def _read(source: Source, key: str, floors: dict[str, Raw]) -> Ingested:
             floors[map_key] = packed
         body = Raw(msgspec.msgpack.encode(replace(found, floor=None)))
         about = found.id, found.floor_id, floor_hash, map_key, found.no_floor_because, found.play_hash
-        ingested.entries.append(Entry(*about, len(found.turns), body))
+        ingested.entries.append(Entry(*about, len(found.turns), bool(found.tower), body))
     return ingested

@@ -35,7 +35,9 @@ def judge_batch(plan: Plan, name: str) -> None:
         if not valuer.table and valuer.root.high:
             work.say(f"judge: searching the states of {len(pairs)} episodes on {valuer.board.floor.name}")
         placements, episodes = zip(*pairs, strict=True)
-        judgements.append(judge(valuer, episodes, [p.source for p in placements], [p.floor_name for p in placements]))
+        judged = judge(valuer, episodes, [p.source for p in placements], [p.floor_name for p in placements])
+        rules = pl.Series(values=[p.rules for p in sorted(placements, key=lambda p: p.id)], dtype=pl.String)
+        judgements.append(judged._replace(episodes=judged.episodes.with_columns(rules=rules)))
     for table, frames in zip(Judgement._fields, zip(*judgements, strict=True), strict=True):
         with work.atomically(work.judged_path(name, table)) as file:
             conform(table, pl.concat(frames)).write_parquet(file, compression="lz4", row_group_size=20_000)

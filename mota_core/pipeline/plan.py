@@ -10,7 +10,8 @@ from typing import Any
 
 from mota_core.fingerprint import PACKAGE, digest, engine_fingerprint, kernel_cache, reader_fingerprint, source_hash
 from mota_core.formats.floors import FLOOR_SUFFIXES
-from mota_core.formats.sources import Source, find_files, find_logs
+from mota_core.formats.sources import Source, find_files, find_logs, find_projects
+from mota_core.formats.tower.rules import canonical
 from mota_core.game.errors import InputError
 from mota_core.pipeline import work
 from mota_core.pipeline.publish import is_intact
@@ -28,11 +29,13 @@ def make_plan(config: Mapping[str, Any]) -> Plan:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         _lock(folder)
+        projects = find_projects(floors, outputs) if floors else []
         plan = _plan(
-            Settings(config["max_states"], config["use_floor_files"], tuple(config["group_by"])),
+            _settings(config),
             find_logs(episodes, outputs) if episodes else [],
-            find_files(floors, FLOOR_SUFFIXES, outputs) if floors else [],
+            _floor_files(floors, outputs, projects) if floors else [],
             find_files(results, (".json",), outputs) if results else [],
+            projects,
         )
         _forget_bytecode(folder / "sources")
         work.save(folder / work.PLAN, plan)
@@ -42,6 +45,18 @@ def make_plan(config: Mapping[str, Any]) -> Plan:
         (folder / work.stamp_path(plan.run)).unlink(missing_ok=True)
         shutil.rmtree(folder / work.stage_path(plan.run), ignore_errors=True)
     return plan
+
+
+def _floor_files(floors: Path, outputs: Path, projects: list[Source]) -> list[Source]:
+    """Text files inside a project are its notes."""
+    inside = tuple(project.path + b"/" for project in projects)
+    return [file for file in find_files(floors, FLOOR_SUFFIXES, outputs) if not file.path.startswith(inside)]
+
+
+def _settings(config: Mapping[str, Any]) -> Settings:
+    rules = canonical(config["rules"]) if config["rules"] else None
+    goal = None if config["goal"] is None else str(config["goal"])
+    return Settings(config["max_states"], config["use_floor_files"], tuple(config["group_by"]), rules, goal)
 
 
 def _input(config: Mapping[str, Any], key: str) -> Path | None:
@@ -57,7 +72,13 @@ def source_key(source: Source, reader: str) -> str:
     return digest(reader, source.name, source.stamp, source.unusable)
 
 
-def _plan(settings: Settings, logs: list[Source], floor_files: list[Source], result_files: list[Source]) -> Plan:
+def _plan(
+    settings: Settings,
+    logs: list[Source],
+    floor_files: list[Source],
+    result_files: list[Source],
+    projects: list[Source],
+) -> Plan:
     reader, engine = digest(reader_fingerprint(), source_hash("pipeline")), engine_fingerprint()
     wanted = max(len(logs) / _LOGS_PER_SHARD, min(len(logs), sum(log.size for log in logs) / _BYTES_PER_SHARD))
     # A power of two, so that a growing corpus splits its shards and does not shuffle them.
@@ -70,9 +91,9 @@ def _plan(settings: Settings, logs: list[Source], floor_files: list[Source], res
         for index, shard in enumerate(members)
         if shard
     }
-    files = [[source_key(file, reader) for file in found] for found in (floor_files, result_files)]
+    files = [[source_key(file, reader) for file in found] for found in (floor_files, result_files, projects)]
     run = digest(reader, engine, source_hash("report"), settings, list(shards), files)
-    return Plan(run, kernel_cache().name, engine, reader, settings, shards, floor_files, result_files)
+    return Plan(run, kernel_cache().name, engine, reader, settings, shards, floor_files, result_files, projects)
 
 
 def _lock(folder: Path) -> None:

@@ -29,6 +29,8 @@ class Settings(Struct, frozen=True):
     max_states: int
     use_floor_files: bool
     group_by: tuple[str, ...]
+    rules: str | None
+    goal: str | None
 
 
 class Plan(Struct):
@@ -40,6 +42,7 @@ class Plan(Struct):
     shards: dict[str, list[Source]]
     floor_files: list[Source]
     result_files: list[Source]
+    projects: list[Source]
 
 
 class Entry(Struct, array_like=True):
@@ -52,6 +55,7 @@ class Entry(Struct, array_like=True):
     no_floor_because: str
     play_hash: str
     turns: int
+    in_tower: bool
     body: Raw
 
 
@@ -81,6 +85,7 @@ class Assignment(Struct, array_like=True):
     floor_name: str
     floor: str  # the key of its files in `floors` and `solved`
     own_map: bool
+    rules: str | None  # two rule sets can give one floor
 
 
 class FloorEntry(Struct):

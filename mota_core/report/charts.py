@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -13,6 +13,15 @@ from mota_core.report.tiles import BLUE, INK, SERIES
 _GRID = "#e4e7ec"
 _LEFT, _RIGHT, _TOP, _BOTTOM = 64, 500, 44, 270
 _MOST_IN_LEGEND = 14
+
+
+class _Curve(NamedTuple):
+    agent: str
+    first: int
+    turns: tuple[int, ...]
+    values: tuple[int, ...]
+    last: int
+    end: str
 
 
 def value_curves(episodes: pl.DataFrame, decisions: pl.LazyFrame) -> pl.DataFrame:
@@ -30,8 +39,8 @@ def value_curves(episodes: pl.DataFrame, decisions: pl.LazyFrame) -> pl.DataFram
         .then(pl.lit("unknown"))
         .otherwise(pl.lit("open")),
     )
-    curves = episodes.select("episode", "floor_hash", "agent", "outcome").join(curves.collect(), on="episode")
-    return curves.with_columns(end=pl.when(outcome="won").then("outcome").otherwise("end")).sort("episode")
+    joined = episodes.select("episode", "floor_hash", "agent", "outcome").join(curves.collect(), on="episode")
+    return joined.with_columns(end=pl.when(outcome="won").then("outcome").otherwise("end")).sort("episode")
 
 
 def _end_mark(end: str, x: float, y: float, colour: str) -> str:
@@ -43,12 +52,10 @@ def _end_mark(end: str, x: float, y: float, colour: str) -> str:
 def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFrame) -> str:
     """Equal lines are drawn once, and wider."""
     rows = curves["agent", "first", "turns", "values", "last", "end"].rows()
-    counts = Counter(
-        (agent or "unnamed", first, (*turns,), (*values,), *rest) for agent, first, turns, values, *rest in rows
-    )
-    agents = sorted({agent for agent, *_ in counts})
-    longest = max((curve[4] for curve in counts), default=0) + 1
-    highest = max([optimum or 1, *(curve[1] for curve in counts)])
+    counts = Counter(_Curve(row[0] or "unnamed", row[1], tuple(row[2]), tuple(row[3]), *row[4:]) for row in rows)
+    agents = sorted({curve.agent for curve in counts})
+    longest = max((curve.last for curve in counts), default=0) + 1
+    highest = max([optimum or 1, *(curve.first for curve in counts)])
 
     def across(turn: float) -> float:
         return _LEFT + (_RIGHT - _LEFT) * turn / longest
@@ -78,7 +85,7 @@ def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFram
     for place, label in enumerate(labels):
         y = _TOP + 15 * place
         parts += [line(f"M{_RIGHT + 14} {y}h16", SERIES[place % len(SERIES)], 2.5), text(_RIGHT + 35, y + 4, label)]
-    for place, end in enumerate(sorted({curve[5] for curve in counts} - {"open"}), len(labels) + 1):
+    for place, end in enumerate(sorted({curve.end for curve in counts} - {"open"}), len(labels) + 1):
         y = _TOP + 15 * place
         parts += [_end_mark(end, _RIGHT + 22, y, GREY), text(_RIGHT + 35, y + 4, end)]
     return svg.document(_RIGHT + 45 + round(max(map(svg.text_width, [*labels, "unknown"]))), _BOTTOM + 44, parts)

@@ -46,7 +46,7 @@ class _Sheet:
         yield from (text(left + TILE * x + 12, top - 4, x, "middle", faint) for x in range(len(rows[0])))
         yield from (text(left - 4, top + TILE * y + 15, y, "end", faint) for y in range(len(rows)))
         if len(self._floor.terrain) > 1:
-            yield text(left, top - 16, f"level {level}")
+            yield text(left, top - 16, self._floor.level_name(level))
 
     def draw(self, heading: str, over: Iterable[str], footer_height: int = 0) -> str:
         floor = self._floor

@@ -76,4 +76,5 @@ def floor_json(floor: Floor) -> dict[str, Any]:
         }
         for node, look in zip(floor.nodes, looks(floor), strict=True)
     ]
-    return {"terrain": floor.terrain, "nodes": nodes, "start": floor.start, "hero": floor.hero}
+    names = [floor.level_name(level) for level in range(len(floor.terrain))]
+    return {"terrain": floor.terrain, "levelNames": names, "nodes": nodes, "start": floor.start, "hero": floor.hero}

@@ -5,7 +5,7 @@ import numpy as np
 from mota_core.kernels import beam
 from mota_core.kernels.layout import HP, PARENT, Graph, Ints, Scratch
 from mota_core.kernels.replay import COST
-from mota_core.solver.board import NO_ROUTE, Board, Route
+from mota_core.solver.board import Board, Route
 from mota_core.solver.packing import is_set
 from mota_core.solver.pruning import BEAM
 from mota_core.solver.search import moves_between, new_scratch
@@ -27,7 +27,7 @@ def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Int
 
 
 def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
-    """Keep the `width` most promising states of each depth."""
+    """Keep the `width` most promising states of each depth. Without a win, return the line that got furthest."""
     graph, unit = board.encoding(BEAM).graph, typical_cost(board)
     taste = beam.Taste(key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent)
     scratch, depths = new_scratch(graph), [board.project(BEAM, state[None])]
@@ -42,10 +42,8 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
         distinct, scores = distinct[~won], np.empty((~won).sum(), np.int64)
         beam.appraise(graph, taste, distinct, scores)
         depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
-    if not best_depth:
-        return NO_ROUTE
-    moves, child = list[int](), best
-    for states in depths[best_depth - 1 :: -1]:
+    moves, child = list[int](), best if best_depth else depths[-2][0]
+    for states in depths[: best_depth or len(depths) - 2][::-1]:
         moves[:0] = moves_between(graph, states[child[PARENT]], child)
         child = states[child[PARENT]]
     return board.replay_route(BEAM, state, moves, int(best[HP]))

@@ -54,8 +54,10 @@ class Blueprint:
     def _joins_a_room(self, index: int, node: Node) -> bool:
         if not self.pruning.rooms or node.kind != Kind.COLLECT:
             return False
-        scripted = node.scale or node.needs or node.barred_by or node.wins or index in self.hazards.triggers
-        if scripted or any(node.price) or not node.leaves:
+        # Stairs with no way back also bar all that could uncover the item, so it is never reached too late.
+        barred = any(self.floor.nodes[other].kind != Kind.STAIRS for other in node.barred_by)
+        scripted = node.scale or node.needs or barred or node.wins or index in self.hazards.triggers
+        if scripted or any(node.price) or not node.leaves or not node.blocks:
             return False
         return self.pruning.habit or not self.hazards.made_dearer_by(node)
 

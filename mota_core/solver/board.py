@@ -4,9 +4,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from mota_core.game.floor import Floor
-from mota_core.game.pieces import Kind
+from mota_core.game.floor import Floor, Node
+from mota_core.game.pieces import Ability, Kind
 from mota_core.kernels import replay
 from mota_core.kernels.layout import HP, Ints
 from mota_core.kernels.moves import list_costs
@@ -17,13 +18,23 @@ from mota_core.solver.pruning import FULL, Pruning
 
 
 class Route(NamedTuple):
-    """A replayed win, as nodes of the floor."""
+    """Replayed play, as nodes of the floor. `final_hp` is 0 unless it wins."""
 
     final_hp: int
     nodes: list[int]
 
 
 NO_ROUTE = Route(0, [])
+
+
+def _eased(node: Node) -> Node:
+    """No drain, nothing barred, and a monster's weakest stats with its richest reward."""
+    if monster := node.monster:
+        weakest = {name: min(getattr(form, name) for form in node.monsters) for name in ("hp", "atk", "defense")}
+        richest = {name: max(getattr(form, name) for form in node.monsters) for name in ("gold", "exp")}
+        abilities = tuple(ability for ability in monster.abilities if ability != Ability.VAMPIRE)
+        monster = replace(monster, abilities=abilities, vampire=0.0, **weakest, **richest)
+    return replace(node, monster=monster, upgrades=(), barred_by=())
 
 
 class Board:
@@ -42,6 +53,13 @@ class Board:
         if pruning not in self._encodings:
             self._encodings[pruning] = Encoding(self.floor, self.hazards, pruning)
         return self._encodings[pruning]
+
+    @cached_property
+    def eased(self) -> "Board":
+        """A game that is never harder, and in which waiting is free. It has the same states."""
+        if self.hazards.waiting_is_free:
+            return self
+        return Board(replace(self.floor, nodes=tuple(map(_eased, self.floor.nodes))))
 
     @cached_property
     def cleared_bits(self) -> Ints:
@@ -92,6 +110,7 @@ class Board:
         nodes = np.array([plan.kept[move] for move in moves if plan.nodes[move].kind != Kind.PASSAGE], np.int64)
         route = np.empty(len(nodes) + len(plan.folded), np.int64)
         length = replay.complete_route(self.graph, state, nodes, np.array(plan.folded, np.int64), route)
-        if length < 0 or not self.has_won(state) or state[HP] < promised_hp:
+        final_hp = int(state[HP] * self.has_won(state))
+        if length < 0 or final_hp < promised_hp:
             raise AssertionError(f"the route found on {self.floor.name} does not replay to {promised_hp} HP")
-        return Route(int(state[HP]), route[:length].tolist())
+        return Route(final_hp, route[:length].tolist())

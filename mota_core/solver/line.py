@@ -1,5 +1,6 @@
 """Brackets for one line of play on a floor that has no whole table. They depend on nothing but the line."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from mota_core.kernels.bound import upper_bounds
 from mota_core.kernels.layout import HP, Ints
 from mota_core.kernels.replay import STATE
 from mota_core.solver.board import Board
+from mota_core.solver.diagnosis import proof_of_loss
 from mota_core.solver.planner import annealed_route, quick_route
 from mota_core.solver.pruning import ON_DEMAND, OPTIMUM
 from mota_core.solver.solve import Finding, search_state
@@ -29,6 +31,7 @@ def value_line(board: Board, root: Finding, states: Ints, options: Ints, max_sta
     """`states` begin with the floor's start, whose value is `root`."""
     line = _Line(board, root, states, options, max_states)
     if max_states:
+        line.find_first_hopeless()
         line.share_a_table()
         line.search_states(0, len(states))
         line.find_last_win()
@@ -64,9 +67,9 @@ class _Line:
         self._brackets[rows, LOW] = np.maximum(self._brackets[rows, LOW], low)
         self._brackets[rows, HIGH] = np.minimum(self._brackets[rows, HIGH], high)
         (states, options), parents = self.values, self._turn_of[self._count :]
+        won_with = self._rows[: self._count, HP] * self._board.has_won(self._rows[: self._count])
         for _ in range(2):
-            best = np.repeat(self._rows[: self._count, HP] * self._board.has_won(self._rows[: self._count]), 2)
-            best = best.reshape(-1, 2)
+            best = np.column_stack([won_with, won_with])
             np.maximum.at(best, parents, options)
             following = parents[self._played] + 1
             best[following, LOW] = np.maximum(best[following, LOW], options[self._played, LOW])
@@ -75,6 +78,16 @@ class _Line:
             states[:, HIGH] = np.minimum.accumulate(np.minimum(states[:, HIGH], best[:, HIGH]))
             options[:, HIGH] = np.minimum(options[:, HIGH], states[parents, HIGH])
             options[self._played] = states[following]
+
+    def find_first_hopeless(self) -> None:
+        """Bisect with the relaxation, which costs next to nothing."""
+        unknown = self._undecided()
+        first = bisect_left(unknown, True, key=lambda turn: bool(proof_of_loss(self._board, self._rows[turn])))
+        if first < len(unknown):
+            self._learn(unknown[first], 0, 0)
+
+    def _undecided(self) -> list[int]:
+        return list(np.flatnonzero((self.values.states[:, LOW] == 0) & (self.values.states[:, HIGH] > 0)).tolist())
 
     def share_a_table(self) -> None:
         """One search for all states from some turn on. The later they are, the less they lead to."""
@@ -99,10 +112,20 @@ class _Line:
     def _search(self, row: int) -> None:
         key = self._projected[row].tobytes()
         if key not in self._searched and self._purse > 0:
-            self._searched[key] = search_state(self._board, self._rows[row], self._budget)
-            self._purse -= self._searched[key].states
+            self._searched[key] = self._search_anew(self._rows[row])
         if key in self._searched:
             self._learn(row, self._searched[key].low, self._searched[key].high)
+
+    def _search_anew(self, state: Ints) -> Finding:
+        """The eased game's search is far smaller. Unless it finds a win, the real one has nothing to add."""
+        if self._board.eased is not self._board and not self._root.exact:
+            eased = search_state(self._board.eased, state, self._budget)
+            self._purse -= eased.states
+            if not eased.low:
+                return Finding(0, eased.high, [])
+        found = search_state(self._board, state, self._budget)
+        self._purse -= found.states
+        return found
 
     def search_states(self, first: int, end: int) -> None:
         """By bisection: equal values enclose equal ones, and before a state that is too large they only get larger."""
@@ -117,14 +140,13 @@ class _Line:
 
     def find_last_win(self) -> None:
         """Bisect the turns that are neither won nor lost for the last one from which some route wins."""
-        unknown = np.flatnonzero((self.values.states[:, LOW] == 0) & (self.values.states[:, HIGH] > 0)).tolist()
-        unknown = unknown[1:] if unknown[:1] == [0] else unknown  # the start has had a larger budget
+        unknown = [turn for turn in self._undecided() if turn]  # the start has had a larger budget
         while unknown:
             middle = len(unknown) // 2
             state = self._rows[unknown[middle]]
             route = quick_route(self._board, state, self._budget)
             if not route.final_hp:
-                route = annealed_route(self._board, state, self._budget, [], any_win_will_do=True)
+                route = annealed_route(self._board, state, self._budget // 2, self._root.route, any_win_will_do=True)
             self._learn(unknown[middle], route.final_hp, self._root.high)
             unknown = unknown[middle + 1 :] if route.final_hp else unknown[:middle]
 

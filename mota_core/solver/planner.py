@@ -3,31 +3,47 @@
 from collections.abc import Sequence
 
 from mota_core.game.limits import MOST
-from mota_core.kernels.layout import HP, Ints
+from mota_core.game.pieces import Kind
+from mota_core.kernels.layout import HP, KEYS, PURCHASE_SHIFT, Ints
 from mota_core.solver.annealer import Annealer
 from mota_core.solver.beam import beam_route, typical_cost
 from mota_core.solver.board import NO_ROUTE, Board, Route
 
 _FIGHT_WEIGHTS = 10, 30, 100  # in percent; no one of them suits every map
 _WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
-_RUNS = 3
+# In typical costs. Heat finds another strategy, and the cooler runs polish the best so far.
+_HEATS, _HEAT_FOR_ANY_WIN, _COLD = (40, 15, 4), (5,), 0.15
+
+
+def _beams(board: Board, state: Ints, effort: int) -> list[Route]:
+    width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 2_000)
+    return [beam_route(board, state, width, weight) for weight in _FIGHT_WEIGHTS]
 
 
 def quick_route(board: Board, state: Ints, effort: int) -> Route:
-    width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 2_000)
-    return max(beam_route(board, state, width, weight) for weight in _FIGHT_WEIGHTS)
+    best = max(_beams(board, state, effort))
+    return best if best.final_hp else NO_ROUTE
+
+
+def _rest_of(board: Board, route: Sequence[int], state: Ints) -> list[int]:
+    """Without as many of its first purchases as the state has made beyond the start."""
+    purchases = [place for place, node in enumerate(route) if board.floor.nodes[node].kind == Kind.SHOP]
+    made = set(purchases[: state[KEYS] >> PURCHASE_SHIFT])
+    return [node for place, node in enumerate(route) if place not in made]
 
 
 def annealed_route(
-    board: Board, state: Ints, effort: int, hints: Sequence[Sequence[int]], any_win_will_do: bool = False
+    board: Board, state: Ints, effort: int, hint: Sequence[int] = (), any_win_will_do: bool = False
 ) -> Route:
-    """Without a hint, it starts from how a hero with HP to spare would win."""
+    """It starts from how a hero with HP to spare would play, and from `hint`, a route from the floor's start."""
     if effort < _WORTH_ANNEALING:
         return NO_ROUTE
     wealthy = state.copy()
     wealthy[HP] = MOST.hp // 1000
-    annealer = Annealer(board, state, [hint for hint in hints if hint] or [quick_route(board, wealthy, 0).nodes])
-    steps, unit, best = effort * min(len(board.floor.nodes), 600) // 500, typical_cost(board), NO_ROUTE
-    for _ in range(_RUNS):
-        best = annealer.run(steps // _RUNS, 10 * unit, unit / 20, any_win_will_do)
+    seeds = [route.nodes for route in _beams(board, wealthy, 0)]
+    annealer = Annealer(board, state, [_rest_of(board, hint, state), *seeds] if hint else seeds)
+    steps, unit, best = effort * min(len(board.floor.nodes), 600) // 750, typical_cost(board), NO_ROUTE
+    heats = _HEAT_FOR_ANY_WIN if any_win_will_do else _HEATS
+    for heat in heats:
+        best = annealer.run(steps // len(heats), heat * unit, _COLD * unit, any_win_will_do)
     return best

@@ -9,6 +9,7 @@ from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
 from mota_core.kernels.layout import HP, Ints
 from mota_core.solver.board import NO_ROUTE, Board, Route
+from mota_core.solver.diagnosis import proof_of_loss
 from mota_core.solver.planner import annealed_route, quick_route
 from mota_core.solver.pruning import OPTIMUM, Pruning
 from mota_core.solver.search import Search
@@ -68,10 +69,12 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Finding:
     found = search_state(board, state, min(max_states, max(max_states // 16, _ALWAYS_TRIED)))
     if found.exact:
         return found
+    if proof_of_loss(board, state):
+        return found._replace(high=0)
     route = quick_route(board, state, max_states)
     if len(board.floor.nodes) <= _MOST_NODES_FOR_A_PROOF:
         found = search_state(board, state, max_states, route)
     if not found.exact:
-        route = max(route, annealed_route(board, state, max_states, [route.nodes]))
+        route = max(route, annealed_route(board, state, max_states, route.nodes))
         found = found._replace(low=route.final_hp, route=route.nodes)
     return found

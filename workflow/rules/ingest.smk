@@ -16,6 +16,8 @@ checkpoint catalog:
     """Find the distinct episodes and floors, and divide them into jobs."""
     input:
         expand("ingested/{shard}.msgpack", shard=PLAN.shards),
+        # Finding a tower episode's rules takes a replay.
+        ancient([f"compiled/{PLAN.kernels}"] if PLAN.projects else []),
     output:
         "catalog/{name}.msgpack",
     log:

@@ -17,8 +17,8 @@ function standingAfter(floor, turns) {
   }
   const isOpen = (node) => node.kind === "passage" && node.needs.every((other) => done.has(other));
   const gone = floor.nodes.filter((node, index) => node.leaves && (done.has(index) || isOpen(node)));
-  const replaced = (node) => node.kind !== "door" && gone.some((other) => sameTile(node, other));
-  return floor.nodes.filter((node) => !gone.includes(node) && !replaced(node));
+  const replaced = (node) => gone.some((other) => sameTile(node, other));
+  return floor.nodes.filter((node) => !replaced(node));
 }
 
 function optionTable(turn, options, hp) {
@@ -50,17 +50,17 @@ function verdict(turn, options) {
 function mapMarks(turn, options, level) {
   const here = options.filter((option, index) => option.level === level && options.findIndex((o) => sameTile(o, option)) === index);
   const label = (o) => (o.value ? drawLabel(o, o.value, "#0072b2") : o.value_max ? drawLabel(o, "?", "#e4e7ec", "#1d2330") : drawLabel(o, "lost", "#b84a00"));
-  return [turn?.level === level && drawFrame(turn, "#e69f00", 2.5), turn?.value_before_max > 0 && here.map(label)];
+  return [turn?.level === level && turn.x != null && drawFrame(turn, "#e69f00", 2.5), turn?.value_before_max > 0 && here.map(label)];
 }
 
 function mapCard(floor, turns, index, options, standing) {
   const [turn, before] = [turns[index], turns[index - 1]];
   const [level, x, y] = floor.start;
-  const hero = turns.slice(0, index).findLast((t) => !standing.some((node) => sameTile(node, t))) ?? { level, x, y };
+  const hero = turns.slice(0, index).findLast((t) => t.x != null && !standing.some((node) => sameTile(node, t))) ?? { level, x, y };
   const holder = html("div");
   const draw = (shown) => {
     const over = [hero.level === shown && drawShape(hero, "hero"), mapMarks(turn, options, shown)];
-    const levels = floor.terrain.map((_, n) => html("option", { value: n, selected: n === shown }, `level ${n}`));
+    const levels = floor.terrain.map((_, n) => html("option", { value: n, selected: n === shown }, floor.levelNames[n]));
     const chooser = html("select", { "aria-label": "level", onchange: (event) => draw(Number(event.target.value)) }, levels);
     holder.replaceChildren(html("div", {}, levels.length > 1 && html("div", { class: "controls" }, chooser), drawMap(floor, shown, standing, { over })));
   };
@@ -93,7 +93,7 @@ function showEpisode(episode, optimum, floor, { turns, options: allOptions }, in
     html("span", { class: "quiet" }, html("kbd", {}, "←"), " ", html("kbd", {}, "→"), " turns, ", html("kbd", {}, "p"), " ", html("kbd", {}, "n"), " mistakes"),
     episodeLink(episode.episode, turn?.turn ?? "end", "link to this turn"),
   );
-  const about = [episode.agent, episode.condition, `${episode.final_hp} HP at the end`].filter(Boolean).join(" · ");
+  const about = [episode.agent, episode.condition, episode.rules && `rules: ${episode.rules}`, episode.highest_floor && `reached ${episode.highest_floor}`, `${episode.final_hp} HP at the end`].filter(Boolean).join(" · ");
   const hp = turns[index - 1]?.hp_after ?? floor.hero[0];
   show(
     html("h1", {}, episode.episode),

@@ -1,7 +1,7 @@
 const TILE = 24;
 const STAIRS = { "^": "up", v: "down", "<": "up", ">": "down" };
 const centre = ({ x, y }) => [TILE * x + TILE / 2, TILE * y + TILE / 2];
-const place = ({ level, x, y }) => `(${x},${y})${level ? ` on level ${level}` : ""}`;
+const place = ({ level, x, y }) => `${x == null ? "" : `(${x},${y})`}${level ? ` on level ${level}` : ""}`;
 const sameTile = (one, other) => one.level === other.level && one.x === other.x && one.y === other.y;
 
 function drawShape({ x, y }, shape, colour) {

@@ -1,0 +1,85 @@
+"""Numbers a tower's nodes, and makes their prerequisites and upgrades refer to those numbers."""
+
+from collections import defaultdict
+from itertools import product
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mota_core.formats.tower.nodes import monster_of
+from mota_core.formats.tower.prerequisites import Way
+from mota_core.formats.tower.survey import Act, Survey
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Node, Upgrade
+from mota_core.game.limits import MAX_NODES
+from mota_core.game.pieces import Kind
+
+
+class Draft(NamedTuple):
+    node: Node
+    act: int | None
+    way: Way = Way()
+
+
+class _Copy(NamedTuple):
+    draft: Draft
+    needs: tuple[int, ...]  # other copies
+
+
+def _copies(drafts: list[Draft]) -> list[_Copy]:
+    """An act can be several nodes, and what needs it gets a copy for each. What needs the impossible gets none."""
+    copies, of_act, waiting = list[_Copy](), defaultdict[int | None, list[int]](list), drafts
+    while True:
+        unfinished = {draft.act for draft in waiting}
+        ready = [draft for draft in waiting if unfinished.isdisjoint(draft.way.needs)]
+        if not ready:
+            return copies
+        waiting = [draft for draft in waiting if not unfinished.isdisjoint(draft.way.needs)]
+        for draft in ready:
+            for needs in product(*(of_act[act] for act in sorted(draft.way.needs))):
+                of_act[draft.act].append(len(copies))
+                copies.append(_Copy(draft, needs))
+                if len(copies) > MAX_NODES:
+                    raise InputError(
+                        f"the tower has more than the limit of {MAX_NODES:,} things to act on", "too_large"
+                    )
+
+
+def link(survey: Survey, acts: list[Act], drafts: list[Draft]) -> tuple[Node, ...]:
+    copies = _copies(drafts)
+    order = sorted(range(len(copies)), key=lambda copy: copies[copy].draft.node.at)
+    number_of = {copy: number for number, copy in enumerate(order)}
+    numbered = [copies[copy] for copy in order]
+    of_act = defaultdict(list)
+    for number, (draft, _) in enumerate(numbered):
+        of_act[draft.act].append(number)
+    no_returns = {
+        n: d.node.leads_to.level for n, (d, _) in enumerate(numbered) if d.node.kind == Kind.STAIRS and d.node.leads_to
+    }
+    upgrading = [
+        (n, acts[d.act].effects.enemies)
+        for n, (d, _) in enumerate(numbered)
+        if d.act is not None and acts[d.act].effects.enemies
+    ]
+    seals = {at: seal.until_dead for seal in survey.rules.seals for at in survey.named([seal.tile])}
+    ids = [acts[draft.act].tile.id if draft.act is not None and draft.node.monster else None for draft, _ in numbered]
+
+    nodes = []
+    for number, ((node, act, way), needed) in enumerate(numbered):
+        needs = {number_of[copy] for copy in needed}
+        if node.at in seals:
+            needs |= {
+                n for n, (d, _) in enumerate(numbered) if ids[n] == seals[node.at] and d.node.at.level == node.at.level
+            }
+        bars = {other for barring in way.bars for other in of_act[barring]}
+        bars |= {stair for stair, level in no_returns.items() if node.at.level < level}
+        if act is not None and node.kind != Kind.SHOP:
+            bars.update(of_act[act])
+        upgrades, enemy = [], survey.project.enemies.get(ids[number] or "")
+        for trigger, changes in upgrading:
+            if enemy and ids[number] in changes and numbered[trigger].draft.node.at != node.at:
+                enemy = replace(enemy, **changes[ids[number] or ""])
+                upgrades.append(Upgrade(trigger, monster_of(enemy)))
+        barred_by = tuple(sorted(other for other in bars - {number} if not numbered[other].draft.node.wins))
+        nodes.append(replace(node, needs=tuple(sorted(needs)), barred_by=barred_by, upgrades=tuple(upgrades)))
+    return tuple(nodes)
