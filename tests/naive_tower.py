@@ -1,8 +1,8 @@
 """A mota-js tower played by running its events on its tiles. It shares no code with the product."""
 
-import copy
 import json
 import re
+from functools import cache
 from types import SimpleNamespace
 
 from tests import naive
@@ -23,7 +23,7 @@ class Tower:
         self.data, self.tiles, self.enemies, self.items = (
             read(folder / f"{n}.js") for n in ("data", "maps", "enemys", "items")
         )
-        self.ids, self.thesis, self._values = self.data["main"]["floorIds"], thesis, {}
+        self.ids, self.thesis, self._offers = self.data["main"]["floorIds"], thesis, cache(self._list_offers)
         self.levels = [read(folder / "floors" / f"{name}.js") for name in self.ids]
         hero = self.data["firstData"]["hero"]
         values = {f"status:{name}": hero.get(name, 0) for name in ("hp", "atk", "def", "mdef", "money", "exp")}
@@ -124,7 +124,7 @@ class Tower:
                     self.levels[level]["map"][place[2]][place[1]] if kind == "show" else next(placed, 0)
                 )
 
-    def _offers(self, at):
+    def _list_offers(self, at):
         shops = [
             command["id"]
             for command in self._event(at) or ()
@@ -140,11 +140,10 @@ class Tower:
             name: choice for name, choice in offers.items() if not (self.thesis and name in ("buy_yellow", "buy_blue"))
         }
 
-    def act(self, state, at, choice=None):
+    def act(self, state, at, standing_on, choice=None):
         """The state after acting on a thing in reach, or None if that changes nothing."""
-        tile, after = self.tile(state, at), copy.deepcopy(state)
-        if not self.thesis:
-            after.at = self.explore(state)[1][at]
+        tile, place = self.tile(state, at), state.at if self.thesis else standing_on
+        after = SimpleNamespace(values=dict(state.values), changed=dict(state.changed), at=place, won=False)
         values = after.values
         if choice:
             offer = self._offers(at)[choice]
@@ -185,16 +184,26 @@ class Tower:
             assert self.leads_to(at) in seen, action
             return SimpleNamespace(**vars(state) | {"at": self.leads_to(at)})
         assert at in things, action
-        after = self.act(state, at, choice)
+        after = self.act(state, at, things[at], choice)
         assert after, action
         return after
 
     def value(self, state):
-        if state.won or state.values["status:hp"] <= 0:
-            return max(0, state.values["status:hp"])
-        seen, things = self.explore(state)
-        key = frozenset(state.values.items()), frozenset(state.changed.items()), min(seen)
-        if key not in self._values:
-            afters = (self.act(state, at, choice) for at in things for choice in self._offers(at) or [None])
-            self._values[key] = max((self.value(after) for after in afters if after), default=0)
-        return self._values[key]
+        """Turn by turn, keeping the highest HP of states that are otherwise equal."""
+        best, states = 0, [state]
+        while states:
+            following = {}
+            for state in (state for state in states if state.values["status:hp"] > 0):
+                best, things = max(best, state.won * state.values["status:hp"]), self.explore(state)[1]
+                for at in () if state.won else things:
+                    for choice in self._offers(at) or [None]:
+                        if after := self.act(state, at, things[at], choice):
+                            rest = (
+                                frozenset((after.values | {"status:hp": 0}).items()),
+                                frozenset(after.changed.items()),
+                            )
+                            key = *rest, self.levels[after.at[0]].get("canFlyTo")
+                            if after.values["status:hp"] >= following.get(key, after).values["status:hp"]:
+                                following[key] = after
+            states = list(following.values())
+        return best

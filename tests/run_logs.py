@@ -64,6 +64,39 @@ def run_log(start, moves, model="scripted", reasoning=lambda turn: f"Reasoning f
     return {"floor_id": f"{floor.name}.txt", "mode": "llm", "task_model": model, "turns": events, "result": None}
 
 
+def tower_log(start, actions, floor_id):
+    """The log of these actions as the thesis's engine writes it, with a turn for each change of floor."""
+    floor, state = start.board.floor, start
+    ids, level, hero = floor.level_ids, floor.start.level, hero_json(start, floor.start)
+    grid = [[{"t": "."} for _ in row] for row in floor.terrain[level]]
+    for node in (node for node in floor.nodes if node.monster and node.at.level == level):
+        grid[node.at.y][node.at.x] = {"t": "E"}
+    events = [
+        {"type": "start", "floor_id": ids[level], "hero": hero, "map": {"grid": grid}, "multi_floor": "-" in floor_id}
+    ]
+    for action in actions:
+        node, at = floor.nodes[state.node_of(action)], f"at ({action.x},{action.y})"
+        if action.level < level and action.kind == "fight":
+            back = {
+                "action": f"Return to {ids[action.level]} (revisit: fight {at})",
+                "result_floor_id": ids[action.level],
+            }
+            events.append({"type": "turn", "floor_id": ids[level], "hero": hero} | back)
+            events.append({"type": "floor_change", "floor_id": ids[level := action.level]})
+        level, paid = max(level, action.level), f"{node.price.exp}exp" if node.price.exp else f"{node.price.gold}g"
+        labels = {
+            "shop": f"Shop buy {action.choice} for {paid}",
+            "talk": f"Shop buy {node.name.partition('(')[2][:-1]} for 0g"
+            if node.scale
+            else f"Collect {node.name} {at}",
+            "stairs": f"Use stairs {at}",
+        }
+        label, state = labels.get(action.kind) or _label(node, state.cost(action)), state.play(action)
+        where = ids[level if label.startswith("Shop") else action.level]
+        events.append({"type": "turn", "action": label, "floor_id": where, "hero": (hero := hero_json(state, node.at))})
+    return {"floor_id": floor_id, "mode": "llm", "turns": events, "result": None}
+
+
 def random_logs(floor, count, seed=0, **options):
     start = mota_core.start(floor)
     for games in random_games(start.board, count, seed):

@@ -1,0 +1,46 @@
+"""What the docs show works, and an installed wheel does too."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import mota_core
+from mota_core.analysis.schema import SCHEMAS
+from mota_core.formats.drawn import read_drawn
+from tests.conftest import ROOT, read_tables
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+def test_the_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    exec(example("python.md", "python"), {})
+    assert mota_core.solve(read_drawn(example("formats.md", "toml"), "example")).optimum == 100 - 10 + 30 - 45
+
+
+def test_every_public_name_and_column_is_documented():
+    python, tables = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("python.md", "tables.md"))
+    assert [name for name in mota_core.__all__ if f"`{name}" not in python] == []
+    assert [column for schema in SCHEMAS.values() for column in schema if f"`{column}`" not in tables] == []
+
+
+def test_a_wheel_holds_the_workflow_and_the_assets(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    for name in ("Snakefile", "workflow/profiles/default/config.yaml", "report/assets/tiles.svg", "formats/tower/rule_sets.toml"):
+        assert (tmp_path / "site" / "mota_core" / name).is_file()
+
+
+def test_the_samples_and_five_lines_of_another_agent(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "episodes", tmp_path / "episodes"))
+    exec(example("formats.md", "python"), {})
+    config = "--config", f"episodes={tmp_path / 'episodes'}", f"outputs={tmp_path / 'out'}"
+    subprocess.run([sys.executable, "-m", "snakemake", "--cores", "16", *config], cwd=ROOT, check=True)
+    tables = read_tables(tmp_path / "out")
+    assert tables["problems"].is_empty() and tables["decisions"]["exact"].all()
+    assert set(tables["episodes"]["agent"]) == {"heuristic", "optimal", "random", "my-agent"}
+    assert set(tables["episodes"].filter(agent="optimal")["hp_ratio"]) == {1}
+    assert len(tables["loss_points"]) > 30
