@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from playwright.sync_api import sync_playwright
+
 import mota_core
 from benchmarks.measure import SHARED, Usage, report, run_command, seconds
 from tests.run_logs import random_logs, write_json
@@ -19,8 +21,7 @@ _WORDS = ["fight", "the", "slime", "at", "(4,7)", "costs", "55", "HP,", "so", "d
 def write_corpus(folder: Path, floors: Path, count: int) -> None:
     rng = random.Random(0)
     prose = " ".join(rng.choices(_WORDS, k=60_000))
-    smaller = [mota_core.load_floor(path) for path in sorted(floors.glob("gen*.txt"))]
-    smaller = [floor.with_hp(floor.hero.hp + extra) for floor in smaller for extra in range(4)]
+    smaller = [floor for floor, _ in mota_core.generate(20)]
     shares = [
         (mota_core.load_floor(floors / f"{name}.txt"), count // n) for name, n in (("simple", 4), ("complex", 10))
     ]
@@ -46,6 +47,15 @@ def load_all(logs: list[Path]) -> None:
             json.load(file)
 
 
+def overview_seconds(outputs: Path) -> str:
+    if not (chromium := shutil.which("chromium")):
+        return "Chromium is not installed"
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        address = (outputs / "report" / "index.html").as_uri()
+        return f"{seconds(lambda: (page.goto(address), page.locator('#episodes td').first.wait_for())):6.2f} s"
+
+
 def main(folder: Path, floors: Path, count: int, cores: int) -> None:
     corpus, outputs = folder / "logs", folder / "outputs"
     write_corpus(corpus, floors, count)
@@ -63,6 +73,7 @@ def main(folder: Path, floors: Path, count: int, cores: int) -> None:
     baseline = seconds(lambda: load_all(logs))
     report(f"json.load of {len(logs)} logs, {sum(p.stat().st_size for p in logs) / 1e9:.1f} GB", f"{baseline:6.1f} s")
     show("whole run", run())
+    report("opening the overview in Chromium", overview_seconds(outputs))
     show("nothing to do", run())
     for number, log in enumerate(logs[:: len(logs) // 10][:10]):
         shutil.copy(log, corpus / f"new_{number}.json")

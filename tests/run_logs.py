@@ -72,7 +72,13 @@ def tower_log(start, actions, floor_id):
     for node in (node for node in floor.nodes if node.monster and node.at.level == level):
         grid[node.at.y][node.at.x] = {"t": "E"}
     events = [
-        {"type": "start", "floor_id": ids[level], "hero": hero, "map": {"grid": grid}, "multi_floor": "-" in floor_id}
+        {
+            "type": "start",
+            "floor_id": ids[level],
+            "hero": hero,
+            "map": {"grid": grid},
+            "multi_floor": "-" in floor_id.rpartition(":")[2],
+        }
     ]
     for action in actions:
         node, at = floor.nodes[state.node_of(action)], f"at ({action.x},{action.y})"

@@ -30,7 +30,12 @@ def test_every_public_name_and_column_is_documented():
 def test_a_wheel_holds_the_workflow_and_the_assets(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
-    for name in ("Snakefile", "workflow/profiles/default/config.yaml", "report/assets/tiles.svg", "formats/tower/rule_sets.toml"):
+    for name in (
+        "Snakefile",
+        "workflow/profiles/default/config.yaml",
+        "report/assets/tiles.svg",
+        "formats/tower/rule_sets.toml",
+    ):
         assert (tmp_path / "site" / "mota_core" / name).is_file()
 
 

@@ -172,7 +172,7 @@ def test_unknown_is_not_lost(tmp_path, page):
     mota(
         "run", "--episodes", tmp_path / "a.jsonl", "--floors", floors, "--outputs", tmp_path / "out", "--max-states", 1
     )
-    page.goto((tmp_path / "out" / "report" / "index.html").as_uri() + "#/episode/lighthouse_420hp_random_0_1")
+    page.goto((tmp_path / "out" / "report" / "index.html").as_uri() + "#/episode/lighthouse_200hp_random_0_1")
     page.locator("#options .tag.unknown").first.wait_for()
     assert page.locator("#options .tag.lost").count() == 0
     page.get_by_label("level").select_option(label="T2")

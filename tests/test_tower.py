@@ -58,7 +58,7 @@ def test_rules_and_goals_change_the_game():
     assert optima[0] < optima[1]  # with a way back, the elixir can wait until the last leech is dead
     answer = mota_json("solve", SAMPLE, "--goal", "T1")
     assert [(step["kind"], step["level"]) for step in answer["route"]][-1] == ("stairs", 0)
-    assert answer["optimum"] == 420 + 120
+    assert answer["optimum"] == 200 + 120
     assert "use game, thesis" in mota("solve", SAMPLE, "--rules", "thesis,FLYING=1", status=2).stderr
 
 
@@ -113,13 +113,18 @@ def test_fuzz(project):
     assert 30 < loaded < 570
 
 
-def log_of(rules, floor_id="T0-T3", turns=None):
-    floor = mota_core.load_floor(SAMPLE, rules)
-    return tower_log(mota_core.start(floor), mota_core.solve(floor).route[:turns], floor_id)
+def log_of(rules, turns=None, route_of=None):
+    route = mota_core.solve(mota_core.load_floor(SAMPLE, route_of or rules)).route
+    actions = [action for action in route if action.kind != "stairs"][:turns]
+    return tower_log(mota_core.start(mota_core.load_floor(SAMPLE, rules)), actions, "T0-T3")
 
 
 def test_episodes_find_their_tower_and_their_rules(tmp_path):
-    logs = {"final": log_of("thesis"), "early": log_of("thesis,AFTER_BATTLE=0"), "short": log_of("thesis", turns=5)}
+    logs = {
+        "final": log_of("thesis"),
+        "early": log_of("thesis,AFTER_BATTLE=0", route_of="game"),
+        "short": log_of("thesis", turns=5),
+    }
     logs |= {"wrong": log_of("thesis"), "elsewhere": log_of("thesis")}
     turns_of(logs["wrong"])[3]["hero"]["hp"] += 1
     logs["elsewhere"]["turns"][0]["map"]["grid"][2] = ["E"] * 7
@@ -134,7 +139,7 @@ def test_episodes_find_their_tower_and_their_rules(tmp_path):
     episodes = tables["episodes"].rows_by_key("episode", named=True, unique=True)
     columns = "status", "outcome", "highest_floor", "ending", "regret"
     assert [episodes["final"][name] for name in ("rules", *columns)] == ["thesis", "ok", "won", "T3", "normal", 0]
-    assert [episodes["lighthouse_420hp_optimal_0_1"][name] for name in columns] == ["ok", "won", "T2", None, 0]
+    assert [episodes["lighthouse_200hp_optimal_0_1"][name] for name in columns] == ["ok", "won", "T2", None, 0]
     assert episodes["early"]["status"] == "ok" and "AFTER_BATTLE=0" in episodes["early"]["rules"]
     assert "TOWER_FIDELITY=0" in episodes["short"]["rules"]
     assert tables["problems"]["episode", "turn", "code"].rows() == [

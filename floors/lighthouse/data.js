@@ -12,7 +12,7 @@ var data =
     "title": "The Lighthouse",
     "floorId": "T0",
     "hero": {
-      "hp": 420,
+      "hp": 200,
       "atk": 12,
       "def": 6,
       "loc": { "x": 3, "y": 4 }

@@ -26,11 +26,11 @@ _cached_drawing = lru_cache(maxsize=32)(read_drawn)
 class Step(Struct, omit_defaults=True):
     x: Count
     y: Count
-    level: Count = 0
+    level: Count | None = None
     kind: Literal["fight", "door", "collect", "shop", "talk", "stairs"] | None = None
     choice: str | None = None
     hp: Count | None = None
-    actor: Actor = Actor.AGENT
+    actor: Actor | None = None
     reasoning: str | None = None
 
 
@@ -81,7 +81,18 @@ def _episode(text: bytes, default_id: str) -> Episode:
         hero = _only_hp(step.hp)
         reasoning = excerpt(step.reasoning) if step.reasoning else None
         turns.append(
-            Turn(number, step.kind, step.level, step.x, step.y, step.choice, step.actor, hero, None, reasoning)
+            Turn(
+                number,
+                step.kind,
+                step.level or 0,
+                step.x,
+                step.y,
+                step.choice,
+                step.actor or Actor.AGENT,
+                hero,
+                None,
+                reasoning,
+            )
         )
     floor_id = floor_name(line.floor)
     floor = _cached_drawing(line.map, floor_id) if line.map else None

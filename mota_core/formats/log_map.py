@@ -18,7 +18,7 @@ Count = Annotated[int, Meta(ge=-(10**15), le=10**15)]
 _GOALS = {"boss": Goal.BOSS, "clear_all_enemies": Goal.CLEAR, "stairs": Goal.STAIRS}
 _DOORS = {colour[0].upper(): colour for colour in KEY_COLOURS}
 _STATS = {"hp": "hp", "atk": "atk", "def": "defense", "mdef": "mdef", "gold": "gold", "exp": "exp"}
-_ITEM_VALUE = re.compile(r"\+([0-9]{1,15}) ?(HP|ATK|DEF|MDEF|gold|EXP)\b", re.IGNORECASE)
+_ITEM_VALUE = re.compile(r"\+([0-9]{1,15})\s?(HP|ATK|DEF|MDEF|gold|EXP)\b", re.IGNORECASE)
 
 
 class _Keys(Struct):
