@@ -1,5 +1,6 @@
 """Adds the error-analysis tables, the figures and the pages to the staged run."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import polars as pl
 
 from mota_core.analysis.outputs import file_metadata
 from mota_core.analysis.summaries import Summaries
+from mota_core.fingerprint import digest
 from mota_core.game.floor import Floor
 from mota_core.pipeline import work
 from mota_core.pipeline.work import Catalog, Plan
@@ -40,8 +42,19 @@ def report(plan: Plan) -> None:
             )
         for job in (pages, *pdfs):
             job.result()
+    for path in set(Path("pdfs").iterdir()) - set(map(_pdf_path, figures.values())):
+        path.unlink()
     work.save(Path("reported", plan.run), None)
 
 
+def _pdf_path(svg: str) -> Path:
+    return Path("pdfs", digest(svg))
+
+
 def _write_pdf(stage: Path, name: str, svg: str) -> None:
-    (stage / "figures" / f"{name}.pdf").write_bytes(as_pdf(svg))
+    """Most figures are the same as in the last run, whose PDF then serves again."""
+    known = _pdf_path(svg)
+    if not known.exists():
+        with work.atomically(known) as file:
+            file.write(as_pdf(svg))
+    shutil.copyfile(known, stage / "figures" / f"{name}.pdf")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 
-from mota_core.report.wording import in_words, is_numeric
+from mota_core.report.wording import Words, in_words
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -40,26 +41,25 @@ def _latex(text: str) -> str:
     return _LATEX_SPECIAL.sub(escaped, _BLANKS.sub(" ", text))
 
 
-def _rows(words: pl.DataFrame, escape: Callable[[str], str], separator: str) -> list[str]:
-    cells = (column.replace({text: escape(text) for text in column.unique()}) for column in words)
-    return pl.DataFrame(cells).select(pl.concat_str(pl.all(), separator=separator)).to_series().to_list()
+def _rows(words: Words, escape: Callable[[str], str], separator: str) -> list[str]:
+    escape = cache(escape)
+    return [separator.join(map(escape, row)) for row in words.rows]
 
 
-def as_markdown(words: pl.DataFrame) -> str:
-    rule = " | ".join("--:" if is_numeric(column) else ":--" for column in words)
+def as_markdown(words: Words) -> str:
+    rule = " | ".join("--:" if numeric else ":--" for numeric in words.numeric)
     return "".join(f"| {row} |\n" for row in [" | ".join(words.columns), rule, *_rows(words, _markdown, " | ")])
 
 
-def as_latex(words: pl.DataFrame) -> str:
-    alignment, rows = "".join("r" if is_numeric(column) else "l" for column in words), _rows(words, _latex, " & ")
+def as_latex(words: Words) -> str:
+    alignment, rows = "".join("r" if numeric else "l" for numeric in words.numeric), _rows(words, _latex, " & ")
     head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{' & '.join(words.columns)} \\\\\n\\midrule\n"
     pages = (rows[first : first + _ROWS_PER_TABULAR] for first in range(0, len(rows) or 1, _ROWS_PER_TABULAR))
     bodies = ("".join(f"{row} \\\\\n" for row in page) for page in pages)
     return _LATEX_HEAD + "\n".join(f"{head}{body}\\bottomrule\n\\end{{tabular}}\n" for body in bodies)
 
 
-def export(table: pl.DataFrame, folder: Path, name: str, metadata: dict[str, str]) -> pl.DataFrame:
-    """Returns the table in words."""
+def export(table: pl.DataFrame, folder: Path, name: str, metadata: dict[str, str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     table.write_parquet(folder / f"{name}.parquet", metadata=metadata)
     # A spreadsheet would run such a cell as a formula.
@@ -69,4 +69,3 @@ def export(table: pl.DataFrame, folder: Path, name: str, metadata: dict[str, str
     words = in_words(table)
     (folder / f"{name}.md").write_text(as_markdown(words), encoding="utf-8")
     (folder / f"{name}.tex").write_text(as_latex(words), encoding="utf-8")
-    return words

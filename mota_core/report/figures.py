@@ -36,7 +36,7 @@ def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFra
     curves = charts.value_curves(episodes, scan_table(outputs, "decisions")).partition_by("floor_hash", as_dict=True)
     steps, lost_at = _positions(routes), _positions(losses.join(episodes, on="episode", how="semi"))
     groups = in_words(summary[:, : summary.columns.index("episodes")])
-    figures = {"win_rates": charts.win_rate_chart(summary, [" · ".join(filter(None, row)) for row in groups.rows()])}
+    figures = {"win_rates": charts.win_rate_chart(summary, [" · ".join(filter(None, row)) for row in groups.rows])}
     names = file_names(listed)
     for key, name, optimum, exact in listed["floor_hash", "floor", "optimum", "exact"].rows():
         best = f"{'optimal' if exact else 'best known'} route, {optimum} HP"

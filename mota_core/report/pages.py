@@ -14,7 +14,7 @@ from mota_core.game.floor import Floor
 from mota_core.report import tiles
 from mota_core.report.figures import file_names
 from mota_core.report.tiles import ASSETS
-from mota_core.report.wording import in_words, is_numeric
+from mota_core.report.wording import in_words
 
 _TURNS_PER_FILE, _FILES_AT_ONCE = 2_000, 40
 _ROWS_SHOWN = 2_000
@@ -41,18 +41,9 @@ def page(heading: str, scripts: list[str], data: str) -> str:
 
 def _table(table: pl.DataFrame) -> dict[str, Any]:
     """With each row's floor, for the floor's own page."""
-    shown = table.with_row_index().filter(
-        pl.int_range(pl.len()).over("floor_hash" if "floor_hash" in table else 0) < _ROWS_SHOWN
-    )
-    words = in_words(shown.drop("index"))
+    shown = table.filter(pl.int_range(pl.len()).over("floor_hash" if "floor_hash" in table else 0) < _ROWS_SHOWN)
     floors = shown["floor_hash"].to_list() if "floor_hash" in table else None
-    return {
-        "columns": words.columns,
-        "numeric": [*map(is_numeric, words)],
-        "rows": words.rows(),
-        "floors": floors,
-        "total": len(table),
-    }
+    return in_words(shown)._asdict() | {"floors": floors, "total": len(table)}
 
 
 def write_report(

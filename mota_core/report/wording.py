@@ -1,10 +1,18 @@
 """Turns a table's columns into what people read. Unknown never reads as lost."""
 
+from typing import NamedTuple
+
 import polars as pl
 from polars import col
 
 _BOUNDS = {"optimum": "upper_bound", **{name: f"{name}_max" for name in ("value_before", "value_after", "own_value")}}
 _MAY_BE_UNKNOWN = "winning_sets", "n_losing", "fatal"
+
+
+class Words(NamedTuple):
+    columns: list[str]
+    numeric: list[bool]
+    rows: list[tuple[str, ...]]
 
 
 def _worth(value: pl.Expr, most: pl.Expr, nothing: str) -> pl.Expr:
@@ -27,7 +35,7 @@ def _target(table: pl.DataFrame, prefix: str) -> pl.DataFrame:
     return table.with_columns(pl.concat_str(parts, ignore_nulls=True)).drop(level, x, y, choice, strict=False)
 
 
-def in_words(table: pl.DataFrame) -> pl.DataFrame:
+def in_words(table: pl.DataFrame) -> Words:
     """Text in every cell. Columns that only a program needs are folded in or left out."""
     for value, most in _BOUNDS.items():
         if most in table:
@@ -44,7 +52,9 @@ def in_words(table: pl.DataFrame) -> pl.DataFrame:
         table = table.with_columns(floor=pl.coalesce(pl.when(is_shared).then(marked), "floor")).drop("floor_hash")
     if "state" in table:
         table = table.with_columns(col("state").rle_id() + 1)
-    return table.select(_text(name, kind).alias(name.replace("_", " ")) for name, kind in table.schema.items())
+    columns = [name.replace("_", " ") for name in table.columns]
+    numeric = [kind.is_numeric() or name in _BOUNDS for name, kind in table.schema.items()]
+    return Words(columns, numeric, table.select(_text(name, kind) for name, kind in table.schema.items()).rows())
 
 
 def _text(name: str, kind: pl.DataType) -> pl.Expr:
@@ -54,8 +64,3 @@ def _text(name: str, kind: pl.DataType) -> pl.Expr:
     elif kind == pl.Float64:
         text = col(name).round(3).cast(pl.Decimal(scale=3)).cast(pl.String)
     return text.fill_null("?" if name in _MAY_BE_UNKNOWN or kind == pl.Boolean else "")
-
-
-def is_numeric(column: pl.Series) -> bool:
-    """For a column of `in_words`."""
-    return bool(column.str.contains(r"^(-?[0-9.]*|\?|lost|no win)$").all() and column.str.contains("[0-9]").any())

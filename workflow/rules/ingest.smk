@@ -28,8 +28,3 @@ checkpoint catalog:
         slots=1,
     shell:
         dag.job_command("catalog")
-
-
-def current_catalog():
-    checkpoints.catalog.get(name=PLAN.run)
-    return dag.read_catalog(PLAN.run)

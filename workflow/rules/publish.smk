@@ -1,8 +1,3 @@
-def results(wildcards):
-    catalog = current_catalog()
-    return expand("solved/{group}.done", group=catalog.groups) + expand(
-        "judged/{batch}.episodes.parquet", batch=catalog.batches
-    )
 
 
 rule tables:

@@ -32,5 +32,11 @@ if workflow.is_main_process:
     dag.print_summary(WORK, PLAN.run, changed=False)
 
 
+onstart:
+    # Local jobs need no rate limit, whose timer would add a second to every run.
+    if workflow.local_exec and workflow.scheduler:
+        workflow.scheduler.job_rate_limiter = None
+
+
 onsuccess:
     dag.print_summary(WORK, PLAN.run, changed=True)

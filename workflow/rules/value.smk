@@ -13,10 +13,6 @@ rule compile:
         dag.job_command("compile")
 
 
-def solve_threads(wildcards):
-    return min(4, SLOTS) if dag.read_catalog(PLAN.run).groups[wildcards.name].large else 1
-
-
 rule solve:
     """Solve a group of distinct floors."""
     input:
@@ -31,10 +27,6 @@ rule solve:
         slots=solve_threads,
     shell:
         dag.job_command("solve")
-
-
-def solved_floors(wildcards):
-    return expand("solved/{group}.done", group=dag.read_catalog(PLAN.run).batches[wildcards.name].groups)
 
 
 rule judge:
