@@ -61,7 +61,8 @@ class Summaries:
         return runs.with_columns(floor=pl.coalesce("name", "floor"), agent=pl.coalesce("player", "agent"))
 
     def _counted(self, rows: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
-        """The most frequent first, in each group."""
+        """The most frequent first, in each group. A resumed run's opening was counted with its parent."""
+        rows = rows.filter(col("actor") != "resumed")
         counted = rows.group_by(*self._keys, *columns).agg(
             episodes=pl.len().cast(pl.Int64), example=col("episode").min()
         )

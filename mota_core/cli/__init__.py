@@ -6,6 +6,7 @@ import typer
 
 from mota_core.cli import diff, explain, lab, run, solve
 from mota_core.game.errors import InputError
+from mota_core.pipeline.work import show_progress
 
 app = typer.Typer(
     help="Exact values and loss points for Magic Tower.",
@@ -20,6 +21,7 @@ for command in (solve.solve, explain.explain, diff.diff, *_LAB):
 
 
 def main() -> None:
+    show_progress()
     try:
         app()
     except InputError as error:

@@ -55,9 +55,7 @@ def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
     for offer in sorted(offers, key=lambda offer: not offer.gain.gold):
         most = most.plus(offer.gain, purchases_affordable(offer, most))
     # Nodes that take a tile with them exclude each other.
-    for scale in {
-        node.at if node.leaves else index: node.scale for index, node in enumerate(nodes) if node.scale
-    }.values():
+    for _, scale in dict.fromkeys((n.at if n.leaves else i, n.scale) for i, n in enumerate(nodes) if n.scale):
         fields = ("hp", "atk", "defense") if scale.stats else ("hp",)
         most = most._replace(**{f: -(-getattr(most, f) * scale.numerator // scale.denominator) for f in fields})
     return most

@@ -7,6 +7,7 @@ from mota_core.pipeline import work
 
 
 def run_job(job: str, name: str) -> None:
+    work.show_progress()
     plan = work.load(work.PLAN, work.Plan)
     if job in ("catalog", "tables", "report", "publish") and name != plan.run:
         sys.exit(f"{job}: a newer run has replaced this one")

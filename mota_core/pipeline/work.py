@@ -1,5 +1,6 @@
 """The files that jobs hand to one another. Paths are relative to the work folder, in which every job runs."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -185,3 +186,10 @@ def load(path: Path, kind: type[_T]) -> _T:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def show_progress() -> None:
+    """Long searches log what they are doing."""
+    logger = logging.getLogger("mota_core")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(logging.StreamHandler())

@@ -91,23 +91,30 @@ class _Relaxation:
             return all(self._is_gone(index) for index, node in enumerate(self._nodes) if node.monster)
         return any(self._nodes[index].wins for index in self.taken)
 
-    def reason(self) -> str:
-        """The first obstacle on the shortest way to the goal."""
-        waiting = deque((index, index) for index in self.obstacles)
-        seen = set(self.obstacles)
+    def _is_goal(self, index: int) -> bool:
+        node = self._nodes[index]
+        return node.wins or (self._floor.goal == Goal.CLEAR and bool(node.monster) and not self._is_gone(index))
+
+    def _first_obstacle_towards(self, goals: set[int]) -> int | None:
+        """On the shortest way."""
+        waiting, seen = deque((index, index) for index in self.obstacles), set(self.obstacles)
         while waiting:
             index, first = waiting.popleft()
-            if self._nodes[index].wins or (self._floor.goal == Goal.CLEAR and self._nodes[index].monster):
-                return self.obstacles[first] or ""
+            if index in goals:
+                return first
             fresh = [other for other in self._opens[index] if other not in seen and not self._is_gone(other)]
             seen.update(fresh)
             waiting += [(other, first) for other in fresh]
-        goal = next(
-            n
-            for i, n in enumerate(self._nodes)
-            if (n.wins or (self._floor.goal == Goal.CLEAR and n.monster)) and not self._is_gone(i)
-        )
-        return f"no way leads to {goal.name} at {self._floor.place(goal.at)}"
+        return None
+
+    def reason(self) -> str:
+        """An obstacle that only waits for another node passes the question on to that one."""
+        goals, reason = set(filter(self._is_goal, range(len(self._nodes)))), None
+        goal, asked = self._nodes[min(goals)], set[int]()
+        while (obstacle := self._first_obstacle_towards(goals)) is not None and obstacle not in asked:
+            reason, goals = self.obstacles[obstacle], set(self._nodes[obstacle].needs) - self.taken - self._cleared
+            asked.add(obstacle)
+        return reason or f"no way leads to {goal.name} at {self._floor.place(goal.at)}"
 
 
 def proof_of_loss(board: Board, state: Ints) -> str | None:

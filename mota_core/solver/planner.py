@@ -1,5 +1,6 @@
 """Finds good routes where the exact search is too large. Effort is given in states, like every budget."""
 
+import logging
 from collections.abc import Sequence
 
 from mota_core.game.limits import MOST
@@ -9,6 +10,7 @@ from mota_core.solver.annealer import Annealer
 from mota_core.solver.beam import beam_route, typical_cost
 from mota_core.solver.board import NO_ROUTE, Board, Route
 
+_log = logging.getLogger(__name__)
 _FIGHT_WEIGHTS = 10, 30, 100  # in percent; no one of them suits every map
 _WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
 # In typical costs. Heat finds another strategy, and the cooler runs polish the best so far.
@@ -16,7 +18,7 @@ _HEATS, _HEAT_FOR_ANY_WIN, _COLD = (40, 15, 4), (5,), 0.15
 
 
 def _beams(board: Board, state: Ints, effort: int) -> list[Route]:
-    width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 2_000)
+    width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 500)
     return [beam_route(board, state, width, weight) for weight in _FIGHT_WEIGHTS]
 
 
@@ -46,4 +48,6 @@ def annealed_route(
     heats = _HEAT_FOR_ANY_WIN if any_win_will_do else _HEATS
     for heat in heats:
         best = annealer.run(steps // len(heats), heat * unit, _COLD * unit, any_win_will_do)
+        if not any_win_will_do:
+            _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
     return best

@@ -1,5 +1,6 @@
 """The best win from one state."""
 
+import logging
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from mota_core.solver.planner import annealed_route, quick_route
 from mota_core.solver.pruning import OPTIMUM, Pruning
 from mota_core.solver.search import Search
 
+_log = logging.getLogger(__name__)
 _ALWAYS_TRIED = 1_000_000  # states
 _MOST_NODES_FOR_A_PROOF = 500  # on a larger map that the first search cannot finish, a route gains more from the time
 
@@ -71,10 +73,13 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Finding:
         return found
     if proof_of_loss(board, state):
         return found._replace(high=0)
+    _log.info("%s: not settled in %s states; looking for a route", board.floor.name, f"{found.states:,}")
     route = quick_route(board, state, max_states)
     if len(board.floor.nodes) <= _MOST_NODES_FOR_A_PROOF:
+        _log.info("%s: searching for a win above %s HP", board.floor.name, route.final_hp)
         found = search_state(board, state, max_states, route)
     if not found.exact:
+        _log.info("%s: past the budget; improving the route", board.floor.name)
         route = max(route, annealed_route(board, state, max_states, route.nodes))
         found = found._replace(low=route.final_hp, route=route.nodes)
     return found
