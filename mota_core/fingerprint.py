@@ -14,24 +14,24 @@ def digest(*parts: object) -> str:
 
 
 @cache
-def source_hash(*subpackages: str) -> str:
-    files = sorted(path for name in subpackages for path in (PACKAGE / name).rglob("*") if path.is_file())
+def source_hash(*patterns: str) -> str:
+    files = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern) if path.is_file())
     sources = [path for path in files if path.suffix in {".py", ".html", ".js", ".css", ".svg", ".toml"}]
     return digest([(p.relative_to(PACKAGE).as_posix(), hashlib.sha256(p.read_bytes()).hexdigest()) for p in sources])
 
 
 def reader_fingerprint() -> str:
-    """Changes with anything that can change how an input is read."""
-    return source_hash("game", "formats")
+    """Changes with anything that can change how a log is read."""
+    return source_hash("game/*", "formats/*")
 
 
 def engine_fingerprint() -> str:
     """Changes with anything that can change a value."""
-    return source_hash("game", "kernels", "solver", "analysis")
+    return source_hash("game/*", "formats/tower/*", "kernels/*", "solver/*", "analysis/*")
 
 
 def kernel_cache() -> Path:
     """Numba would keep a kernel whose callee changed in another file, so each state of the sources gets a folder."""
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "mota-core")
-    return root / digest(source_hash("kernels"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK"))
+    return root / digest(source_hash("kernels/*"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK"))

@@ -81,7 +81,7 @@ def test_optimum_route_and_winning_sets(seeds):
 
 def test_the_floors_are_worth_testing_on():
     """Many can be won, and on some of them taking everything at once misses the optimum."""
-    games = [naive.Game(random_floor(seed)) for seed in range(80)]
+    games = [naive.Game(random_floor(seed, things=9)) for seed in range(100)]
     optima = [(game.value(game.start), max(game.winning_sets().values(), default=0)) for game in games]
     assert sum(best > 0 for best, _ in optima) > 30
     assert sum(best > habitual for best, habitual in optima) > 3

@@ -63,7 +63,7 @@ def test_annealing_nearly_always_finds_the_optimum_of_a_small_floor():
     for seed in range(80):
         board = Board(as_floor(random_floor(seed, things=14, side=5)))
         if (optimum := mota_core.solve(board.floor).optimum) and not board.has_won(board.start):
-            route = annealed_route(board, board.start, 300_000)
+            route = annealed_route(board, board.start, 200_000)
             assert route.final_hp <= optimum, seed
             found.append(route.final_hp == optimum)
     assert sum(found) > 0.9 * len(found) > 20

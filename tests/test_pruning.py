@@ -36,7 +36,7 @@ def test_on_and_off(rule, seed, turns):
 @pytest.mark.parametrize("rule", RULES)
 def test_each_rule_prunes(rule):
     boards = [Board(as_floor(random_floor(seed, things=14, side=5))) for seed in range(40)]
-    boards += [Board(as_floor(maze_floor(seed, rooms=3))) for seed in range(10)]
+    boards.append(Board(as_floor(maze_floor(0, rooms=3) | {"map": [["q#q#q#q", "1#1#2#2", "@.....Z"]]})))
     prunings = OPTIMUM, dataclasses.replace(OPTIMUM, **{rule: False})
     on, off = (sum(search_state(b, b.start, 10**7, pruning=pruning).states for b in boards) for pruning in prunings)
     assert on < off

@@ -113,16 +113,27 @@ def test_fuzz(project):
     assert 30 < loaded < 570
 
 
-def log_of(rules, turns=None, route_of=None):
-    route = mota_core.solve(mota_core.load_floor(SAMPLE, route_of or rules)).route
-    actions = [action for action in route if action.kind != "stairs"][:turns]
-    return tower_log(mota_core.start(mota_core.load_floor(SAMPLE, rules)), actions, "T0-T3")
+def log_of(rules, turns=None):
+    floor = mota_core.load_floor(SAMPLE, rules)
+    return tower_log(mota_core.start(floor), mota_core.solve(floor).route[:turns], "T0-T3")
+
+
+def log_without_upgrades():
+    """The captain first, so that the sailors are fought as he should have left them."""
+    table, actions = mota_core.ValueTable(mota_core.load_floor(SAMPLE, "thesis,AFTER_BATTLE=0")), []
+    state = table.start
+    while options := table.options(state):
+        actions.append(
+            max(options, key=lambda a: (not options[a].lost, a.target != "Drowned Sailor", options[a].best or 0))
+        )
+        state = state.play(actions[-1])
+    return tower_log(table.start, actions, "T0-T3")
 
 
 def test_episodes_find_their_tower_and_their_rules(tmp_path):
     logs = {
         "final": log_of("thesis"),
-        "early": log_of("thesis,AFTER_BATTLE=0", route_of="game"),
+        "early": log_without_upgrades(),
         "short": log_of("thesis", turns=5),
     }
     logs |= {"wrong": log_of("thesis"), "elsewhere": log_of("thesis")}

@@ -13,7 +13,6 @@ from mota_core.formats.builder import floor_name
 from mota_core.formats.drawn import read_drawn
 from mota_core.formats.log_map import Count
 from mota_core.formats.text import decode_json
-from mota_core.formats.tower.rules import canonical
 from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
 
@@ -98,8 +97,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
     floor = _cached_drawing(line.map, floor_id) if line.map else None
     episode_id, tower = default_id if line.episode in (None, "") else str(line.episode), None
     if line.rules or line.goal or line.start_hp is not None:
-        rules = canonical(line.rules) if line.rules else None
-        tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=rules)
+        tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=line.rules)
     return Episode(episode_id, floor_id, line.agent, tuple(turns), floor, tower=tower)
 
 

@@ -79,7 +79,7 @@ def _plan(
     result_files: list[Source],
     projects: list[Source],
 ) -> Plan:
-    reader, engine = digest(reader_fingerprint(), source_hash("pipeline")), engine_fingerprint()
+    reader, engine = digest(reader_fingerprint(), source_hash("pipeline/*")), engine_fingerprint()
     wanted = max(len(logs) / _LOGS_PER_SHARD, min(len(logs), sum(log.size for log in logs) / _BYTES_PER_SHARD))
     # A power of two, so that a growing corpus splits its shards and does not shuffle them.
     count = 1 << int(wanted).bit_length()
@@ -92,7 +92,7 @@ def _plan(
         if shard
     }
     files = [[source_key(file, reader) for file in found] for found in (floor_files, result_files, projects)]
-    run = digest(reader, engine, source_hash("report"), settings, list(shards), files)
+    run = digest(reader, engine, source_hash("report/**/*"), settings, list(shards), files)
     return Plan(run, kernel_cache().name, engine, reader, settings, shards, floor_files, result_files, projects)
 
 
@@ -108,7 +108,7 @@ def _lock(folder: Path) -> None:
 
 def _forget_bytecode(seen: Path) -> None:
     """Python trusts old bytecode after an edit that keeps a file's size and time."""
-    sources = source_hash(".")
+    sources = source_hash("**/*.py")
     if seen.exists() and seen.read_text() != sources:
         for folder in list(PACKAGE.rglob("__pycache__")):
             shutil.rmtree(folder, ignore_errors=True)

@@ -18,7 +18,11 @@ const quiet = (...children) => html("p", { class: "quiet" }, children);
 const tag = (words, kind = words) => html("span", { class: `tag ${kind}` }, words);
 const button = (words, onclick, disabled = false) => html("button", { onclick, disabled }, words);
 const facts = (pairs) =>
-  html("div", { class: "facts" }, pairs.map(([name, value]) => html("div", {}, html("b", {}, value), html("span", {}, name))));
+  html(
+    "div",
+    { class: "facts" },
+    pairs.map(([name, value]) => html("div", {}, html("b", {}, value), html("span", {}, name))),
+  );
 
 function table(header, numeric, rows, rowClass = () => null) {
   const cells = (name, row) => row.map((cell, column) => html(name, { class: numeric[column] && "number" }, cell));

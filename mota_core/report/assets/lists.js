@@ -14,7 +14,13 @@ function worth(value, most, nothing = "lost") {
 function paged(count, draw) {
   const holder = html("div");
   const render = (shown) => {
-    const more = count > shown && html("div", { class: "controls" }, button(`Show more of ${count}`, () => render(shown * 5)));
+    const more =
+      count > shown &&
+      html(
+        "div",
+        { class: "controls" },
+        button(`Show more of ${count}`, () => render(shown * 5)),
+      );
     holder.replaceChildren(html("div", {}, html("div", { class: "scroll" }, draw(shown)), more));
   };
   render(PAGE);
@@ -34,18 +40,33 @@ function analysisTable(run, name, floor) {
       return episodeLink(words, rows[index][columns.indexOf("turn")], heading === "example" ? "open" : words);
     }
     if (!/^(value|optimum)/.test(heading)) return words;
-    return /^(lost|no win)$/.test(words) ? tag(words, "lost") : /^unknown| to /.test(words) ? tag(words, "unknown") : words;
+    return /^(lost|no win)$/.test(words)
+      ? tag(words, "lost")
+      : /^unknown| to /.test(words)
+        ? tag(words, "unknown")
+        : words;
   };
   const pick = (list) => kept.map((column) => list[column]);
-  const draw = (shown) => table(pick(columns), pick(numeric), indices.slice(0, shown).map((i) => kept.map((c) => cell(i, c))));
-  return [paged(indices.length, draw), total > rows.length && quiet(`This is a part; ${name}.parquet has all ${total} rows.`)];
+  const draw = (shown) =>
+    table(
+      pick(columns),
+      pick(numeric),
+      indices.slice(0, shown).map((i) => kept.map((c) => cell(i, c))),
+    );
+  return [
+    paged(indices.length, draw),
+    total > rows.length && quiet(`This is a part; ${name}.parquet has all ${total} rows.`),
+  ];
 }
 
 function lossOf(episode) {
   if (episode.loss_turn) return episodeLink(episode.episode, episode.loss_turn, `turn ${episode.loss_turn}`);
   if (episode.first_lost_turn === 0) return "from the start";
   if (episode.outcome === "won" || episode.regret != null) return "";
-  const known = [episode.last_winnable_turn != null && `after ${episode.last_winnable_turn}`, episode.first_lost_turn && `by ${episode.first_lost_turn}`];
+  const known = [
+    episode.last_winnable_turn != null && `after ${episode.last_winnable_turn}`,
+    episode.first_lost_turn && `by ${episode.first_lost_turn}`,
+  ];
   return tag(episode.first_lost_turn ? known.filter(Boolean).join(", ") : "unknown", "unknown");
 }
 
@@ -77,23 +98,36 @@ function episodeList(episodes) {
     });
     const row = (e) => EPISODE_COLUMNS.map(([, key, draw]) => (draw ? draw(e) : e[key]));
     const numeric = header.map((_, column) => column >= FIRST_NUMERIC_COLUMN);
-    holder.replaceChildren(quiet(`${found.length} of ${episodes.length}`), paged(found.length, (n) => table(header, numeric, found.slice(0, n).map(row))));
+    holder.replaceChildren(
+      quiet(`${found.length} of ${episodes.length}`),
+      paged(found.length, (n) => table(header, numeric, found.slice(0, n).map(row))),
+    );
   };
   const filter = (key) => {
     const values = [...new Set(episodes.map((e) => e[key]).filter(Boolean))].sort();
     const onchange = (event) => update({ equal: { ...view.equal, [key]: event.target.value } });
     const options = values.map((value) => html("option", { value }, value));
-    return values.length > 1 && html("select", { onchange, "aria-label": key }, html("option", { value: "" }, `any ${key}`), options);
+    return (
+      values.length > 1 &&
+      html("select", { onchange, "aria-label": key }, html("option", { value: "" }, `any ${key}`), options)
+    );
   };
   const oninput = (event) => update({ text: event.target.value.toLowerCase() });
   const search = html("input", { type: "search", placeholder: "search ids", "aria-label": "search ids", oninput });
   update({});
-  return card("Episodes", html("div", { class: "controls" }, search, ["floor", "agent", "condition", "outcome", "status"].map(filter)), holder);
+  return card(
+    "Episodes",
+    html("div", { class: "controls" }, search, ["floor", "agent", "condition", "outcome", "status"].map(filter)),
+    holder,
+  );
 }
 
 function figure(run, name) {
   const src = `figures/${encodeURIComponent(name)}.svg`;
-  return run.figures.includes(name) && card(null, html("a", { href: src }, html("img", { src, alt: name, class: name.endsWith(".values") && "chart" })));
+  return (
+    run.figures.includes(name) &&
+    card(null, html("a", { href: src }, html("img", { src, alt: name, class: name.endsWith(".values") && "chart" })))
+  );
 }
 
 function counts(episodes) {
@@ -120,11 +154,20 @@ function showOverview(run) {
 
 function showFloor(run, floor) {
   const episodes = run.episodes.filter((episode) => episode.floor_hash === floor.floor_hash);
-  const section = (heading, name) => run.tables[name].floors && card(heading, analysisTable(run, name, floor.floor_hash));
+  const section = (heading, name) =>
+    run.tables[name].floors && card(heading, analysisTable(run, name, floor.floor_hash));
   show(
     html("h1", {}, floor.floor),
-    facts([["optimum", worth(floor.optimum, floor.upper_bound, "no win")], ["winning sets", floor.winning_sets ?? tag("unknown")], ...counts(episodes)]),
-    html("div", { class: "row figures" }, ["route", "losses", "values"].map((kind) => figure(run, `${floor.file}.${kind}`))),
+    facts([
+      ["optimum", worth(floor.optimum, floor.upper_bound, "no win")],
+      ["winning sets", floor.winning_sets ?? tag("unknown")],
+      ...counts(episodes),
+    ]),
+    html(
+      "div",
+      { class: "row figures" },
+      ["route", "losses", "values"].map((kind) => figure(run, `${floor.file}.${kind}`)),
+    ),
     episodeList(episodes),
     section("What lost the game", "loss_census"),
     section("First departures from every optimal route", "departures"),

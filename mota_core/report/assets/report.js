@@ -3,24 +3,31 @@
 const loading = new Map();
 const arrivals = new Map();
 const receive = (name, value) => arrivals.get(name)(value);
-const records = (columns, rows) => rows.map((row) => Object.fromEntries(columns.map((name, column) => [name, row[column]])));
+const records = (columns, rows) =>
+  rows.map((row) => Object.fromEntries(columns.map((name, column) => [name, row[column]])));
 let keys = new Map();
 
 function load(name) {
   if (!loading.has(name)) {
-    loading.set(name, new Promise((resolve, reject) => {
-      arrivals.set(name, resolve);
-      const onerror = () => reject(new Error(`data/${name}.js is missing. Keep the report's folder whole.`));
-      document.head.append(html("script", { src: `data/${name}.js`, charset: "utf-8", onerror }));
-    }));
+    loading.set(
+      name,
+      new Promise((resolve, reject) => {
+        arrivals.set(name, resolve);
+        const onerror = () => reject(new Error(`data/${name}.js is missing. Keep the report's folder whole.`));
+        document.head.append(html("script", { src: `data/${name}.js`, charset: "utf-8", onerror }));
+      }),
+    );
   }
   return loading.get(name);
 }
 
 const theRun = load("overview").then((overview) => {
   const episodes = records(overview.episodes.columns, overview.episodes.rows);
-  const link = (name) => html("a", { href: `#/${name}` }, `${name[0].toUpperCase()}${name.slice(1)} (${overview.tables[name].total})`);
-  document.querySelector("header").append(html("b", {}, "mota-core"), html("a", { href: "#/" }, "Overview"), link("changes"), link("problems"));
+  const link = (name) =>
+    html("a", { href: `#/${name}` }, `${name[0].toUpperCase()}${name.slice(1)} (${overview.tables[name].total})`);
+  document
+    .querySelector("header")
+    .append(html("b", {}, "mota-core"), html("a", { href: "#/" }, "Overview"), link("changes"), link("problems"));
   return { ...overview, episodes, byId: new Map(episodes.map((episode) => [episode.episode, episode])) };
 });
 
@@ -29,8 +36,17 @@ async function openEpisode(run, episode, wanted) {
   const [floor, file] = await Promise.all([load(`floor-${episode.floor_hash}`), load(`episodes-${episode.file}`)]);
   if (address !== location.hash) return;
   const [, turnRows, optionRows] = file.find(([id]) => id === episode.episode);
-  const play = { turns: records(run.turnColumns, turnRows), options: records(["turn", ...run.optionColumns], optionRows) };
-  const index = wanted === "end" ? play.turns.length : Math.max(0, play.turns.findIndex(({ turn }) => turn === Number(wanted)));
+  const play = {
+    turns: records(run.turnColumns, turnRows),
+    options: records(["turn", ...run.optionColumns], optionRows),
+  };
+  const index =
+    wanted === "end"
+      ? play.turns.length
+      : Math.max(
+          0,
+          play.turns.findIndex(({ turn }) => turn === Number(wanted)),
+        );
   keys = showEpisode(episode, run.floors.find((f) => f.floor_hash === episode.floor_hash).optimum, floor, play, index);
 }
 
@@ -41,14 +57,19 @@ async function route() {
   if (page === "episode" && run.byId.has(id)) return openEpisode(run, run.byId.get(id), turn);
   keys = new Map();
   if (page === "floor" && floor) showFloor(run, floor);
-  else if (page === "changes") show(html("h1", {}, "Changes since the run before"), card(null, analysisTable(run, page)));
-  else if (page === "problems") show(html("h1", {}, "Inputs that were rejected or are suspect"), card(null, analysisTable(run, page)));
+  else if (page === "changes")
+    show(html("h1", {}, "Changes since the run before"), card(null, analysisTable(run, page)));
+  else if (page === "problems")
+    show(html("h1", {}, "Inputs that were rejected or are suspect"), card(null, analysisTable(run, page)));
   else if (page) show(html("h1", {}, "Not in this run"), quiet(`There is no ${page} ${id ?? ""}.`));
   else showOverview(run);
 }
 
-const navigate = () => route().catch((error) => show(html("h1", {}, "This page cannot be shown"), quiet(error.message)));
+const navigate = () =>
+  route().catch((error) => show(html("h1", {}, "This page cannot be shown"), quiet(error.message)));
 const pageOf = (address) => new URL(address).hash.split("/").slice(0, 3).join("/");
-addEventListener("hashchange", ({ oldURL, newURL }) => navigate().then(() => pageOf(oldURL) === pageOf(newURL) || scrollTo(0, 0)));
+addEventListener("hashchange", ({ oldURL, newURL }) =>
+  navigate().then(() => pageOf(oldURL) === pageOf(newURL) || scrollTo(0, 0)),
+);
 onKeys((key) => keys.get(key));
 navigate();
