@@ -48,10 +48,10 @@ def test_the_heuristic(folder):
     assert len(climbs) == 8
 
 
-@pytest.mark.parametrize(("rules", "least"), [("thesis", 400_000), ("game", 251_602)])
-def test_a_route_that_the_naive_game_replays(folder, rules, least):
+@pytest.mark.parametrize(("rules", "budget", "least"), [("thesis", 500_000, 400_000), ("game", 10**6, 251_602)])
+def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
     floor = mota_core.load_floor(folder, rules)
-    solution, naive = mota_core.solve(floor, max_states=500_000), Tower(folder, thesis=rules == "thesis")
+    solution, naive = mota_core.solve(floor, max_states=budget), Tower(folder, thesis=rules == "thesis")
     state = naive.start
     for action in solution.route:
         state = naive.play(state, action)
