@@ -64,7 +64,15 @@ def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFram
         return _BOTTOM - (_BOTTOM - _TOP) * value / highest
 
     parts = [svg.title(f"{name}: what could still be won"), text((_LEFT + _RIGHT) / 2, _BOTTOM + 34, "turn", "middle")]
-    parts.append(text(-(_TOP + _BOTTOM) / 2, 16, "value (final HP)", "middle", 'transform="rotate(-90)"'))
+    parts.append(
+        text(
+            -(_TOP + _BOTTOM) / 2,
+            16,
+            "value (final HP)" if exact else "best known final HP",
+            "middle",
+            'transform="rotate(-90)"',
+        )
+    )
     for value in svg.ticks(highest):
         parts += [line(f"M{_LEFT} {up(value):.1f}H{_RIGHT}", _GRID), text(_LEFT - 6, up(value) + 4, value, "end")]
     parts += [text(across(turn), _BOTTOM + 16, turn, "middle") for turn in svg.ticks(longest)]

@@ -34,9 +34,7 @@ function optionTable(turn, options, hp) {
   const rows = options.map((option) => [
     describe(option),
     option.cost >= hp ? `${option.cost}, lethal` : option.cost,
-    turn.value_before_max
-      ? [worth(turn.value_before, turn.value_before_max), " → ", worth(option.value, option.value_max)]
-      : tag("lost"),
+    [turn.value_before === turn.value_before_max && `${turn.value_before} → `, worth(option.value, option.value_max)],
     option.value && html("span", { class: "bar", style: `width:${(70 * option.value) / best}px` }),
     [
       sameAction(option, turn) && [tag("played"), " "],
@@ -182,6 +180,7 @@ function showEpisode(episode, optimum, floor, { turns, options: allOptions }, in
   ]
     .filter(Boolean)
     .join(" · ");
+  const isBracketed = turns.some((t) => t.value_after && t.value_after < t.value_after_max);
   const hp = turns[index - 1]?.hp_after ?? floor.hero[0];
   show(
     html("h1", {}, episode.episode),
@@ -204,7 +203,12 @@ function showEpisode(episode, optimum, floor, { turns, options: allOptions }, in
       html(
         "div",
         {},
-        card("What could still be won", turns.length > 0 && drawCurve(turns, optimum, index, goTo), controls),
+        card(
+          "What could still be won",
+          turns.length > 0 && drawCurve(turns, optimum, index, goTo),
+          isBracketed && quiet("The line is the best route known, so a step in it need not be a mistake."),
+          controls,
+        ),
         turn
           ? card(`Turn ${turn.turn} of ${turns.at(-1).turn}`, verdict(turn, options), optionTable(turn, options, hp))
           : card("The end", html("p", {}, tag(episode.outcome), ` with ${episode.final_hp} HP`)),
