@@ -29,7 +29,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--floor", type=Path, default=SHARED / "floors" / "four-levels.txt", help="without vampires")
     parser.add_argument("--won", type=int, default=3000, help="a start HP that wins")
-    parser.add_argument("--lost", type=int, default=1400, help="the start HP to prove lost")
+    parser.add_argument("--lost", type=int, default=1530, help="the start HP to prove lost")
     parser.add_argument("--max-states", type=int, default=150_000_000)
     arguments = parser.parse_args()
     four_levels = mota_core.load_floor(arguments.floor)
