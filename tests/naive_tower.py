@@ -57,7 +57,10 @@ class Tower:
 
     def explore(self, state):
         """The tiles that can be stood on, and for each thing in reach one from which it is."""
-        seen, stack, things = {state.at}, [state.at], {}
+        stack, things = [state.at], {}
+        if state.values.get("item:fly") and self.levels[state.at[0]].get("canFlyTo"):
+            stack += [(below, *self.levels[below]["downFloor"]) for below in range(1, state.at[0] + 1)]
+        seen = set(stack)
         while stack:
             level, x, y = here = stack.pop()
             for at in ((level, x + dx, y + dy) for dx, dy in STEPS):
