@@ -22,26 +22,23 @@ def report(plan: Plan) -> None:
     stage, catalog = work.stage_path(plan.run), work.load(work.catalog_path(plan.run), Catalog)
     floors = {floor.hash: floor for floor in (work.load(work.floor_path(entry.key), Floor) for entry in catalog.floors)}
     tables = Summaries(stage, plan.settings.group_by).all()
-    figures = draw_figures(stage, floors, tables["summary"])
+    figures, metadata = draw_figures(stage, floors, tables["summary"]), file_metadata(plan.engine)
     for folder in ("figures", "report/figures"):
         (stage / folder).mkdir(parents=True, exist_ok=True)
         for name, svg in figures.items():
             (stage / folder / f"{name}.svg").write_text(svg, encoding="utf-8")
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         pages = pool.submit(write_report, stage, floors, tables, figures)
-        pdfs = [pool.submit(_write_pdf, stage, name, svg) for name, svg in figures.items()]
+        pdfs = [pool.submit(_keep_pdf, svg) for svg in set(figures.values())]
         for name, table in tables.items():
-            export(table, stage / "tables", name, file_metadata(plan.engine))
+            export(table, stage / "tables", name, metadata)
         names = file_names(tables["floors"])
         for (key,), route in tables["routes"].group_by("floor_hash"):
-            export(
-                route.drop("floor", "floor_hash"),
-                stage / "tables" / "routes",
-                names[str(key)],
-                file_metadata(plan.engine),
-            )
+            export(route.drop("floor", "floor_hash"), stage / "tables" / "routes", names[str(key)], metadata)
         for job in (pages, *pdfs):
             job.result()
+    for name, svg in figures.items():
+        shutil.copyfile(_pdf_path(svg), stage / "figures" / f"{name}.pdf")
     for path in set(Path("pdfs").iterdir()) - set(map(_pdf_path, figures.values())):
         path.unlink()
     work.save(Path("reported", plan.run), None)
@@ -51,10 +48,9 @@ def _pdf_path(svg: str) -> Path:
     return Path("pdfs", digest(svg))
 
 
-def _write_pdf(stage: Path, name: str, svg: str) -> None:
+def _keep_pdf(svg: str) -> None:
     """Most figures are the same as in the last run, whose PDF then serves again."""
     known = _pdf_path(svg)
     if not known.exists():
         with work.atomically(known) as file:
             file.write(as_pdf(svg))
-    shutil.copyfile(known, stage / "figures" / f"{name}.pdf")
