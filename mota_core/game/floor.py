@@ -67,7 +67,7 @@ class Node(Struct, frozen=True, array_like=True):
         return (self.monster, *(upgrade.monster for upgrade in self.upgrades)) if self.monster else ()
 
 
-class Floor(Struct, frozen=True):
+class Floor(Struct, frozen=True, eq=False):
     """A map and the hero on it. `nodes` are ordered by level, x and y, which is the order that breaks ties."""
 
     name: str
@@ -79,6 +79,19 @@ class Floor(Struct, frozen=True):
     links: tuple[tuple[Position, Position], ...] = ()  # free steps from one tile to another
     level_ids: tuple[str, ...] = ()  # a tower's names for its levels
     rules: str | None = None  # the rule set under which a tower was compiled
+    caveats: tuple[str, ...] = ()  # what could make a tower play differently from this model of it
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Floor) and self._without_caveats() == other._without_caveats()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._without_caveats())
+
+    def _without_caveats(self) -> tuple[object, ...]:
+        return tuple(getattr(self, field) for field in self.__struct_fields__ if field != "caveats")
 
     def level_name(self, level: int) -> str:
         return self.level_ids[level] if self.level_ids else f"level {level}"
@@ -96,4 +109,6 @@ class Floor(Struct, frozen=True):
         nameless = replace(
             self, name="", level_ids=(), rules=None, nodes=tuple(replace(node, name="") for node in self.nodes)
         )
-        return hashlib.sha256(msgspec.json.encode(nameless)).hexdigest()[:16]
+        fields = msgspec.structs.asdict(nameless)
+        del fields["caveats"]
+        return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]
