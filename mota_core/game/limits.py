@@ -1,12 +1,11 @@
 """How much a hero can ever hold, and the limits within which the kernels' 64-bit arithmetic is exact."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
-from math import isqrt
 
 from mota_core.game.errors import InputError
-from mota_core.game.floor import Floor, Node
+from mota_core.game.floor import Floor, Goal, Node
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Monster, Resources, total
+from mota_core.game.trade import EndlessTradeError, Market, Offer, market_of
 
 MAX_LEVELS = 200
 MAX_SIDE = 200
@@ -38,22 +37,23 @@ def income(nodes: Iterable[Node]) -> Resources:
     return total(gains)
 
 
-def purchases_affordable(offer: Node, means: Resources) -> int:
-    """How often `means` pay for the offer if nothing else is bought."""
-    if offer.price_rise:
-        linear = 2 * offer.price.gold - offer.price_rise
-        return (isqrt(linear**2 + 8 * offer.price_rise * means.gold) - linear) // (2 * offer.price_rise)
-    return min((held // price for held, price in zip(means, offer.price, strict=True) if price), default=10**9)
+def _market(nodes: Iterable[Node]) -> Market:
+    # Shops on several tiles may repeat one offer, and the same gold cannot be spent at each.
+    offers = {Offer(node.price, node.price_rise, node.gain): node for node in nodes if node.kind == Kind.SHOP}
+    try:
+        return market_of(tuple(offers))
+    except EndlessTradeError as error:
+        shop = offers[error.offer]
+        raise InputError(
+            f"{shop.name} at {shop.at}: its offer for {shop.price.describe() or 'nothing'} is part of a round of "
+            "trades that loses next to nothing, so play need never end",
+            "unsupported",
+        ) from None
 
 
 def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
     """For each resource, an amount that no play on these nodes exceeds."""
-    most = hero.plus(income(nodes))
-    # Shops on several tiles may repeat one offer, and the same gold cannot be spent at each.
-    offers = {(node.price, node.price_rise, node.gain): node for node in nodes if node.kind == Kind.SHOP}.values()
-    # Sales come first, since their gold pays for the other offers. Buying in order to sell never pays.
-    for offer in sorted(offers, key=lambda offer: not offer.gain.gold):
-        most = most.plus(offer.gain, purchases_affordable(offer, most))
+    most = _market(nodes).most_held(hero.plus(income(nodes)))
     # Nodes that take a tile with them exclude each other.
     for _, scale in dict.fromkeys((n.at if n.leaves else i, n.scale) for i, n in enumerate(nodes) if n.scale):
         fields = ("hp", "atk", "defense") if scale.stats else ("hp",)
@@ -62,22 +62,8 @@ def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
 
 
 def most_purchases(floor: Floor) -> int:
-    offers = {(node.price, node.price_rise, node.gain): node for node in floor.nodes if node.kind == Kind.SHOP}.values()
-    if not offers:
-        return 0
-    means, prices = ceiling(floor.hero, floor.nodes), {(offer.price, offer.price_rise): offer for offer in offers}
-    # A key can be bought and sold again and again, for as long as the gold covers the difference.
-    margins = [
-        (buy.price.gold - sale.gain.gold * sum(buy.gain.key_counts), 1 + sum(buy.gain.key_counts))
-        for buy, sale in product(offers, repeat=2)
-        if any(map(min, buy.gain.key_counts, sale.price.key_counts)) and sale.gain.gold
-    ]
-    if any(margin <= 0 for margin, _ in margins):
-        raise InputError(
-            "the shops buy keys for no less than they sell them for, so play need never end", "unsupported"
-        )
-    round_trips = max((means.gold // margin * purchases for margin, purchases in margins), default=0)
-    return round_trips + sum(purchases_affordable(offer, means) for offer in prices.values())
+    """A number of purchases that no play exceeds. It sizes the search's arrays."""
+    return _market(floor.nodes).most_purchases(floor.hero.plus(income(floor.nodes)))
 
 
 def check_size(levels: int, rows: int, columns: int) -> None:
@@ -105,6 +91,12 @@ def check_floor(floor: Floor) -> Floor:
         _check_amounts(Resources(gold=node.price_rise), f"{where} raises its price by")
         for monster in node.monsters:
             _check_monster(monster, where)
+    for node in floor.nodes if floor.goal == Goal.CLEAR else ():
+        if node.monster and (node.needs or node.barred_by):
+            raise InputError(
+                f"{node.name} at {floor.place(node.at)} depends on an event, so the goal cannot be every monster",
+                "unsupported",
+            )
     if most_purchases(floor) > MAX_PURCHASES:
         raise InputError(f"the shops allow more than {MAX_PURCHASES:,} purchases; raise their prices", "too_large")
     _check_amounts(ceiling(floor.hero, floor.nodes), "the hero could gather")

@@ -1,0 +1,100 @@
+"""How far shops can take a hero, where what one offer gives may pay for another.
+
+Each bound comes from rates of exchange: a worth for each resource, such that no purchase adds to the worth of what
+the hero holds. These are the dual of the linear programme over the numbers of purchases.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import isqrt
+from operator import mul
+from typing import NamedTuple
+
+from mota_core.game.pieces import NOTHING, Resources
+
+_ONE = 1 << 48  # rates are in fixed point, and rounded up
+_MAX_ROUNDS = 20_000
+_MAX_RATE = _ONE << 64
+
+
+class Offer(NamedTuple):
+    price: Resources
+    price_rise: int
+    gain: Resources
+
+
+class EndlessTradeError(Exception):
+    def __init__(self, offer: Offer) -> None:
+        self.offer = offer
+
+
+def _worth(amounts: Sequence[int], rates: Sequence[int]) -> int:
+    return sum(map(mul, amounts, rates))
+
+
+def _rates(offers: Sequence[Offer], held: int | None = None, counted: Sequence[Offer] = ()) -> list[int]:
+    """What a unit of each resource can at most become: units of the resource `held`, or purchases of `counted`."""
+    rates = [_ONE * (field == held) for field in range(len(NOTHING))]
+    rewards = [_ONE * (offer in counted) for offer in offers]
+    # Any part of a price can bear the rate. One that no shop gives cannot feed back into it.
+    sold = [any(offer.gain[field] for offer in offers) for field in range(len(NOTHING))]
+    paid_in = [min((f for f, amount in enumerate(offer.price) if amount), key=sold.__getitem__) for offer in offers]
+    for _ in range(_MAX_ROUNDS):
+        raised = None
+        for offer, reward, field in zip(offers, rewards, paid_in, strict=True):
+            if (profit := reward + _worth(offer.gain, rates) - _worth(offer.price, rates)) > 0:
+                rates[field] += -(-profit // offer.price[field])
+                raised = offer
+        if not raised:
+            return rates
+        if max(rates) > _MAX_RATE:
+            break
+    raise EndlessTradeError(raised or offers[0])
+
+
+def _purchases_at_a_rising_price(offer: Offer, gold: int) -> int:
+    linear = 2 * offer.price.gold - offer.price_rise
+    return (isqrt(linear**2 + 8 * offer.price_rise * gold) - linear) // (2 * offer.price_rise)
+
+
+class Market:
+    """`means` is all that the hero starts with or can find outside the shops."""
+
+    def __init__(self, offers: Sequence[Offer]) -> None:
+        self._rising = [offer for offer in offers if offer.price_rise]
+        self._fixed = fixed = [offer for offer in offers if not offer.price_rise]
+        for offer in offers:
+            # Rising prices are counted apart, which holds as long as what they buy pays for nothing.
+            resold = offer.gain.gold or any(any(map(min, offer.gain, other.price)) for other in fixed)
+            if resold if offer.price_rise else not any(offer.price):
+                raise EndlessTradeError(offer)
+        self._to_any_purchase = _rates(fixed, counted=fixed)
+        self._to_purchase = [_rates(fixed, counted=[offer]) for offer in fixed]
+        self._to_resource = [_rates(fixed, held=field) for field in range(len(NOTHING))]
+
+    def _fixed_purchases(self, means: Resources) -> list[int]:
+        return [_worth(means, rates) // _ONE for rates in self._to_purchase]
+
+    def _held_at_fixed_prices(self, means: Resources) -> Resources:
+        """Rates allow parts of a purchase, and whole purchases count the same gold twice. Both are upper bounds."""
+        whole = means
+        for offer, count in zip(self._fixed, self._fixed_purchases(means), strict=True):
+            whole = whole.plus(offer.gain, count)
+        return Resources(*map(min, whole, (_worth(means, rates) // _ONE for rates in self._to_resource)))
+
+    def most_held(self, means: Resources) -> Resources:
+        most = self._held_at_fixed_prices(means)
+        for offer in self._rising:
+            most = most.plus(offer.gain, _purchases_at_a_rising_price(offer, most.gold))
+        return most
+
+    def most_purchases(self, means: Resources) -> int:
+        gold = self._held_at_fixed_prices(means).gold
+        prices = {offer._replace(gain=NOTHING) for offer in self._rising}
+        rising = sum(_purchases_at_a_rising_price(offer, gold) for offer in prices)
+        return rising + min(sum(self._fixed_purchases(means)), _worth(means, self._to_any_purchase) // _ONE)
+
+
+@lru_cache(maxsize=256)
+def market_of(offers: tuple[Offer, ...]) -> Market:
+    return Market(offers)
