@@ -1,5 +1,7 @@
 """The decorators that compile kernels."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -45,6 +47,13 @@ class _ScalarLoops(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _ScalarLoops())
 
 
+def _stop_on_index_error(failure: "sys.UnraisableHookArgs") -> None:
+    """A worker cannot raise, so a failed bounds check in one would be printed and the search would carry on."""
+    sys.__unraisablehook__(failure)
+    if failure.exc_type is IndexError:
+        os.abort()
+
+
 def _cached(function: _Function, **options: bool) -> _Function:
     with _configured(CACHE_DIR=str(kernel_cache())):
         return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))
@@ -72,6 +81,8 @@ def threaded(function: _Function) -> _Function:
 
 def worker_for(function: Callable[[Any, int], None], job: tuple[object, ...]) -> int:
     """The address of `function(pointer to job, part)`, compiled for jobs like this one."""
+    if numba.config.BOUNDSCHECK:
+        sys.unraisablehook = _stop_on_index_error
     return int(_compile_worker(function, numba.typeof(job)).address)
 
 
