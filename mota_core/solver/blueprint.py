@@ -1,5 +1,6 @@
 """Decides which nodes and bits a search graph has."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from mota_core.game.floor import Floor, Goal, Node
@@ -9,6 +10,10 @@ from mota_core.solver.pruning import Pruning
 from mota_core.solver.rooms import find_reach
 
 
+def costs_coins(node: Node) -> bool:
+    return bool(node.price.gold or node.price.exp or node.price_rise)
+
+
 class Blueprint:
     """Bits are numbered: the kept nodes, the win, the rooms, and then "cleared" for each node that needs it."""
 
@@ -16,7 +21,8 @@ class Blueprint:
         self.floor, self.hazards, self.pruning = floor, hazards, pruning
         self.clear_all = floor.goal == Goal.CLEAR
         # The full graph counts gold even where nothing is for sale, because logs show it.
-        self.counts_coins = not pruning.rooms or any(node.price.gold or node.price.exp for node in floor.nodes)
+        self.counts_coins = not pruning.rooms or any(map(costs_coins, floor.nodes))
+        self._nodes_at = Counter(node.at for node in floor.nodes)
 
         folds = [self._joins_a_room(index, node) for index, node in enumerate(floor.nodes)]
         self.kept = [index for index, folded in enumerate(folds) if not folded]
@@ -54,6 +60,8 @@ class Blueprint:
     def _joins_a_room(self, index: int, node: Node) -> bool:
         if not self.pruning.rooms or node.kind != Kind.COLLECT:
             return False
+        if self._nodes_at[node.at] > 1:
+            return False  # the other node keeps the tile from being ground, so there is no room for the item to join
         # Stairs with no way back also bar all that could uncover the item, so it is never reached too late.
         barred = any(self.floor.nodes[other].kind != Kind.STAIRS for other in node.barred_by)
         scripted = node.scale or node.needs or barred or node.wins or index in self.hazards.triggers

@@ -10,7 +10,7 @@ from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Monster, Resources
 from mota_core.kernels import layout
 from mota_core.kernels.layout import COINS, KEYS, Graph, Ints, Records
-from mota_core.solver.blueprint import Blueprint
+from mota_core.solver.blueprint import Blueprint, costs_coins
 from mota_core.solver.hazards import Hazards
 from mota_core.solver.outlook import Outlook
 from mota_core.solver.packing import bit_set, members, pack, pack_bits, pack_monsters
@@ -39,7 +39,7 @@ class Encoding:
         masks = [
             (1 << plan.won) - 1,
             bit_set(plan.room_bits),
-            bit_set(bit for bit, node in enumerate(plan.nodes) if node.price.gold or node.price.exp or node.price_rise),
+            bit_set(bit for bit, node in enumerate(plan.nodes) if costs_coins(node)),
             bit_set(plan.cleared_bit[index] for _, index, node in plan.numbered() if plan.clear_all and node.monster),
         ]
         opens = pack_bits(plan.opens, plan.words)

@@ -66,6 +66,7 @@ class _Line:
         """A state is worth its best option. So values never rise along the line, and a later win is an earlier one."""
         self._brackets[rows, LOW] = np.maximum(self._brackets[rows, LOW], low)
         self._brackets[rows, HIGH] = np.minimum(self._brackets[rows, HIGH], high)
+        self._check_brackets()
         (states, options), parents = self.values, self._turn_of[self._count :]
         won_with = self._rows[: self._count, HP] * self._board.has_won(self._rows[: self._count])
         for _ in range(2):
@@ -78,6 +79,16 @@ class _Line:
             states[:, HIGH] = np.minimum.accumulate(np.minimum(states[:, HIGH], best[:, HIGH]))
             options[:, HIGH] = np.minimum(options[:, HIGH], states[parents, HIGH])
             options[self._played] = states[following]
+            self._check_brackets()
+
+    def _check_brackets(self) -> None:
+        """A replayed win above a proven bound means that the solver is wrong, so no value may be reported."""
+        for row in np.flatnonzero(self._brackets[:, LOW] > self._brackets[:, HIGH]):
+            low, high = self._brackets[row]
+            raise AssertionError(
+                f"on {self._board.floor.name}, after turn {self._turn_of[row]}, "
+                f"a win with {low} HP passes the proven bound of {high} HP"
+            )
 
     def find_first_hopeless(self) -> None:
         """Bisect with the relaxation, which costs next to nothing."""

@@ -49,7 +49,12 @@ def find_reach(floor: Floor, nodes: Sequence[Node], items: Sequence[Node], first
     def entering(tile: int) -> int:
         return touches[region[tile]] if region[tile] >= 0 else standing.get(tile, 0)
 
-    links = [(tile_at(origin), tile_at(destination)) for origin, destination in floor.links]
+    def landing(at: Position) -> list[int]:
+        """A hero who is put down on a solid stair steps off it to any side."""
+        tile = tile_at(at)
+        return [tile + step for step in steps] if floor.terrain[at.level][at.y][at.x] in SOLID else [tile]
+
+    links = [(tile_at(origin), tile) for origin, destination in floor.links for tile in landing(destination)]
     # A solid stair is taken from beside it.
     links += [(origin + step, to) for origin, to in links if region[origin] == _WALL for step in steps]
     spreading = True
@@ -66,7 +71,9 @@ def find_reach(floor: Floor, nodes: Sequence[Node], items: Sequence[Node], first
         if node.blocks and node.leaves:
             for beyond in [tile + step for step in steps] + [to for origin, to in links if origin == tile]:
                 reached |= entering(beyond)
-        opens.append(reached | (entering(tile_at(node.leads_to)) if node.leads_to else 0))
+        for beyond in landing(node.leads_to) if node.leads_to else ():
+            reached |= entering(beyond)
+        opens.append(reached)
     return Reach(entering(tile_at(floor.start)), opens, list(in_region.values()))
 
 

@@ -14,6 +14,8 @@ from mota_core.game.floor import Node, Upgrade
 from mota_core.game.limits import MAX_NODES
 from mota_core.game.pieces import Kind
 
+_MAX_TRIES = 20 * MAX_NODES
+
 
 class Draft(NamedTuple):
     node: Node
@@ -24,25 +26,38 @@ class Draft(NamedTuple):
 class _Copy(NamedTuple):
     draft: Draft
     needs: tuple[int, ...]  # other copies
+    after: frozenset[int]  # the acts that must have happened, at any remove
 
 
 def _copies(drafts: list[Draft]) -> list[_Copy]:
     """An act can be several nodes, and what needs it gets a copy for each. What needs the impossible gets none."""
-    copies, of_act, waiting = list[_Copy](), defaultdict[int | None, list[int]](list), drafts
-    while True:
-        unfinished = {draft.act for draft in waiting}
-        ready = [draft for draft in waiting if unfinished.isdisjoint(draft.way.needs)]
-        if not ready:
-            return copies
-        waiting = [draft for draft in waiting if not unfinished.isdisjoint(draft.way.needs)]
-        for draft in ready:
-            for needs in product(*(of_act[act] for act in sorted(draft.way.needs))):
+    copies, of_act = list[_Copy](), defaultdict[int | None, list[int]](list)
+    tried, waiting = set[tuple[int, tuple[int, ...]]](), dict(enumerate(drafts))
+
+    def add_copies(number: int, draft: Draft) -> None:
+        for needs in product(*(of_act[act] for act in sorted(draft.way.needs))):
+            if (number, needs) in tried:
+                continue
+            tried.add((number, needs))
+            after = draft.way.needs.union(*(copies[copy].after for copy in needs))
+            if draft.act not in after:  # an act happens once, so it cannot lead to itself
                 of_act[draft.act].append(len(copies))
-                copies.append(_Copy(draft, needs))
-                if len(copies) > MAX_NODES:
-                    raise InputError(
-                        f"the tower has more than the limit of {MAX_NODES:,} things to act on", "too_large"
-                    )
+                copies.append(_Copy(draft, needs, after))
+            if len(copies) > MAX_NODES or len(tried) > _MAX_TRIES:
+                raise InputError(f"the tower has more than the limit of {MAX_NODES:,} things to act on", "too_large")
+
+    while waiting:
+        unfinished, count = {draft.act for draft in waiting.values()}, len(copies)
+        ready = [number for number, draft in waiting.items() if unfinished.isdisjoint(draft.way.needs)]
+        for number in ready:
+            add_copies(number, waiting.pop(number))
+        if not ready:
+            # The rest wait for each other in a cycle, which one of them may still enter from outside.
+            for number, draft in waiting.items():
+                add_copies(number, draft)
+            if len(copies) == count:
+                break
+    return copies
 
 
 def link(survey: Survey, acts: list[Act], drafts: list[Draft]) -> tuple[Node, ...]:
@@ -51,25 +66,25 @@ def link(survey: Survey, acts: list[Act], drafts: list[Draft]) -> tuple[Node, ..
     number_of = {copy: number for number, copy in enumerate(order)}
     numbered = [copies[copy] for copy in order]
     of_act = defaultdict(list)
-    for number, (draft, _) in enumerate(numbered):
+    for number, (draft, *_) in enumerate(numbered):
         of_act[draft.act].append(number)
     no_returns = {
-        n: d.node.leads_to.level for n, (d, _) in enumerate(numbered) if d.node.kind == Kind.STAIRS and d.node.leads_to
+        n: d.node.leads_to.level for n, (d, *_) in enumerate(numbered) if d.node.kind == Kind.STAIRS and d.node.leads_to
     }
     upgrading = [
         (n, acts[d.act].effects.enemies)
-        for n, (d, _) in enumerate(numbered)
+        for n, (d, *_) in enumerate(numbered)
         if d.act is not None and acts[d.act].effects.enemies
     ]
     seals = {at: seal.until_dead for seal in survey.rules.seals for at in survey.named([seal.tile])}
-    ids = [acts[draft.act].tile.id if draft.act is not None and draft.node.monster else None for draft, _ in numbered]
+    ids = [acts[draft.act].tile.id if draft.act is not None and draft.node.monster else None for draft, *_ in numbered]
 
     nodes = []
-    for number, ((node, act, way), needed) in enumerate(numbered):
+    for number, ((node, act, way), needed, _) in enumerate(numbered):
         needs = {number_of[copy] for copy in needed}
         if node.at in seals:
             needs |= {
-                n for n, (d, _) in enumerate(numbered) if ids[n] == seals[node.at] and d.node.at.level == node.at.level
+                n for n, (d, *_) in enumerate(numbered) if ids[n] == seals[node.at] and d.node.at.level == node.at.level
             }
         bars = {other for barring in way.bars for other in of_act[barring]}
         bars |= {stair for stair, level in no_returns.items() if node.at.level < level}

@@ -60,7 +60,9 @@ class Prerequisites:
             self._acts[index].outcome.assumes.get(fact) is not initial and fact in self._acts[index].outcome.assumes
             for index in back
         )
-        if self._setters(fact, None) or (back and (len({self._acts[i].at for i in away}) > 1 or not undone_in_turn)):
+        switchers = [self._acts[index] for index in away]
+        switched_once = len({act.at for act in switchers}) <= 1 and all(act.leaves for act in switchers)
+        if self._setters(fact, None) or (back and not (switched_once and undone_in_turn)):
             raise unsupported(f"{fact} is counted, or switched more than once each way, which is not supported")
         if wanted == initial:
             return [Way(bars=away), *(Way(frozenset({index})) for index in sorted(back))]
@@ -86,6 +88,10 @@ class Prerequisites:
             for i, other in enumerate(acts)
             if act.at in other.effects.hides or (act.at in other.effects.places and not act.is_latent)
         }
+        if act.is_latent and any(acts[i].at != act.at for i in removers):
+            raise unsupported("a thing that one event brings and another takes away is not supported")
+        if not act.is_latent and removers and any(act.at in other.effects.shows for other in acts):
+            raise unsupported("a thing that can vanish and be shown again is not supported")
         for count, parts in enumerate(product(*choices)):
             if count == MAX_VARIANTS:
                 raise InputError(f"its conditions can be met in more than {MAX_VARIANTS} ways", "too_large")
@@ -95,5 +101,5 @@ class Prerequisites:
 
     def happens_once(self, act: Act) -> bool:
         undoes_its_condition = any(act.effects.facts.get(f, v) != v for f, v in act.outcome.assumes.items())
-        repeats_idly = not (act.effects.change or act.effects.scale)
+        repeats_idly = not (act.effects.change or act.effects.scale or any(act.effects.places.values()))
         return act.kind == Kind.STAIRS or act.leaves or undoes_its_condition or repeats_idly
