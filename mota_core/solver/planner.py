@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from mota_core.game.limits import MOST
+from mota_core.game.limits import MOST, most_purchases
 from mota_core.game.pieces import Kind
 from mota_core.kernels.layout import HP, KEYS, PURCHASE_SHIFT, Ints
 from mota_core.solver.annealer import Annealer
@@ -12,14 +12,23 @@ from mota_core.solver.board import NO_ROUTE, Board, Route
 
 _log = logging.getLogger(__name__)
 _FIGHT_WEIGHTS = 10, 30, 100  # in percent; no one of them suits every map
+_LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
+_LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
 _WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
 # In typical costs. Heat finds another strategy, and the cooler runs polish the best so far.
 _HEATS, _HEAT_FOR_ANY_WIN, _COLD = (40, 15, 4), (5,), 0.15
 
 
+def _longest_game(board: Board) -> int:
+    return len(board.floor.nodes) + most_purchases(board.floor)
+
+
 def _beams(board: Board, state: Ints, effort: int) -> list[Route]:
     width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 500)
-    return [beam_route(board, state, width, weight) for weight in _FIGHT_WEIGHTS]
+    # A beam is as deep as the game is long, so a game of very many purchases gets a narrow one, and only one.
+    affordable = max(effort, _LEAST_BEAM_EFFORT) // _longest_game(board)
+    weights = _FIGHT_WEIGHTS if affordable >= 8 else _FIGHT_WEIGHTS[-1:]
+    return [beam_route(board, state, max(1, min(width, affordable)), weight) for weight in weights]
 
 
 def quick_route(board: Board, state: Ints, effort: int) -> Route:
@@ -45,6 +54,7 @@ def annealed_route(
     seeds = [route.nodes for route in _beams(board, wealthy, 0)]
     annealer = Annealer(board, state, [_rest_of(board, hint, state), *seeds] if hint else seeds)
     steps, unit, best = effort * min(len(board.floor.nodes), 600) // 750, typical_cost(board), NO_ROUTE
+    steps = steps * _LONG_GAME // max(_LONG_GAME, _longest_game(board))
     heats = _HEAT_FOR_ANY_WIN if any_win_will_do else _HEATS
     for heat in heats:
         best = annealer.run(steps // len(heats), heat * unit, _COLD * unit, any_win_will_do)

@@ -51,20 +51,25 @@ def is_habitual(node: Node, cost: int) -> bool:
     return not node.wins and (node.kind == Kind.COLLECT or (node.kind == Kind.FIGHT and cost == 0))
 
 
-def _best_moves(table: Table, state: State) -> list[int]:
+def _best_moves(table: Table, state: State, optimum: int) -> list[int]:
     """Of the best moves: a pickup, else a free fight, else all of them by level, x and y."""
     moves, nodes = state.survivable(), state.board.floor.nodes
+    habitual = [node for node, cost in moves.items() if is_habitual(nodes[node], cost)]
+    for node in sorted(habitual, key=lambda node: nodes[node].kind != Kind.COLLECT):
+        if table.values(state.after(node).row[None])[0] == optimum:
+            return [node]
     values = table.values(np.array([state.after(node).row for node in moves]))
-    best = [node for node, value in zip(moves, values, strict=True) if value == values.max()]
-    habitual = [node for node in best if is_habitual(nodes[node], moves[node])]
-    return sorted(habitual, key=lambda node: nodes[node].kind != Kind.COLLECT)[:1] or best
+    return [node for node, value in zip(moves, values, strict=True) if value == optimum]
 
 
 def optimal_line(valuer: Valuer, break_tie: Callable[[list[int]], int] = min) -> tuple[list[int], list[State]]:
     """The moves of the best known win, if there is one, and the states from the start on."""
     moves, line = list[int](), [State(valuer.board, valuer.board.start)]
     while valuer.root.low and not line[-1].won:
-        moves.append(break_tie(_best_moves(valuer.table, line[-1])) if valuer.table else valuer.root.route[len(moves)])
+        if valuer.table:
+            moves.append(break_tie(_best_moves(valuer.table, line[-1], valuer.root.low)))
+        else:
+            moves.append(valuer.root.route[len(moves)])
         line.append(line[-1].after(moves[-1]))
     return moves, line
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mota_core.kernels.layout import Ints
-from mota_core.kernels.replay import STATE
+from mota_core.kernels.layout import BITS, Ints
+from mota_core.kernels.replay import NODE, STATE
 from mota_core.solver.board import Board
 from mota_core.solver.line import HIGH, Values, value_line
+from mota_core.solver.pruning import OPTIMUM
 from mota_core.solver.solve import Finding, solve_state
 from mota_core.solver.table import Table, whole_table
 
@@ -27,6 +28,24 @@ class Valuer:
 
     def lines(self, states: Ints, ends: Ints, options: Ints) -> Values:
         """Value lines that are laid end to end in `states`, each from the floor's start."""
+        distinct, copy_of = np.unique(self._stand_ins(states, options), return_inverse=True)
+        values = self._value_lines(states, ends, options[distinct])
+        return Values(values.states, values.options[copy_of])
+
+    def _stand_ins(self, states: Ints, options: Ints) -> Ints:
+        """For each option, the row of one with the same value.
+
+        All of a state's harmless pickups are worth what the state is. So one stands for the rest: the one played.
+        """
+        rows = np.arange(len(options))
+        pickups = np.flatnonzero(np.isin(options[:, NODE], self.board.encoding(OPTIMUM).plan.folded))
+        state, bit = options[pickups, STATE], self.board.cleared_bits[options[pickups, NODE]]
+        played = states[np.minimum(state + 1, len(states) - 1), BITS + (bit >> 6)] >> (bit & 63) & 1
+        firsts, which = np.unique(state, return_index=True, return_inverse=True)[1:]
+        rows[pickups] = pickups[np.lexsort((-played, state))[firsts]][which]
+        return rows
+
+    def _value_lines(self, states: Ints, ends: Ints, options: Ints) -> Values:
         values = Values(np.zeros((len(states), 2), np.int64), np.zeros((len(options), 2), np.int64))
         if self.table:
             values.states[:] = self.table.values(states)[:, None]
