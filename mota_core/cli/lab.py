@@ -60,9 +60,9 @@ def play(
 def _why_never(floor: mota_core.Floor) -> str:
     from mota_core.solver.board import Board
     from mota_core.solver.diagnosis import why_no_win
-    from mota_core.solver.sweep import AMPLE_HP
+    from mota_core.solver.sweep import highest_start_hp
 
-    board = Board(floor.with_hp(AMPLE_HP))
+    board = Board(floor.with_hp(highest_start_hp(floor)))
     return f"{floor.name} has no win at any start HP: {why_no_win(board, board.start)}"
 
 
@@ -84,7 +84,8 @@ def sweep(
     if as_json:
         show_json([asdict(row) for row in rows])
     elif rows:
-        sets = ("unknown" if row.winning_sets is None else row.winning_sets for row in rows)
+        no_count = "undefined" if hps is None else "undefined or unknown"
+        sets = (no_count if row.winning_sets is None else row.winning_sets for row in rows)
         cells = ([r.start_hp, worth(r.optimum, r.upper_bound, "no win"), n] for r, n in zip(rows, sets, strict=True))
         show_table(["start HP", "optimum", "winning sets"], cells)
     if not rows and hps is None:

@@ -1,16 +1,18 @@
 """The optimum and the number of winning sets against the start HP."""
 
+import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import count, groupby
 
 import numpy as np
 
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import MOST, ceiling, check_floor
 from mota_core.kernels.beam import SOURCE
 from mota_core.kernels.layout import HP, PARENT, Ints
 from mota_core.solver.beam import children_of
@@ -20,9 +22,11 @@ from mota_core.solver.pruning import HABIT, ON_DEMAND
 from mota_core.solver.search import layers_of, new_scratch
 from mota_core.solver.solve import search_state, solve_state
 from mota_core.solver.table import build_table
-from mota_core.solver.winning_sets import count_winning_sets, obstacle_sets
+from mota_core.solver.winning_sets import count_winning_sets, find_winning_sets, obstacle_sets
 
-AMPLE_HP = 10**10
+_log = logging.getLogger(__name__)
+_STATES_PER_SEARCH = 500  # starting a search takes as long as this many states do
+_BUDGETS_PER_SCAN = 4
 _RANGES_IN_PERCENT = 200, 125, 110, 100  # of the start HP; the first that fits the budget is swept
 
 
@@ -90,17 +94,34 @@ class Sweep:
             return SweepRow(hp, found.low or None, found.high, sets)
         optimum = self._optimum(hp)
         if self._wins is None:
-            sets = count_winning_sets(Board(self._floor.with_hp(hp)), optimum or None, self._max_states)
+            sets = count_winning_sets(self._board, optimum or None, self._max_states, self._top - hp)
         else:
-            habitual = (self._wins[self._needs <= hp, HP] - (self._top - hp)).max(initial=0)
-            sets = bisect_right(self._thresholds, hp) if habitual == optimum else None
+            sets = bisect_right(self._thresholds, hp) if self._habitual_optimum(hp) == optimum else None
         return SweepRow(hp, optimum or None, optimum, sets)
 
-    def _changes_after(self, low: int, high: int) -> list[int]:
-        if self.row(low).winning_sets == self.row(high).winning_sets:
+    def _habitual_optimum(self, hp: int) -> int:
+        assert self._wins is not None
+        return int((self._wins[self._needs <= hp, HP] - (self._top - hp)).max(initial=0))
+
+    def _standing(self, hp: int) -> tuple[int, int, int]:
+        """All that a row's count depends on. None of the three falls as HP rises, so equal ends enclose no change."""
+        habitual = self._habitual_optimum(hp)
+        return bisect_right(self._thresholds, hp), habitual - hp if habitual else -MOST.hp, self._optimum(hp) - hp
+
+    def _steps_after(self, low: int, high: int) -> list[int]:
+        if self._standing(low) == self._standing(high):
             return []
         middle = (low + high) // 2
-        return [high] if middle == low else self._changes_after(low, middle) + self._changes_after(middle, high)
+        return [high] if middle == low else self._steps_after(low, middle) + self._steps_after(middle, high)
+
+    def _affordable_hps(self, lowest: int) -> range:
+        """Where HP changes costs, the count can be undefined at any single HP, so each one needs a search."""
+        at_top = find_winning_sets(self._board, self._max_states)
+        cost = _STATES_PER_SEARCH + (at_top.states if at_top else self._max_states)
+        highest = min(self._top, lowest + _BUDGETS_PER_SCAN * self._max_states // cost)
+        if highest < self._top:
+            _log.warning("%s: the budget ends the sweep at %s HP", self._floor.name, highest)
+        return range(lowest, highest + 1)
 
     def lowest(self) -> int:
         return 1 + bisect_left(range(1, self._top + 1), 1, key=self._optimum)
@@ -108,22 +129,31 @@ class Sweep:
     def changes(self) -> list[SweepRow]:
         """The lowest winnable HP, and each one above at which the number of winning sets changes."""
         lowest = self.lowest()
-        return [self.row(hp) for hp in [lowest, *self._changes_after(lowest, self._top)] if hp <= self._top]
+        if lowest > self._top:
+            return []
+        hps = self._affordable_hps(lowest) if self._wins is None else [lowest, *self._steps_after(lowest, self._top)]
+        return [next(rows) for _, rows in groupby(map(self.row, hps), lambda row: row.winning_sets)]
+
+
+def highest_start_hp(floor: Floor) -> int:
+    """With more, the hero could gather HP past the limit."""
+    hps = range(1, MOST.hp + 1)
+    return bisect_right(hps, MOST.hp, key=lambda hp: ceiling(floor.hero._replace(hp=hp), floor.nodes).hp)
 
 
 def winnable_hp(floor: Floor, max_states: int) -> int | None:
     """The floor's own start HP if that wins, else one not far above the lowest that does, else None."""
     hp = floor.hero.hp
-    for attempt in range(200):
+    for attempt in count():
         board = Board(floor.with_hp(hp))
         found = search_state(board, board.start, max_states)
         if found.low:
             return hp
         if found.high:
             raise InputError(f"{floor.name}: at {hp} HP it needs more than {max_states:,} states", "too_large")
-        if hp >= AMPLE_HP:
+        if hp >= (highest := highest_start_hp(floor)):
             break
-        hp = hp * 5 // 4 + 10 if attempt < 12 else min(4 * hp, AMPLE_HP)
+        hp = min(hp * 5 // 4 + 10 if attempt < 12 else 4 * hp, highest)
     return None
 
 
@@ -136,6 +166,6 @@ def sweep(floor: Floor, hps: Iterable[int] | None = None, *, max_states: int = P
     if base is None:
         return []
     for percent in _RANGES_IN_PERCENT:
-        if (swept := Sweep(floor, base * percent // 100, max_states)).is_complete:
+        if (swept := Sweep(floor, min(base * percent // 100, highest_start_hp(floor)), max_states)).is_complete:
             return swept.changes()
     raise InputError(f"{floor.name}: a sweep needs more than {max_states:,} states; name some start HPs", "too_large")

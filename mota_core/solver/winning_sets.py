@@ -30,9 +30,12 @@ def nodes_of(board: Board, obstacles: Ints) -> set[int]:
     return {index for index, bit in board.encoding(HABIT).plan.cleared_bit.items() if bits >> bit & 1}
 
 
-def find_winning_sets(board: Board, max_states: int) -> WinningSets | None:
+def find_winning_sets(board: Board, max_states: int, hp_less: int = 0) -> WinningSets | None:
+    """For a hero who starts with `hp_less` fewer HP than the floor gives."""
     encoding = board.encoding(HABIT)
-    search = Search(encoding, encoding.start[None], max_states)
+    start = encoding.start.copy()
+    start[HP] -= hp_less
+    search = Search(encoding, start[None], max_states)
     if not search.finished:
         return None
     wins = np.unique(search.wins(), axis=0)[::-1]
@@ -41,9 +44,9 @@ def find_winning_sets(board: Board, max_states: int) -> WinningSets | None:
     return WinningSets(sets[firsts], wins[firsts, HP], search.states)
 
 
-def count_winning_sets(board: Board, optimum: int | None, max_states: int) -> int | None:
+def count_winning_sets(board: Board, optimum: int | None, max_states: int, hp_less: int = 0) -> int | None:
     """None past the budget, or where taking everything at once misses the exact `optimum`."""
     if optimum is None:
         return 0
-    found = find_winning_sets(board, max_states)
+    found = find_winning_sets(board, max_states, hp_less)
     return len(found.sets) if found and found.final_hp.max(initial=0) == optimum else None
