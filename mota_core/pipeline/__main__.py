@@ -3,6 +3,7 @@
 import os
 import sys
 
+from mota_core.game.errors import InputError
 from mota_core.pipeline import work
 
 
@@ -51,7 +52,7 @@ def run_job(job: str, name: str) -> None:
 if __name__ == "__main__":
     try:
         run_job(*sys.argv[1:])
-    except OSError as error:
+    except (OSError, InputError) as error:
         sys.exit(f"{sys.argv[1]}: {error}. The last complete tables are untouched.")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -14,6 +14,7 @@ from mota_core.formats.sources import Source, find_files, find_logs, find_projec
 from mota_core.formats.tower.rules import canonical
 from mota_core.game.errors import InputError
 from mota_core.pipeline import work
+from mota_core.pipeline.ownership import check_before_work
 from mota_core.pipeline.publish import is_intact
 from mota_core.pipeline.work import Plan, Settings
 
@@ -37,6 +38,7 @@ def make_plan(config: Mapping[str, Any]) -> Plan:
             find_files(results, (".json",), outputs) if results else [],
             projects,
         )
+        check_before_work(outputs, [Path(source.name).stem for source in (*plan.floor_files, *projects)])
         _forget_bytecode(folder / "sources")
         work.save(folder / work.PLAN, plan)
     except OSError as error:

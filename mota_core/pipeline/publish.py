@@ -1,6 +1,5 @@
 """Moves a finished run into the outputs folder, which no other job touches."""
 
-import os
 import shutil
 import signal
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from mota_core.pipeline import work
+from mota_core.pipeline.ownership import PREVIOUS, Manifest, is_kept, read_manifest, refuse_to_overwrite, write_manifest
 from mota_core.pipeline.work import Catalog, Plan, Published, Summary
 
 
@@ -33,25 +33,55 @@ def publish(plan: Plan) -> None:
     names = [
         p.relative_to(stage).as_posix() for p in sorted(stage.rglob("*")) if p.is_file() and p.name != work.SUMMARY
     ]
-    earlier = work.load(work.LISTING, list[str]) if work.LISTING.exists() else []
+    outputs = work.OUTPUTS.resolve()
+    earlier = read_manifest(outputs)
+    previous = _tables_to_keep(outputs, earlier, plan.run)
+    # A run that is published a second time must not push the run before it out of `previous`.
+    untouched = [] if previous else [name for name in earlier.files if name.startswith(f"{PREVIOUS}/")]
+    sources = previous | {name: stage / name for name in sorted(names, key=lambda name: "/" in name)}
+    refuse_to_overwrite(outputs, earlier, sources)
+
     # All that can fail for want of space comes first. The stage stays whole, so an interrupted run publishes again.
     shutil.rmtree("incoming", ignore_errors=True)
     Path("incoming").mkdir()
-    for number, name in enumerate(names):
-        (work.OUTPUTS / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(stage / name, f"incoming/{number}")
-    work.save(work.LISTING, sorted({*earlier, *names}))
+    incoming = {name: Path("incoming", str(number)) for number, name in enumerate(sources)}
+    for name, source in sources.items():
+        (outputs / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, incoming[name])
+    old_and_new = sorted({*earlier.files, *sources})
+    write_manifest(outputs, Manifest(earlier.run, old_and_new))
     shutil.rmtree("published", ignore_errors=True)
 
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-    for number, name in sorted(enumerate(names), key=lambda entry: "/" in entry[1]):
-        os.replace(f"incoming/{number}", work.OUTPUTS / name)
-    for name in set(earlier) - set(names):
-        (work.OUTPUTS / name).unlink(missing_ok=True)
-    work.save(work.LISTING, names)
+    for name in previous:
+        incoming.pop(name).replace(outputs / name)
+    write_manifest(outputs, Manifest(plan.run, old_and_new))
+    for name, path in incoming.items():
+        path.replace(outputs / name)
+    for name in set(earlier.files) - {*sources, *untouched}:
+        (outputs / name).unlink(missing_ok=True)
+    write_manifest(outputs, Manifest(plan.run, sorted([*sources, *untouched])))
     files = {name: _describe(work.OUTPUTS / name) for name in names}
     work.save(work.stamp_path(plan.run), Published(files, work.load(stage / work.SUMMARY, Summary)))
     _discard_unused(plan)
+
+
+def _tables_to_keep(outputs: Path, earlier: Manifest, run: str) -> dict[str, Path]:
+    """The last run's tables, by their new names. Tables without episodes never replace kept ones that have some."""
+    if earlier.run == run or (not count_episodes(outputs) and count_episodes(outputs / PREVIOUS)):
+        return {}
+    tables = (name for name in earlier.files if is_kept(name) and (outputs / name).is_file())
+    return {f"{PREVIOUS}/{name}": outputs / name for name in tables}
+
+
+def count_episodes(outputs: Path) -> int:
+    """In a folder's tables; 0 if it has none."""
+    import polars as pl
+
+    try:
+        return int(pl.scan_parquet(outputs / "episodes.parquet", glob=False).select(pl.len()).collect().item())
+    except (OSError, pl.exceptions.PolarsError):
+        return 0
 
 
 def _discard_unused(plan: Plan) -> None:

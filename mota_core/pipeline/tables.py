@@ -12,6 +12,8 @@ from mota_core.analysis.schema import conform, empty, from_rows
 from mota_core.game.episode import Problem
 from mota_core.game.errors import InputError
 from mota_core.pipeline import work
+from mota_core.pipeline.ownership import PREVIOUS
+from mota_core.pipeline.publish import count_episodes
 from mota_core.pipeline.summary import summarise_run
 from mota_core.pipeline.work import Catalog, Plan, Solved
 
@@ -34,7 +36,9 @@ def write_tables(plan: Plan) -> None:
     tables["conditions"] = derived.conditions(catalog.runs, logged_ids)
     tables["episodes"] = derived.with_conditions(judged("episodes").collect(), tables["conditions"])
     tables["loss_points"] = derived.loss_points(judged("decisions"), tables["episodes"])
-    found = from_rows("problems", map(asdict, catalog.problems + _crashed_runs(tables["conditions"])))
+    found = from_rows(
+        "problems", map(asdict, catalog.problems + _crashed_runs(tables["conditions"]) + _vanished(catalog))
+    )
     tables["problems"] = conform("problems", pl.concat([found, judged("problems").collect()]))
     for name, table in tables.items():
         table.write_parquet(stage / f"{name}.parquet", metadata=metadata)
@@ -62,6 +66,14 @@ def _floor_tables(catalog: Catalog) -> dict[str, pl.DataFrame]:
 def _crashed_runs(conditions: pl.DataFrame) -> list[Problem]:
     crashed = conditions.filter(status="crashed")["source", "run", "error"]
     return [Problem(source, "crashed_run", f"run {run} left no log: {error}") for source, run, error in crashed.rows()]
+
+
+def _vanished(catalog: Catalog) -> list[Problem]:
+    """A mistyped or unmounted episodes folder must not pass for a result."""
+    if catalog.batches or not (count := count_episodes(work.OUTPUTS) or count_episodes(work.OUTPUTS / PREVIOUS)):
+        return []
+    message = f"no episode was judged, where an earlier run had {count}; its tables are kept in {PREVIOUS}/"
+    return [Problem("episodes", "no_episodes", message)]
 
 
 def _merge(name: str, parts: pl.LazyFrame, episodes: pl.DataFrame, target: Path, metadata: dict[str, str]) -> None:

@@ -20,7 +20,6 @@ _T = TypeVar("_T")
 WORK = ".work"
 OUTPUTS = Path("..")
 PLAN = Path("plan.msgpack")
-LISTING = Path("listing.msgpack")  # the files in the outputs folder that are ours to remove
 SUMMARY = "summary.msgpack"
 
 

@@ -16,9 +16,13 @@ from mota_core.report.svg import as_pdf
 from mota_core.report.wording import in_words
 
 
+def safe_name(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)[:50]
+
+
 def file_names(floors: pl.DataFrame) -> dict[str, str]:
     """For each floor's hash, its name as far as any file system takes it and no other floor has it."""
-    safe = {key: re.sub(r"[^\w-]", "_", name)[:50] for key, name in floors["floor_hash", "floor"].rows()}
+    safe = {key: safe_name(name) for key, name in floors["floor_hash", "floor"].rows()}
     counts = Counter(name.casefold() for name in safe.values())
     return {key: name if name and counts[name.casefold()] == 1 else f"{name}-{key[:8]}" for key, name in safe.items()}
 

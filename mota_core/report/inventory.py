@@ -1,0 +1,60 @@
+"""The names of the files that a run writes, relative to its outputs folder."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from mota_core.analysis.schema import SCHEMAS
+from mota_core.report.figures import file_names, safe_name
+
+_TABLES = "summary", "loss_census", "decision_census", "departures", "blame", "overrides", "floors", "routes"
+_EXPORTS = "parquet", "csv", "md", "tex"
+_FLOOR_FIGURES = "route", "values", "losses"
+_INDEX = "report/index.html"
+_DATA = "overview.js", "floor-*.js", "episodes-*.js"
+
+
+def _table_files(name: str) -> list[str]:
+    return [f"tables/{name}.{suffix}" for suffix in _EXPORTS]
+
+
+def _figure_files(floors: Iterable[str]) -> list[str]:
+    figures = ["win_rates", *(f"{floor}.{kind}" for floor in floors for kind in _FLOOR_FIGURES)]
+    return [
+        path.format(name) for name in figures for path in ("figures/{}.svg", "figures/{}.pdf", "report/figures/{}.svg")
+    ]
+
+
+def expected_files(floor_names: Iterable[str]) -> list[str]:
+    floors = list(map(safe_name, floor_names))
+    tables = [*_TABLES, *(f"routes/{floor}" for floor in floors)]
+    exports = [name for table in tables for name in _table_files(table)]
+    return [*(f"{name}.parquet" for name in SCHEMAS), *exports, *_figure_files(floors), _INDEX]
+
+
+def _is_our_table(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return "engine_fingerprint" in pl.read_parquet_metadata(file)
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+
+
+def recognise_files(outputs: Path) -> list[str]:
+    """A Parquet file is known by its metadata, its exports by that file, and the figures by the table of floors."""
+    found = [f"{name}.parquet" for name in SCHEMAS if _is_our_table(outputs / f"{name}.parquet")]
+    floors: list[str] = []
+    for listing in (outputs / "floors.parquet", outputs / "tables" / "floors.parquet"):
+        if _is_our_table(listing):
+            floors = list(file_names(pl.read_parquet(listing.read_bytes())).values())
+    for table in [*_TABLES, *(f"routes/{floor}" for floor in floors)]:
+        if _is_our_table(outputs / "tables" / f"{table}.parquet"):
+            found += _table_files(table)
+    if found:
+        found += _figure_files(floors)
+    index = outputs / _INDEX
+    if found and (not index.exists() or b"<title>mota-core report</title>" in index.read_bytes()):
+        data = (path for pattern in _DATA for path in (outputs / "report" / "data").glob(pattern))
+        found += [_INDEX, *(f"report/data/{path.name}" for path in data)]
+    return sorted(name for name in found if (outputs / name).is_file())
