@@ -6,6 +6,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from mota_core.cache_folder import kernel_cache_root
+
 PACKAGE = Path(__file__).resolve().parent
 
 
@@ -32,6 +34,6 @@ def engine_fingerprint() -> str:
 
 def kernel_cache() -> Path:
     """Numba would keep a kernel whose callee changed in another file, so each state of the sources gets a folder."""
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache / "mota-core")
-    return root / digest(source_hash("kernels/*"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK"))
+    return kernel_cache_root() / digest(
+        source_hash("kernels/*"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK")
+    )

@@ -2,14 +2,18 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+import psutil
 import typer
 
+from mota_core.cache_folder import user_cache
 from mota_core.cli.options import GoalFloor
 from mota_core.fingerprint import PACKAGE
 from mota_core.pipeline import work
@@ -58,9 +62,8 @@ def run(
         flags += ["--cores", str(cores or usable_cpus()), *context.args]
         package = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
-        status = _wait(
-            [sys.executable, "-P", "-m", "snakemake", *map(str, flags)], {"PYTHONPATH": package, "PATH": path}
-        )
+        variables = {"PYTHONPATH": package, "PATH": path, "XDG_CACHE_HOME": str(user_cache())}
+        status = _wait([sys.executable, "-P", "-m", "snakemake", *map(str, flags)], variables)
     if status:
         raise typer.Exit(status if status > 0 else 128 - status)
     if strict and any(
@@ -71,9 +74,24 @@ def run(
 
 
 def _wait(command: list[str], variables: dict[str, str]) -> int:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # `nohup` must keep working
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     with subprocess.Popen(command, env=os.environ | variables) as process:
         try:
             return process.wait()
         except KeyboardInterrupt:  # the terminal sends it to Snakemake too, which stops its jobs
             process.wait()
             raise
+        finally:
+            _stop(process)
+
+
+def _stop(snakemake: "subprocess.Popen[bytes]") -> None:
+    """On SIGTERM Snakemake starts no more jobs, but waits for those that are running, so they are stopped too."""
+    snakemake.terminate()
+    while snakemake.poll() is None:
+        with suppress(psutil.NoSuchProcess, subprocess.TimeoutExpired):
+            for job in psutil.Process(snakemake.pid).children(recursive=True):
+                job.terminate()
+            snakemake.wait(0.2)
