@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson
+from mota_core.cli.options import AsJson, check_replaceable
 
 _ROWS_SHOWN = 40
 
@@ -20,6 +20,8 @@ def diff(
     """Say what moved between two runs."""
     from mota_core.analysis.changes import compare, summarise
 
+    if out:
+        check_replaceable(out, ".parquet", b"PAR1")
     changes = compare(old, new)
     if out:
         changes.write_parquet(out)

@@ -20,6 +20,7 @@ from mota_core.cli.options import (
     Rules,
     Seed,
     StartHp,
+    check_replaceable,
     open_floor,
 )
 from mota_core.formats.sources import LOG_SUFFIXES
@@ -185,6 +186,7 @@ def explore(
     as_json: AsJson = False,
 ) -> None:
     """Write a page that steps through the thesis's search, with and without its fault."""
+    check_replaceable(out, ".html", b"<!doctype html>")
     page = mota_core.explore(open_floor(path, hp), max_steps=max_steps, max_states=max_states)
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(page, encoding="utf-8")

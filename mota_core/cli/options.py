@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mota_core.formats.floors import load_floor
+from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 
@@ -23,3 +24,11 @@ GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reac
 def open_floor(path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None) -> Floor:
     floor = load_floor(path, rules, goal)
     return floor if hp is None else check_floor(floor.with_hp(hp))
+
+
+def check_replaceable(target: Path, suffix: str, first_bytes: bytes) -> None:
+    """`--out` replaces only a file of the kind that it writes, so that a slip of the hand loses no floor or log."""
+    if target.is_file() and target.stat().st_size and target.suffix.lower() != suffix:
+        with target.open("rb") as file:
+            if file.read(len(first_bytes)) != first_bytes:
+                raise InputError(f"{target} would be overwritten, and is no {suffix} file; choose another name")
