@@ -1,0 +1,51 @@
+"""What users wrote and stored with an earlier release keeps working."""
+
+import json
+import runpy
+import shutil
+import tarfile
+
+import polars as pl
+import pytest
+
+from tests.conftest import ROOT, mota, mota_json, read_tables
+
+RELEASES = ROOT / "tests" / "releases"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """Floors, episodes of the random and the optimal player, and the outputs of release 1, without `.work`."""
+    with tarfile.open(RELEASES / "1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path
+
+
+def test_a_program_for_release_1_prints_the_same(stored, monkeypatch, capsys):
+    monkeypatch.chdir(stored)
+    runpy.run_path(str(RELEASES / "program_1.py"))
+    assert json.loads(capsys.readouterr().out) == json.loads((RELEASES / "program_1.json").read_text())
+
+
+def test_outputs_of_release_1_open(stored):
+    for episode, outcome in read_tables(stored / "outputs")["episodes"]["episode", "outcome"].rows():
+        assert f": {outcome} with" in mota("explain", episode, cwd=stored).stdout
+
+
+def test_a_run_takes_over_the_outputs_of_release_1(stored):
+    old, new = shutil.copytree(stored / "outputs", stored / "old"), stored / "outputs"
+    mota("run", "--episodes", "episodes", "--floors", "floors", "--outputs", "outputs", "--strict", cwd=stored)
+    assert mota_json("diff", old, new) == []
+    for path in old.rglob("*.parquet"):
+        before, after = pl.read_parquet(path), pl.read_parquet(new / path.relative_to(old))
+        assert dict(before.schema).items() <= dict(after.schema).items(), path.name
+    assert (new / "previous" / "decisions.parquet").read_bytes() == (old / "decisions.parquet").read_bytes()
+
+
+def test_stale_figures_of_release_1_go_and_the_users_own_stay(stored):
+    figures = stored / "outputs" / "figures"
+    shutil.copy(figures / "market.route.svg", figures / "final.route.svg")
+    (stored / "floors" / "market.toml").unlink()
+    mota("run", "--episodes", "episodes/random.jsonl", "--floors", "floors", "--outputs", "outputs", cwd=stored)
+    assert not list((stored / "outputs").rglob("market*"))
+    assert (figures / "final.route.svg").exists()
