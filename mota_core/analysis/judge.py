@@ -13,8 +13,8 @@ from mota_core.analysis.levels import highest_level
 from mota_core.analysis.overrides import own_choices
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
 from mota_core.analysis.schema import HERO_COLUMNS, SCHEMAS, conform, from_rows
-from mota_core.game.episode import Episode, Problem
-from mota_core.game.floor import Goal
+from mota_core.game.episode import Actor, Episode, Problem
+from mota_core.game.floor import Goal, Node
 from mota_core.game.pieces import Kind
 from mota_core.kernels.layout import HP, Ints
 from mota_core.kernels.replay import COST, NO_MOVE, NODE, STATE
@@ -48,7 +48,8 @@ def judge(valuer: Valuer, episodes: Sequence[Episode], sources: Sequence[str], f
         if found := replayed.divergences.get(index):
             problems.append(Problem(source, "diverged", f"turn {found.turn}: {found.message}", episode.id, found.turn))
     labels = {"source": sources, "floor": floor_names, "agent": [episode.agent for episode in episodes]}
-    summary = frames.episodes(decisions).hstack(pl.DataFrame(labels, schema=dict.fromkeys(labels, pl.String)))
+    cut_off = np.array([episode.cut_off for episode in episodes])
+    summary = frames.episodes(decisions, cut_off).hstack(pl.DataFrame(labels, schema=dict.fromkeys(labels, pl.String)))
     return Judgement(
         conform("episodes", summary), decisions, frames.options(), from_rows("problems", map(asdict, problems))
     )
@@ -60,6 +61,11 @@ def _unless(numbers: np.ndarray, unknown: np.ndarray) -> pl.Series:
 
 def _value(brackets: Ints) -> pl.Series:
     return _unless(brackets[:, LOW], brackets[:, LOW] == 0)
+
+
+def _is_free(node: Node) -> bool:
+    """A shop's offer is a choice even at no price, and so is the moment at which a multiplier is taken."""
+    return node.kind != Kind.SHOP and not any(node.price) and not node.scale
 
 
 def _state_names(states: Ints) -> pl.Series:
@@ -114,6 +120,14 @@ class _Frames:
         best[states] = order[firsts]
         return best
 
+    def _routine(self, rows: Ints) -> np.ndarray:
+        """Moves that cost nothing and are not known to lower the value. Some engines play them unasked."""
+        moves, values = self._replayed.moves[rows], self._values.states
+        free_nodes = [index for index, node in enumerate(self._board.floor.nodes) if _is_free(node)]
+        is_free = np.isin(moves[:, NODE], [NO_MOVE, *free_nodes]) & (moves[:, COST] == 0)
+        routine: np.ndarray = is_free & (values[rows, HIGH] >= values[rows - 1, LOW])
+        return routine
+
     def decisions(self) -> pl.DataFrame:
         replayed, rows = self._replayed, np.flatnonzero(self._numbers)
         turns = [turn for turn in replayed.turns if turn]
@@ -129,10 +143,13 @@ class _Frames:
         stakes = {name: column[rows - 1] for name, column in self._stakes._asdict().items()}
         costly = np.flatnonzero((after[:, HIGH] < before[:, LOW]) | (before[:, LOW] > 0) & (after[:, LOW] == 0))
         reasoning = pl.Series([None] * len(rows), dtype=pl.String)
+        routine = self._routine(rows)
+        actors = (t.actor or (Actor.ASSIST if flag else Actor.AGENT) for t, flag in zip(turns, routine, strict=True))
         columns = {
             "episode": self._ids.gather(self._episode_of[rows]),
             "turn": self._numbers[rows],
-            "actor": pl.Series([turn.actor.value for turn in turns], dtype=pl.String),
+            "actor": pl.Series([actor.value for actor in actors], dtype=pl.String),
+            "routine": routine,
             "hp_before": replayed.states[rows - 1, HP],
             "hp_after": replayed.states[rows, HP],
             "cost": replayed.moves[rows, COST],
@@ -184,7 +201,7 @@ class _Frames:
         lost = (self._replayed.states[span][self._values.states[span, HIGH] == 0] for span in self._spans())
         return [why_no_win(self._board, states[0]) if len(states) else None for states in lost]
 
-    def episodes(self, decisions: pl.DataFrame) -> pl.DataFrame:
+    def episodes(self, decisions: pl.DataFrame, cut_off: np.ndarray) -> pl.DataFrame:
         """In the order given."""
         replayed, root, turn = self._replayed, self._valuer.root, pl.col("turn")
         last = replayed.ends - 1
@@ -204,6 +221,7 @@ class _Frames:
             "episode": self._ids,
             "diverged_turn": pl.Series(diverged, dtype=pl.Int64),
             "outcome": outcome,
+            "interrupted": cut_off & (outcome == "unfinished") & (end[:, HIGH] > 0),
             "final_hp": hp,
             "hp_ratio": _unless(hp / max(root.low, 1), ~won | (not root.exact)),
             "regret": _unless(start[:, LOW] - end[:, LOW], ~regret_known),

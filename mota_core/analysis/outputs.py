@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from mota_core.analysis.schema import FORMAT_VERSION, SCHEMAS
+from mota_core.analysis.schema import FORMAT_VERSION, LATER_COLUMNS, SCHEMAS
 from mota_core.game.errors import InputError
 
 
@@ -13,6 +13,7 @@ def file_metadata(engine: str) -> dict[str, str]:
 
 
 def scan_table(folder: Path, name: str) -> pl.LazyFrame:
+    """Columns that an earlier release did not write are null."""
     path = folder / f"{name}.parquet"
     if not path.is_file():
         raise InputError(f"{path}: no such table; is {folder} the outputs folder of a finished run?", "unreadable")
@@ -25,6 +26,6 @@ def scan_table(folder: Path, name: str) -> pl.LazyFrame:
         raise InputError(f"{path}: not a readable Parquet file: {error}", "unreadable") from None
     if version != FORMAT_VERSION:
         raise InputError(f"{path}: format version {version} is newer than this mota-core", "unsupported")
-    if missing:
-        raise InputError(f"{path}: it lacks the column {min(missing)}")
-    return table
+    if required := missing - LATER_COLUMNS.get(name, set()):
+        raise InputError(f"{path}: it lacks the column {min(required)}")
+    return table.with_columns(pl.lit(None, SCHEMAS[name][column]).alias(column) for column in sorted(missing))

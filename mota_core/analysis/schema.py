@@ -11,7 +11,7 @@ _TEXT = (
     "episode source floor floor_hash agent condition settings status outcome actor kind choice target code message "
     "best_choice best_target own_target reasoning arm error field old new state rules highest_floor ending loss_reason"
 )
-_FLAGS = "exact critical forced is_loss_point lethal chosen scratch"
+_FLAGS = "exact critical forced is_loss_point lethal chosen scratch interrupted routine"
 _TYPES = {
     **dict.fromkeys(_TEXT.split(), pl.String),
     **dict.fromkeys(_FLAGS.split(), pl.Boolean),
@@ -29,8 +29,8 @@ _COLUMNS = {
     "routes": "floor floor_hash step kind level x y cost n_options n_losing critical forced choice target hp_after",
     "episodes": "episode source floor floor_hash agent condition status diverged_turn outcome final_hp hp_ratio "
     "loss_turn last_winnable_turn first_lost_turn turns regret settings rules highest_level highest_floor ending "
-    "loss_reason",
-    "decisions": _DECISION,
+    "loss_reason interrupted",
+    "decisions": f"{_DECISION} routine",
     "options": "episode turn kind level x y choice target cost lethal value value_max chosen",
     "loss_points": f"{_DECISION} floor floor_hash agent earlier_regret",
     "problems": "source episode turn code message",
@@ -38,6 +38,8 @@ _COLUMNS = {
     "changes": "floor episode turn field old new",
 }
 SCHEMAS = {name: pl.Schema({c: _TYPES.get(c, pl.Int64) for c in columns.split()}) for name, columns in _COLUMNS.items()}
+# The columns that the first release did not write.
+LATER_COLUMNS = {"episodes": {"interrupted"}, "decisions": {"routine"}}
 ORDER = {
     "floors": ["floor", "floor_hash"],
     "routes": ["floor", "floor_hash", "step"],

@@ -36,9 +36,7 @@ class Summaries:
         self._keys = [key for name in group_by for key in ([name, "floor_hash"] if name == "floor" else [name])]
         self._conditions = scan_table(outputs, "conditions").collect()
         self._episodes = self._under_each_condition(scan_table(outputs, "episodes").collect())
-        replays = (
-            self._episodes.filter(status="ok").lazy().select(*dict.fromkeys(["episode", "floor_hash", *self._keys]))
-        )
+        replays = self._episodes.lazy().select(*dict.fromkeys(["episode", "floor_hash", *self._keys]))
         self._decisions = scan_table(outputs, "decisions").join(replays, on="episode")
 
     def all(self) -> dict[str, pl.DataFrame]:
@@ -69,20 +67,25 @@ class Summaries:
         return counted.sort(*self._keys, -col("episodes"), *columns)
 
     def summary(self) -> pl.LazyFrame:
-        own = self._decisions.filter(col("actor").is_in(_OWN_ACTORS), col("n_options") > 1, col("regret").is_not_null())
+        # Routine moves are left out whoever made them, since logs differ in whether they say that the engine did.
+        own = self._decisions.filter(
+            col("actor").is_in(_OWN_ACTORS), ~col("routine"), col("n_options") > 1, col("regret").is_not_null()
+        )
         errors = own.group_by(self._keys).agg(decisions=pl.len(), errors=(col("regret") > 0).sum())
-        fate = pl.when(status="ok").then("outcome").otherwise("status").alias("fate")
-        unlogged = self._without_logs().select(*self._keys, hp_ratio=pl.lit(None, pl.Float64), fate="status")
-        runs = pl.concat([self._episodes.select(*self._keys, "hp_ratio", fate), unlogged]).lazy()
-        fates = {
-            "episodes": ["won", "died", "stuck"],
-            **{"wins": ["won"], "deaths": ["died"], "stuck": ["stuck"]},
-            **{name: [name] for name in ("diverged", "unfinished", "crashed")},
-            "not_judged": ["missing", "no_log"],
+        judged = self._episodes.select(*self._keys, "status", "outcome", "interrupted", "hp_ratio")
+        runs = pl.concat([judged, self._without_logs().select(*self._keys, "status")], how="diagonal").lazy()
+        counted = {
+            "episodes": ~col("interrupted"),  # null, and so not counted, for a run without a log
+            "wins": col("outcome") == "won",
+            "deaths": col("outcome") == "died",
+            **{name: col("outcome") == name for name in ("stuck", "unfinished")},
+            **{name: col("status") == name for name in ("diverged", "crashed")},
+            "not_judged": col("status").is_in(["missing", "no_log"]),
+            "interrupted": col("interrupted"),
         }
         counts = runs.group_by(self._keys).agg(
-            **{name: col("fate").is_in(some).sum().cast(pl.Int64) for name, some in fates.items()},
-            mean_hp_ratio=col("hp_ratio").filter(fate="won").sort().mean(),
+            **{name: applies.sum().cast(pl.Int64) for name, applies in counted.items()},
+            mean_hp_ratio=col("hp_ratio").filter(outcome="won").sort().mean(),
         )
         low, high = wilson(col("wins"), col("episodes"))
         return (
@@ -97,7 +100,7 @@ class Summaries:
                 *("deaths", "stuck", "mean_hp_ratio"),
                 col("decisions", "errors").fill_null(0).cast(pl.Int64),
                 _share("errors", "decisions").alias("error_rate"),
-                *("diverged", "unfinished", "crashed", "not_judged"),
+                *("diverged", "unfinished", "crashed", "not_judged", "interrupted"),
             )
             .sort(self._keys)
         )

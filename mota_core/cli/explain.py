@@ -28,6 +28,8 @@ def explain(
     about, turns = story.episodes.row(0, named=True), story.decisions.to_dicts()
     agent = f" by {about['agent']}" if about["agent"] else ""
     show(f"{about['episode']}{agent} on {about['floor']}: {about['outcome']} with {about['final_hp']} HP")
+    if about["interrupted"]:
+        show("interrupted: the run was cut off before it was decided, so win rates leave it out")
     if about["rules"]:
         show(f"rules: {about['rules']}; highest floor: {about['highest_floor']}; ending: {about['ending'] or 'none'}")
     if about["loss_reason"]:

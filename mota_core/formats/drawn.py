@@ -1,11 +1,13 @@
 """The drawn floor format: a TOML file with a text grid, a legend and the hero."""
 
+import io
 import tomllib
 
 import msgspec
 from msgspec import Struct, field
 
 from mota_core.formats.builder import SHOP_CHOICES, FloorBuilder
+from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import DOWN_STAIR, GROUND, UP_STAIR, WALL, Floor, Goal
 from mota_core.game.pieces import KEY_COLOURS, Ability, Monster, Position, Resources, make_monster
@@ -73,7 +75,7 @@ class _Shop(Struct, forbid_unknown_fields=True):
 class _Drawing(Struct, forbid_unknown_fields=True):
     map: str | list[str]
     hero: _Hero
-    goal: Goal | None = None
+    goal: str | None = None
     monsters: dict[str, _Monster] = {}
     items: dict[str, _Item] = {}
     shop: _Shop | None = None
@@ -81,9 +83,11 @@ class _Drawing(Struct, forbid_unknown_fields=True):
 
 def read_drawn(text: str, name: str) -> Floor:
     try:
-        drawing = msgspec.convert(tomllib.loads(text), _Drawing)
+        # TOML itself does not take CR as a line end.
+        drawing = msgspec.convert(tomllib.loads(io.StringIO(text, newline=None).read()), _Drawing)
     except (ValueError, RecursionError) as error:
         raise InputError(str(error)) from None
+    check_one_of(drawing.goal, list(Goal), "the goal")
     for symbol in [*drawing.monsters, *drawing.items]:
         if len(symbol) != 1 or symbol in RESERVED or (symbol in drawing.monsters and symbol in drawing.items):
             raise InputError(
@@ -115,7 +119,7 @@ def read_drawn(text: str, name: str) -> Floor:
             raise InputError(f"map: {symbol!r} at {at} is not described under [monsters], [items] or [shop]")
     if len(starts) != 1:
         raise InputError(f"map: the hero needs exactly one start, an {HERO} or hero.at, but has {len(starts)}")
-    return builder.build(name, drawing.hero.resources(), starts[0], drawing.goal)
+    return builder.build(name, drawing.hero.resources(), starts[0], Goal(drawing.goal) if drawing.goal else None)
 
 
 def _grids(levels: list[str]) -> list[list[str]]:

@@ -1,10 +1,9 @@
 """Episodes as JSON Lines: one line for each, which any agent can write."""
 
 import codecs
-import io
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,13 +11,15 @@ from msgspec import Meta, Struct
 from mota_core.formats.builder import floor_name
 from mota_core.formats.drawn import read_drawn
 from mota_core.formats.log_map import Count
-from mota_core.formats.text import decode_json
+from mota_core.formats.text import check_one_of, decode_json
 from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
 
 MAX_LINE_BYTES = 20_000_000
 MAX_LINES = 200_000
 _MAX_BAD_LINES = 100
+_KINDS = "fight", "door", "collect", "shop", "talk", "stairs"
+_ACTORS = tuple(Actor)
 _cached_drawing = lru_cache(maxsize=32)(read_drawn)
 
 
@@ -26,10 +27,10 @@ class Step(Struct, omit_defaults=True):
     x: Count
     y: Count
     level: Count | None = None
-    kind: Literal["fight", "door", "collect", "shop", "talk", "stairs"] | None = None
+    kind: str | None = None
     choice: str | None = None
     hp: Count | None = None
-    actor: Actor | None = None
+    actor: str | None = None
     reasoning: str | None = None
 
 
@@ -39,6 +40,7 @@ class Line(Struct, omit_defaults=True, kw_only=True):
     agent: str | None = None
     actions: Annotated[list[Step | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
     map: str | None = None
+    interrupted: bool | None = None
     # Only for a tower.
     rules: str | None = None
     goal: str | None = None
@@ -50,12 +52,12 @@ _DECODER = msgspec.json.Decoder(Line, strict=False)
 
 def read_episode_lines(data: bytes, stem: str) -> Iterator[Episode | InputError]:
     """A bad line costs only itself."""
-    if data.count(b"\n") > MAX_LINES:
+    if data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") > MAX_LINES:
         raise InputError(f"more than the limit of {MAX_LINES:,} lines; split the file", "too_large")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError("not UTF-8 text; save the file as UTF-8")
     lines = bad_lines = 0
-    for number, text in enumerate(io.BytesIO(data), 1):
+    for number, text in enumerate(data.splitlines(), 1):
         if not text.removeprefix(codecs.BOM_UTF8).strip():
             continue
         lines += 1
@@ -77,6 +79,8 @@ def _episode(text: bytes, default_id: str) -> Episode:
     turns = []
     for number, action in enumerate(line.actions, 1):
         step = action if isinstance(action, Step) else Step(*action)
+        check_one_of(step.kind, _KINDS, f"action {number}: the kind")
+        check_one_of(step.actor, _ACTORS, f"action {number}: the actor")
         hero = _only_hp(step.hp)
         reasoning = excerpt(step.reasoning) if step.reasoning else None
         turns.append(
@@ -87,7 +91,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
                 step.x,
                 step.y,
                 step.choice,
-                step.actor or Actor.AGENT,
+                Actor(step.actor) if step.actor else None,
                 hero,
                 None,
                 reasoning,
@@ -98,7 +102,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
     episode_id, tower = default_id if line.episode in (None, "") else str(line.episode), None
     if line.rules or line.goal or line.start_hp is not None:
         tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=line.rules)
-    return Episode(episode_id, floor_id, line.agent, tuple(turns), floor, tower=tower)
+    return Episode(episode_id, floor_id, line.agent, tuple(turns), floor, tower=tower, cut_off=bool(line.interrupted))
 
 
 def _only_hp(hp: int | None) -> tuple[int | None, ...]:

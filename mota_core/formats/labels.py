@@ -22,6 +22,7 @@ DETAIL_KINDS = {
 }
 _PREFIX = re.compile(r"\[([^\]]*)\] ")
 _POSITION = re.compile(r"at \(([0-9]{1,6}), ?([0-9]{1,6})\)")
+_TALK_ELSEWHERE = re.compile(r"Collect .*? on (\w+) \(talk")
 _DAMAGE = re.compile(r"dmg=([0-9]{1,15})")
 _PURCHASE = re.compile(r"Shop buy (\w+)(?: for ([0-9]{1,15}))?")
 
@@ -33,6 +34,15 @@ class Label(NamedTuple):
     choice: str | None = None
     damage: int | None = None
     price: int | None = None
+
+
+def floor_prefix(label: str) -> str | None:
+    """An override's label names the floor of a choice that was not on the hero's own."""
+    return found[1] if (found := _PREFIX.match(label)) else None
+
+
+def floor_of_talk(label: str) -> str | None:
+    return found[1] if (found := _TALK_ELSEWHERE.match(label)) else None
 
 
 def parse_label(label: str) -> Label:

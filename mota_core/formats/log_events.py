@@ -30,6 +30,8 @@ class Event(Struct, gc=False):
     result_floor_id: Raw = NULL
     floor_range: Raw = NULL
     multi_floor: Raw = NULL
+    mode: Raw = NULL
+    eval_mode: Raw = NULL
     removed: Raw = NULL
     forced: Raw = NULL
     forced_reason: Raw = NULL
@@ -78,6 +80,7 @@ class Event(Struct, gc=False):
 
 
 class Result(Struct):
+    type: Any = None
     goal: str | None = None
     goal_reached: Any = None
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from mota_core.formats.builder import floor_name
+from mota_core.formats.run_log import agent_name
 from mota_core.formats.sources import Source, read_bytes
 from mota_core.formats.text import decode_json
 
@@ -53,7 +54,7 @@ def read_result_file(source: Source) -> list[Run]:
             condition=_text(document.get("label")) or source.stem,
             episode=re.sub(r"\.json(\.gz)?$", "", _file_name(log)) if log else None,
             floor=floor_name(_file_name(floor)) if floor else None,
-            agent=_text(settings.get("model") or settings.get("task_model") or settings.get("mode")),
+            agent=agent_name(_text(settings.get("mode")), _text(settings.get("model") or settings.get("task_model"))),
             arm=_text(entry.get("prompt")),
             error=_text(entry.get("error")),
             settings=encoded,

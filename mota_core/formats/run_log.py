@@ -1,7 +1,7 @@
 """The thesis's run logs: one JSON object for each episode."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import msgspec
 from msgspec import Struct
@@ -20,8 +20,12 @@ from mota_core.game.pieces import Kind, Position
 MAX_EVENTS = 1_200_000
 _DECODER = msgspec.json.Decoder(RunLog)
 _OLD_FLOOR_IDS = {"单层-最简单": "simple", "单层-复杂": "complex"}
-_FINAL_CHOICE = re.compile(r"(?:FINAL_CHOICE|ACTION)\W{1,4}([0-9]{1,6})")
+# The second group is the rest of an answer that is a position.
+_FINAL_CHOICE = re.compile(r"(?:FINAL_CHOICE|ACTION)\W{1,4}([0-9]{1,6})(\s*,\s*[0-9]+\s*[)\]])?")
 _SOLVER_MODES = ("bfs", "java_bfs")
+_MODES_WITHOUT_A_MODEL = ("heuristic", "manual", "manual-multifloor", *_SOLVER_MODES)
+_CLOSING_EVENTS = ("result", "bfs_result", "done")
+_CUT_OFF_EVENTS = ("stopped", "error")
 
 
 class _Detail(Struct):
@@ -37,35 +41,51 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     start = next((event for event in log.turns if event.type == "start"), Event("start"))
     floor_id = floor_name(log.floor_id or start.read("floor_id", str) or "")
     floor_id = _OLD_FLOOR_IDS.get(floor_id, floor_id)
-    tower = TowerReader(floor_id, start) if is_tower_log(floor_id, log.mode, start) else None
+    mode = log.mode or start.read("mode", str)
+    tower = TowerReader(floor_id, mode, start) if is_tower_log(floor_id, mode, start) else None
     result = log.result or next((e.read("result", Result) for e in log.turns if e.type == "done"), None) or Result()
 
     rebuilt = Rebuilt(None, "the log holds no map")
     if start.raw("map") != b"null" and not tower:
         rebuilt = rebuild_floor(start.raw("map"), start.raw("hero"), floor_id or "unnamed", result.goal)
-    turns = _TurnReader(log.mode, rebuilt.knows_gold, tower).read(log.turns)
+    answers_by_number = not (start.read("eval_mode", str) or "").startswith("map-")
+    turns = _TurnReader(mode, rebuilt.knows_gold, answers_by_number, tower).read(log.turns)
     return Episode(
         episode_id,
         floor_id or "unnamed",
-        log.task_model or log.mode,
+        agent_name(mode, log.task_model),
         turns,
         rebuilt.floor,
         rebuilt.why_not,
         rebuilt.logged_damage,
-        skips_steps=log.mode == "java_bfs" and not tower,
+        skips_steps=mode == "java_bfs" and not tower,
         tower=tower.play(result.goal, result.goal_reached, turns[-1] if turns else None) if tower else None,
+        cut_off=_was_cut_off(log, result),
     )
 
 
-def _position(label: str | None) -> Position | None:
-    parsed = parse_label(label or "")
+def agent_name(mode: str | None, model: str | None) -> str | None:
+    """The dashboard stores the selected model even in runs that do not ask it."""
+    return mode if mode in _MODES_WITHOUT_A_MODEL else model or mode
+
+
+def _was_cut_off(log: RunLog, result: Result) -> bool:
+    """An error or a stop after which play went on did not end the run."""
+    ending = {event.type for event in takewhile(lambda event: event.type != "turn", reversed(log.turns))}
+    is_closed = log.result is not None or any(event.type in _CLOSING_EVENTS for event in log.turns)
+    return not is_closed or result.type in _CUT_OFF_EVENTS or not ending.isdisjoint(_CUT_OFF_EVENTS)
+
+
+def _position(label: str) -> Position | None:
+    parsed = parse_label(label)
     return None if parsed.x is None or parsed.y is None else Position(0, parsed.x, parsed.y)
 
 
 class _TurnReader:
     """Reads events in order. Those before a turn describe how it was chosen."""
 
-    def __init__(self, mode: str | None, knows_gold: bool, tower: TowerReader | None) -> None:
+    def __init__(self, mode: str | None, knows_gold: bool, answers_by_number: bool, tower: TowerReader | None) -> None:
+        self._answers_by_number = answers_by_number
         self._mode, self._knows_gold, self._tower = mode, knows_gold, tower
         self._before: dict[str, Event] = {}
         self._removed: set[tuple[int, int]] = set()
@@ -82,7 +102,7 @@ class _TurnReader:
                     raise InputError(f"more than the limit of {MAX_TURNS:,} turns", "too_large")
                 try:
                     turn = self._turn(event, len(turns) + 1)
-                    turns.append(self._tower.place(turn, event) if self._tower else turn)
+                    turns.append(self._tower.place(turn, event, self._own_label(event)) if self._tower else turn)
                 except InputError as error:
                     raise InputError(f"turn {len(turns) + 1} (turns[{index}]): {error}", error.code) from None
                 self._before.clear()
@@ -131,6 +151,15 @@ class _TurnReader:
         self._removed |= fresh
         return tuple(Position(0, x, y) for x, y in sorted(fresh))
 
+    def _own_label(self, event: Event) -> str:
+        override = self._before.get("override", event)
+        return event.read("corrected_from_label", str) or override.read("llm_action", str) or ""
+
+    def _answered_number(self, event: Event) -> int | None:
+        """The place in the menu that the model's last answer names."""
+        answers = _FINAL_CHOICE.findall(event.tail("llm_response")) if self._answers_by_number else []
+        return int(answers[-1][0]) if answers and not answers[-1][1] else None
+
     def _actor(self, event: Event) -> tuple[Actor, Position | None, tuple[int, int] | None]:
         """Who chose, and after an override, what the agent had wanted."""
         if (event.read("forced_reason", str) or "").startswith("resumed from"):
@@ -141,17 +170,18 @@ class _TurnReader:
             return Actor.AGENT if event.read("action_detail", _Detail) else Actor.ASSIST, None, None
         executed, wanted = event.read("action_id", Count), event.read("corrected_from", Count)
         if wanted is not None or "override" in self._before:
-            label = event.read("corrected_from_label", str) or self._before.get("override", event).read(
-                "llm_action", str
+            return (
+                Actor.OVERRIDE,
+                _position(self._own_label(event)),
+                (wanted, executed) if wanted and executed else None,
             )
-            return Actor.OVERRIDE, _position(label), (wanted, executed) if wanted and executed else None
         if event.read("fallback", bool):
             return Actor.FALLBACK, None, None
         if event.read("planned", bool) or event.read("repeat", bool):
             return Actor.PLAN, None, None
         # Early logs show an override only as an answer that differs from what was played.
-        answers = _FINAL_CHOICE.findall(event.tail("llm_response"))
+        answer = self._answered_number(event)
         repaired = self._before.get("parse_error", event).read("repaired_id", Count)
-        if answers and executed and int(answers[-1]) != executed != repaired:
-            return Actor.OVERRIDE, None, (int(answers[-1]), executed)
+        if answer is not None and executed and answer != executed != repaired:
+            return Actor.OVERRIDE, None, (answer, executed)
         return Actor.AGENT, None, None

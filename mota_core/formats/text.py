@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Collection
 from typing import TypeVar
 
 import msgspec
@@ -19,8 +20,13 @@ def decode_text(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = len(error.object[: error.start + 1].splitlines())
         raise InputError(f"line {line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def check_one_of(word: str | None, known: Collection[str], what: str) -> None:
+    if word is not None and word not in known:
+        raise InputError(f"{what} {word[:40]!r} is not known; use {', '.join(known)}")
 
 
 def printable(name: str) -> str:

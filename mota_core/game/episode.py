@@ -33,7 +33,7 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     x: int | None
     y: int | None
     choice: str | None = None
-    actor: Actor = Actor.AGENT
+    actor: Actor | None = Actor.AGENT
     hero: tuple[int | None, ...] = (None,) * LOGGED_FIELDS  # after the action
     damage: int | None = None
     reasoning: str | None = None
@@ -66,6 +66,7 @@ class Episode(Struct, frozen=True):
     logged_damage: tuple[tuple[Position, int], ...] = ()  # of each monster, against the starting hero
     skips_steps: bool = False  # a solver's log, in which one turn may stand for several actions
     tower: TowerPlay | None = None
+    cut_off: bool = False  # the log says that the run was ended from outside
 
     @property
     def play_hash(self) -> str:

@@ -13,6 +13,10 @@ def _counted(column: pl.Series) -> str:
 def summarise_run(tables: dict[str, pl.DataFrame]) -> list[str]:
     floors, episodes, problems = tables["floors"], tables["episodes"], tables["problems"]
     lines = [f"{len(episodes)} episodes" + (f": {_counted(episodes['outcome'])}" if len(episodes) else "")]
+    if diverged := len(episodes.filter(status="diverged")):
+        lines.append(f"  {diverged} diverged from their logs, and count as far as they replay")
+    if interrupted := episodes["interrupted"].sum():
+        lines.append(f"  {interrupted} were interrupted, and are left out of win rates")
     lines.append(
         f"{len(floors)} floors, {floors['exact'].sum()} solved exactly; {len(tables['loss_points'])} loss points"
     )

@@ -99,11 +99,16 @@ def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFram
     return svg.document(_RIGHT + 45 + round(max(map(svg.text_width, [*labels, "unknown"]))), _BOTTOM + 44, parts)
 
 
+def _tally(row: dict[str, Any]) -> str:
+    """Wins out of episodes, and the runs that the rate leaves out."""
+    left_out = [f"{row[key]} {key.replace('_', ' ')}" for key in ("interrupted", "crashed", "not_judged") if row[key]]
+    return f"{row['wins']}/{row['episodes']}" + (f", without {', '.join(left_out)}" if left_out else "")
+
+
 def win_rate_chart(summary: pl.DataFrame, labels: list[str]) -> str:
-    rows: list[tuple[str, dict[str, Any]]] = [
-        (label[:90], row) for label, row in zip(labels, summary.to_dicts(), strict=True) if row["episodes"]
-    ]
+    rows = [(label[:90], row) for label, row in zip(labels, summary.to_dicts(), strict=True)]
     left = 22 + round(max((svg.text_width(label) for label, _ in rows), default=0))
+    right = 30 + round(max([50, *(svg.text_width(_tally(row)) for _, row in rows)]))
     width, bottom = 300, 40 + 17 * len(rows)
     parts = [svg.title("Win rate, with its 95 % Wilson interval")]
     for percent in range(0, 101, 25):
@@ -111,11 +116,9 @@ def win_rate_chart(summary: pl.DataFrame, labels: list[str]) -> str:
         parts += [line(f"M{x} 34V{bottom}", _GRID), text(x, bottom + 14, f"{percent} %", "middle")]
     for place, (label, row) in enumerate(rows):
         y = 46 + 17 * place
-        low, rate, high = (left + width * row[key] for key in ("win_rate_low", "win_rate", "win_rate_high"))
-        parts += [
-            text(left - 10, y + 4, label, "end"),
-            line(f"M{low:.1f} {y}H{high:.1f}", BLUE, 2),
-            dot(rate, y, 4, BLUE),
-        ]
-        parts.append(text(left + width + 12, y + 4, f"{row['wins']}/{row['episodes']}", style=f'fill="{GREY}"'))
-    return svg.document(left + width + 80, bottom + 26, parts)
+        parts.append(text(left - 10, y + 4, label, "end"))
+        if row["episodes"]:
+            low, rate, high = (left + width * row[key] for key in ("win_rate_low", "win_rate", "win_rate_high"))
+            parts += [line(f"M{low:.1f} {y}H{high:.1f}", BLUE, 2), dot(rate, y, 4, BLUE)]
+        parts.append(text(left + width + 12, y + 4, _tally(row), style=f'fill="{GREY}"'))
+    return svg.document(left + width + right, bottom + 26, parts)

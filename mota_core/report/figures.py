@@ -36,9 +36,8 @@ def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFra
     listed, episodes, routes, losses = (
         scan_table(outputs, name).collect() for name in ("floors", "episodes", "routes", "loss_points")
     )
-    episodes = episodes.filter(status="ok")
     curves = charts.value_curves(episodes, scan_table(outputs, "decisions")).partition_by("floor_hash", as_dict=True)
-    steps, lost_at = _positions(routes), _positions(losses.join(episodes, on="episode", how="semi"))
+    steps, lost_at = _positions(routes), _positions(losses)
     groups = in_words(summary[:, : summary.columns.index("episodes")])
     figures = {"win_rates": charts.win_rate_chart(summary, [" · ".join(filter(None, row)) for row in groups.rows])}
     names = file_names(listed)

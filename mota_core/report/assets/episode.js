@@ -185,7 +185,7 @@ function showEpisode(episode, optimum, floor, { turns, options: allOptions }, in
   show(
     html("h1", {}, episode.episode),
     quiet(
-      tag(episode.outcome),
+      outcomeOf(episode),
       " ",
       floorLink(episode.floor_hash, episode.floor),
       ` · ${about}`,
@@ -211,7 +211,7 @@ function showEpisode(episode, optimum, floor, { turns, options: allOptions }, in
         ),
         turn
           ? card(`Turn ${turn.turn} of ${turns.at(-1).turn}`, verdict(turn, options), optionTable(turn, options, hp))
-          : card("The end", html("p", {}, tag(episode.outcome), ` with ${episode.final_hp} HP`)),
+          : card("The end", html("p", {}, outcomeOf(episode), ` with ${episode.final_hp} HP`)),
         turn?.reasoning && card("The agent's reasoning", html("blockquote", {}, turn.reasoning)),
       ),
     ),

@@ -70,12 +70,16 @@ function lossOf(episode) {
   return tag(episode.first_lost_turn ? known.filter(Boolean).join(", ") : "unknown", "unknown");
 }
 
+function outcomeOf(episode) {
+  return [tag(episode.outcome), episode.interrupted && [" ", tag("interrupted", "unknown")]];
+}
+
 const EPISODE_COLUMNS = [
   ["episode", "episode", (e) => episodeLink(e.episode)],
   ["floor", "floor", (e) => floorLink(e.floor_hash, e.floor)],
   ["agent", "agent"],
   ["condition", "condition"],
-  ["outcome", "outcome", (e) => [tag(e.outcome), e.status === "diverged" && [" ", tag("diverged")]]],
+  ["outcome", "outcome", (e) => [outcomeOf(e), e.status === "diverged" && [" ", tag("diverged")]]],
   ["final HP", "final_hp"],
   ["turns", "turns"],
   ["lost at", "loss_turn", lossOf],
@@ -134,10 +138,11 @@ function counts(episodes) {
   const count = (test) => episodes.filter(test).length;
   return [
     ["episodes", episodes.length],
-    ["won", count((e) => e.outcome === "won" && e.status === "ok")],
-    ["with a loss point", count((e) => e.loss_turn && e.status === "ok")],
-    ["unfinished", count((e) => e.outcome === "unfinished" && e.status === "ok")],
+    ["won", `${count((e) => e.outcome === "won")} of ${count((e) => !e.interrupted)}`],
+    ["with a loss point", count((e) => e.loss_turn)],
+    ["unfinished", count((e) => e.outcome === "unfinished")],
     ["diverged", count((e) => e.status === "diverged")],
+    ["interrupted, so not counted", count((e) => e.interrupted)],
   ];
 }
 
