@@ -103,6 +103,11 @@ def tower_log(start, actions, floor_id):
     return {"floor_id": floor_id, "mode": "llm", "turns": events, "result": None}
 
 
+def closed(log, **result):
+    """The log of a run that ended by itself."""
+    return log | {"result": {"type": "result"} | result}
+
+
 def random_logs(floor, count, seed=0, **options):
     start = mota_core.start(floor)
     for games in random_games(start.board, count, seed):

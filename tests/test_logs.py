@@ -142,3 +142,16 @@ def test_a_bad_line_costs_only_itself():
     assert (first.id, last.id) == ("a-1", "a-4")
     assert str(error).startswith("line 3: not an episode")
     assert judge_episodes(FLOOR, [first]).episodes["final_hp", "status"].row(0) == (14, "ok")
+
+
+@pytest.mark.parametrize(
+    ("key", "known"),
+    [
+        ("actor", "agent, assist, override, fallback, plan, resumed"),
+        ("kind", "fight, door, collect, shop, talk, stairs"),
+    ],
+)
+def test_an_unknown_word_lists_the_known_ones(key, known):
+    line = {"floor": "yard", "actions": [[1, 0], {"x": 0, "y": 0, key: "llm"}]}
+    (error,) = read_episode_lines(json.dumps(line).encode(), "a")
+    assert str(error) == f"line 1: action 2: the {key} 'llm' is not known; use {known}"

@@ -53,10 +53,21 @@ def table(outputs, name, **conditions):
 
 def test_summary(outputs):
     row = table(outputs, "summary", floor="yard").row(0, named=True)
-    counts = "episodes", "wins", "deaths", "stuck", "diverged", "unfinished", "crashed", "decisions", "errors"
-    assert [row[name] for name in counts] == [4, 2, 1, 1, 1, 1, 1, 6, 1]
-    assert (row["win_rate"], row["mean_hp_ratio"]) == (0.5, 1)
-    assert (row["win_rate_low"], row["win_rate_high"]) == pytest.approx((0.15004, 0.84996), abs=1e-5)
+    counts = (
+        "episodes",
+        "wins",
+        "deaths",
+        "stuck",
+        "diverged",
+        "unfinished",
+        "interrupted",
+        "crashed",
+        "decisions",
+        "errors",
+    )
+    assert [row[name] for name in counts] == [5, 3, 1, 1, 1, 1, 1, 1, 8, 1]
+    assert (row["win_rate"], row["mean_hp_ratio"]) == (0.6, 1)
+    assert (row["win_rate_low"], row["win_rate_high"]) == pytest.approx((0.23072, 0.88238), abs=1e-5)
 
 
 def test_census_and_departures(outputs):
@@ -65,7 +76,7 @@ def test_census_and_departures(outputs):
     assert table(outputs, "departures", floor="roomy")["turn", "value_after", "fatal"].rows() == [(1, 14, False)]
     first = table(outputs, "decision_census", floor="yard", turn=1)["actor", "target", "value_after", "episodes"]
     assert sorted(first.rows()) == [
-        ("agent", "Slime", 14, 3),
+        ("agent", "Slime", 14, 4),
         ("override", "Bat", None, 1),
         ("override", "Slime", 14, 1),
     ]
@@ -73,7 +84,7 @@ def test_census_and_departures(outputs):
 
 def test_blame_stops_at_the_loss(outputs):
     blame = table(outputs, "blame", floor="yard")["actor", "decisions", "regret", "losses", "overrides_that_saved"]
-    assert blame.rows() == [("agent", 6, 14, 1, 0), ("assist", 2, 0, 0, 0), ("override", 2, 14, 1, 1)]
+    assert blame.rows() == [("agent", 8, 14, 1, 0), ("assist", 3, 0, 0, 0), ("override", 2, 14, 1, 1)]
     overrides = table(outputs, "overrides", floor="yard")["own_value", "value_after", "verdict"]
     assert overrides.rows() == [(None, 14, "saved"), (14, None, "lost")]
 
@@ -81,7 +92,7 @@ def test_blame_stops_at_the_loss(outputs):
 @pytest.mark.parametrize("keys", [["agent"], ["condition", "arm"], ["floor"]])
 def test_other_groupings(outputs, keys):
     summary = Summaries(outputs, keys).all()["summary"]
-    assert summary.columns[0] == keys[0] and (summary["episodes"].sum(), summary["crashed"].sum()) == (5, 1)
+    assert summary.columns[0] == keys[0] and (summary["episodes"].sum(), summary["crashed"].sum()) == (6, 1)
 
 
 def test_text_stays_text(outputs):
@@ -157,6 +168,9 @@ def test_from_the_overview_through_an_episode(outputs, page):
 
 def test_filters_sorting_and_problems(outputs, page):
     page.goto((outputs / "report" / "index.html").as_uri())
+    page.get_by_role("heading", name="Overview").wait_for()
+    facts = [" ".join(fact.split()) for fact in page.locator(".facts > div:has(b)").all_inner_texts()]
+    assert {"3 of 6 won", "1 interrupted, so not counted"} <= set(facts)
     ids = page.locator("#episodes tbody td:first-child")
     assert ids.first.inner_text() == "a #50% slip"
     page.get_by_label("outcome").select_option("died")

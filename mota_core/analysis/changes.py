@@ -1,5 +1,6 @@
 """What differs between the tables of two runs."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import polars as pl
@@ -7,8 +8,19 @@ import polars as pl
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import conform, empty
 
+_FLOORS_SHOWN = 10
 _FLOOR_FIELDS = ["floor_hash", "optimum", "upper_bound", "winning_sets"]
 _EPISODE_FIELDS = ["floor_hash", "condition", "status", "outcome", "final_hp", "loss_turn", "last_winnable_turn"]
+# What makes two rows one floor, the surest first. A file stays itself when edited, even if logs carry its old map.
+_SAME_FLOOR = [
+    ("source", "floor_hash"),
+    ("file_name", "floor_hash"),
+    ("source",),
+    ("file_name",),
+    ("floor_hash",),
+    ("floor", "rules", "start_hp"),
+    ("floor",),
+]
 _DECISION_FIELDS = ["value_after", "value_after_max", "n_losing"]
 
 
@@ -18,23 +30,52 @@ def compare(old: Path, new: Path) -> pl.DataFrame:
     decisions = [scan_table(folder, "decisions").select("episode", "turn", *_DECISION_FIELDS) for folder in (old, new)]
     in_both = episodes[1].join(episodes[0], on="episode", how="semi")["episode", "floor"]
     turns = _differences(decisions[0].collect(), decisions[1].collect(), ["episode", "turn"], "turn", _DECISION_FIELDS)
+    # The first release did not record interruptions.
+    knows_interruptions = not any(frame["interrupted"].has_nulls() for frame in episodes)
+    episode_fields = [*_EPISODE_FIELDS, "interrupted"] if knows_interruptions else _EPISODE_FIELDS
     found = [
         _differences(*floors, ["pair"], "floor", _FLOOR_FIELDS),
-        _differences(episodes[0], episodes[1], ["episode"], "episode", _EPISODE_FIELDS),
+        _differences(episodes[0], episodes[1], ["episode"], "episode", episode_fields),
         turns.drop("floor").join(in_both, on="episode"),
     ]
     return conform("changes", pl.concat([empty("changes"), *(conform("changes", frame) for frame in found)]))
 
 
 def _pair_floors(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A floor is the same by its hash, or else, as after an edit, by its name."""
+    """Numbers the rows in `pair`. A floor without a partner is left out if the other side has its content."""
+    file_name = pl.when(pl.col("source").is_not_null()).then("floor")
+    old_rows, new_rows = (floors.with_columns(file_name=file_name).to_dicts() for floors in (old, new))
+    partners: dict[int, int] = {}  # the old row for each new one
+    for columns in _SAME_FLOOR:
+        taken, waiting = set(partners.values()), defaultdict[tuple[object, ...], list[int]](list)
+        for index, row in enumerate(old_rows):
+            if index not in taken and row[columns[0]] is not None:
+                waiting[tuple(row[column] for column in columns)].append(index)
+        for index, row in enumerate(new_rows):
+            if index not in partners and (candidates := waiting[tuple(row[column] for column in columns)]):
+                partners[index] = candidates.pop(0)
 
-    def paired(floors: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
-        kept = pl.col("floor_hash").is_in(others["floor_hash"].implode())
-        place = pl.col("source").is_null().rank("ordinal").over("floor", kept)
-        return floors.with_columns(pair=pl.when(kept).then("floor_hash").otherwise(pl.format("{} {}", "floor", place)))
+    def numbered(floors: pl.DataFrame, pairs: list[int], others: pl.DataFrame) -> pl.DataFrame:
+        is_paired = pl.col("pair").is_in(pl.Series(list(partners.values()), dtype=pl.Int64).implode())
+        is_known = pl.col("floor_hash").is_in(others["floor_hash"].implode())
+        return floors.with_columns(pair=pl.Series(pairs, dtype=pl.Int64)).filter(is_paired | ~is_known)
 
-    return paired(old, new), paired(new, old)
+    new_pairs = [partners.get(index, len(old) + index) for index in range(len(new))]
+    return numbered(old, list(range(len(old))), new), numbered(new, new_pairs, old)
+
+
+def outdated_maps(floors: pl.DataFrame, episodes: pl.DataFrame) -> list[str]:
+    """A line for each floor file that episodes of its name were not judged on."""
+    files = floors.filter(pl.col("source").is_not_null(), pl.col("rules").is_null())
+    files = files.filter(pl.col("floor").is_unique()).select("floor", file="source", file_hash="floor_hash")
+    on_own_maps = episodes.filter(pl.col("rules").is_null()).join(files, on="floor")
+    counts = on_own_maps.filter(pl.col("floor_hash") != pl.col("file_hash")).group_by("file").len().sort("file")
+    lines = [
+        f"{count} episodes were judged on the map in their logs, which differs from {file}; "
+        "use_floor_files (--use-floor-files) judges them on the file"
+        for file, count in counts.head(_FLOORS_SHOWN).rows()
+    ]
+    return lines + ([f"... and so on {len(counts) - len(lines)} more floors"] if len(counts) > len(lines) else [])
 
 
 def _differences(old: pl.DataFrame, new: pl.DataFrame, keys: list[str], what: str, fields: list[str]) -> pl.DataFrame:
@@ -63,8 +104,8 @@ def summarise(changes: pl.DataFrame) -> list[str]:
             lines.append(f"{what}s: {rows['old'].null_count()} added, {rows['new'].null_count()} gone")
     optima = changes.filter(field="optimum")
     lines += [
-        f"optimum of {f}: {old or 'no win'} -> {new or 'no win'}"
-        for f, old, new in optima["floor", "old", "new"].head(10).rows()
+        f"optimum of {f}: {old or 'no win known'} → {new or 'no win known'}"
+        for f, old, new in optima["floor", "old", "new"].head(_FLOORS_SHOWN).rows()
     ]
     others = changes.filter(~pl.col("field").is_in(["floor", "episode"]))
     counts = others.group_by("field").agg(pl.len(), pl.col("episode").drop_nulls().n_unique()).sort("field")

@@ -1,19 +1,53 @@
 """One episode's rows, from an outputs folder or straight from a log."""
 
-import os
+import dataclasses
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
+from msgspec.structs import asdict, replace
 
+from mota_core.analysis.floor_library import FloorLibrary
 from mota_core.analysis.outputs import scan_table
+from mota_core.analysis.schema import from_rows
 from mota_core.budgets import PIPELINE_BUDGET
-from mota_core.formats.floors import FLOOR_SUFFIXES, load_floor
+from mota_core.formats.floors import find_floor_files
 from mota_core.formats.sources import find_files, find_logs, find_projects, read_episodes
-from mota_core.formats.tower.project import read_project
+from mota_core.formats.tower.rules import canonical
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+
+
+@dataclasses.dataclass(frozen=True)
+class Lookup:
+    """Where an episode's floor and rules are looked for. Each field means what the workflow's config key does."""
+
+    floors: Path | None = None
+    results: Path | None = None
+    use_floor_files: bool = False
+    rules: str | None = None
+    goal: str | None = None
+
+    def library(self) -> FloorLibrary:
+        for key, folder in ("floors", self.floors), ("results", self.results):
+            if folder and not folder.exists():
+                raise InputError(f"{key}: {folder} does not exist", "unreadable")
+        projects = find_projects(self.floors) if self.floors else []
+        return FloorLibrary(
+            find_floor_files(self.floors, projects) if self.floors else [],
+            projects,
+            find_files(self.results, (".json",)) if self.results else [],
+            use_floor_files=self.use_floor_files,
+            rules=canonical(self.rules) if self.rules else None,
+            goal=self.goal,
+        )
+
+
+class Loaded(NamedTuple):
+    episode: Episode
+    floor: Floor
+    problems: list[Problem]  # none of them kept it from being placed
 
 
 class Story(NamedTuple):
@@ -31,11 +65,19 @@ def story_from_outputs(outputs: Path, episode: str) -> Story:
         ids = scan_table(outputs, "episodes").filter(pl.col("episode").str.contains(episode, literal=True))
         similar = ", ".join(ids.head(5).collect()["episode"])
         raise InputError(f"{outputs} has no episode {episode}" + (f"; did you mean {similar}?" if similar else ""))
-    return story
+    return story._replace(problems=pl.concat([_caveats(outputs, story.episodes), story.problems]))
 
 
-def load_episode(log: Path, floors: Path | None, episode_id: str | None = None) -> tuple[Episode, Floor]:
-    """A file's only episode, or the one with that id, and the floor on which it was played."""
+def _caveats(outputs: Path, episode: pl.DataFrame) -> pl.DataFrame:
+    """A tower under other rules or with another start has no source of its own, so it gets every project's."""
+    caveats = scan_table(outputs, "problems").filter(code="caveat").collect()
+    source = scan_table(outputs, "floors").filter(floor_hash=episode["floor_hash"][0]).collect()["source"].first()
+    if source:
+        return caveats.filter(source=source)
+    return caveats if episode["rules"][0] else caveats.clear()
+
+
+def _read_episode(log: Path, episode_id: str | None) -> Episode:
     found = [entry for source in find_logs(log) for entry in read_episodes(source)]
     episodes = [entry for entry in found if isinstance(entry, Episode) and episode_id in (None, entry.id)]
     if not episodes:
@@ -43,24 +85,36 @@ def load_episode(log: Path, floors: Path | None, episode_id: str | None = None) 
         raise InputError(f"{log}: {next(causes, f'it holds no episode {episode_id or str()}'.strip())}")
     if len(episodes) > 1 and not episode_id:
         raise InputError(f"{log} holds {len(episodes)} episodes; choose one with --episode, such as {episodes[0].id}")
-    episode = episodes[0]
-    if episode.floor:
-        return episode, episode.floor
-    projects = [read_project(Path(os.fsdecode(source.path))) for source in (find_projects(floors) if floors else [])]
-    if episode.tower or any(project.name == episode.floor_id for project in projects):
-        from mota_core.analysis.towers import Towers
-
-        return episode, Towers(projects).floor_for(episode)
-    for file in find_files(floors, FLOOR_SUFFIXES) if floors and floors.exists() else []:
-        if Path(file.name).stem == episode.floor_id:
-            return episode, load_floor(file.path.decode(errors="surrogateescape"))
-    raise InputError(f"{log}: {episode.no_floor_because}; give --floors, a folder with the floor {episode.floor_id}")
+    with_maps = [episode for episode in episodes if episode.floor]
+    if len({e.play_hash for e in episodes}) > 1 or len({e.floor.hash for e in episodes if e.floor}) > 1:
+        raise InputError(f"{log} holds different episodes with the id {episode_id}; give each an id of its own")
+    return (with_maps or episodes)[0]
 
 
-def story_from_log(log: Path, floors: Path | None, episode_id: str | None) -> Story:
-    episode, floor = load_episode(log, floors, episode_id)
+def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Loaded:
+    """A file's only episode, or the one with that id, and the floor on which a run would judge it."""
+    episode, problems = _read_episode(log, episode_id), []
+    if episode.floor and not lookup.use_floor_files and lookup.floors and not lookup.floors.exists():
+        message = f"floors: {lookup.floors} does not exist; judged on its own map"
+        problems.append(Problem(log.name, "no_floor_file", message, episode.id))
+        lookup = dataclasses.replace(lookup, floors=None)
+    library = lookup.library()
+    try:
+        floor, _, own_map, warning = library.place(episode)
+    except InputError as error:
+        advice = f" (--floors is {lookup.floors})" if lookup.floors else "; give --floors, a folder of floors"
+        raise InputError(f"{log}: {error}{advice if error.code == 'no_floor' else ''}", error.code) from None
+    problems += [Problem(floor.name, "caveat", caveat) for caveat in floor.caveats]
+    if warning:
+        problems.append(Problem(log.name, "no_floor_file", warning, episode.id))
+    return Loaded(episode if own_map else replace(episode, logged_damage=()), floor, problems)
+
+
+def story_from_log(log: Path, lookup: Lookup, episode_id: str | None) -> Story:
+    episode, floor, problems = load_episode(log, lookup, episode_id)
     from mota_core.analysis.judge import judge
     from mota_core.solver.board import Board
     from mota_core.solver.valuer import Valuer
 
-    return Story(*judge(Valuer.solve(Board(floor), PIPELINE_BUDGET), [episode], [log.name], [floor.name]))
+    story = Story(*judge(Valuer.solve(Board(floor), PIPELINE_BUDGET), [episode], [log.name], [floor.name]))
+    return story._replace(problems=pl.concat([from_rows("problems", map(asdict, problems)), story.problems]))

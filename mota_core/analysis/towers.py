@@ -44,14 +44,19 @@ class Towers:
     def _compile(self, project: int, setup: Setup) -> Board:
         return Board(compile_tower(self._projects[project], setup))
 
-    def _project_for(self, episode: Episode, play: TowerPlay) -> int:
+    def projects_for(self, episode: Episode) -> list[int]:
+        """The indices of the projects that fit best. It is judged on the first."""
+        play = episode.tower or TowerPlay()
         if not play.level_ids:
             fits = [float(project.name == episode.floor_id) for project in self._projects]
         else:
             fits = [_agreement(project, play) for project in self._projects]
-        if max(fits, default=-1) >= _LEAST_AGREEMENT:
-            return fits.index(max(fits))
-        lack = "has the maps that it logs" if max(fits, default=-1) >= 0 else f"has the floors of {episode.floor_id}"
+        if (best := max(fits, default=-1)) >= _LEAST_AGREEMENT:
+            return [index for index, fit in enumerate(fits) if fit == best]
+        if not play.level_ids:
+            lack = f"is named {episode.floor_id}"
+        else:
+            lack = "has the maps that it logs" if best >= 0 else f"has the floors of {episode.floor_id}"
         raise InputError(f"it was played in a tower, and no mota-js project among the floors {lack}", "no_floor")
 
     def _setup(self, index: int, play: TowerPlay, rules: str) -> Setup:
@@ -80,7 +85,7 @@ class Towers:
         """The first rule set under which the episode replays, or else the one that agrees with it for longest."""
         play = episode.tower or TowerPlay()
         index, first = (
-            self._project_for(episode, play),
+            self.projects_for(episode)[0],
             [self._rules or "game"] if self._rules or not play.level_ids else [],
         )
         candidates = [play.rules] if play.rules else its_rules or [*first, *rule_sets().known]

@@ -18,7 +18,8 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Say what moved between two runs."""
-    from mota_core.analysis.changes import compare, summarise
+    from mota_core.analysis.changes import compare, outdated_maps, summarise
+    from mota_core.analysis.outputs import scan_table
 
     if out:
         check_replaceable(out, ".parquet", b"PAR1")
@@ -28,7 +29,8 @@ def diff(
     if as_json:
         show_json(changes.to_dicts())
         return
-    show("\n".join(summarise(changes)))
+    floors, episodes = (scan_table(new, name).collect() for name in ("floors", "episodes"))
+    show("\n".join([*summarise(changes), *outdated_maps(floors, episodes)]))
     if len(changes):
         show()
         show_table(

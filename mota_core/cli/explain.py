@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mota_core.cli.console import show, show_table, worth
-from mota_core.cli.options import EpisodeId, Floors
+from mota_core.cli.options import EpisodeId, Floors, GoalFloor, UseFloorFiles, floors_folder, show_problem
+from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
 
 if TYPE_CHECKING:
@@ -16,15 +17,25 @@ if TYPE_CHECKING:
 def explain(
     episode: Annotated[str, typer.Argument(help="An episode's id in the outputs, or the path of a log.")],
     outputs: Annotated[Path, typer.Option(help="The outputs of a run.")] = Path("outputs"),
-    floors: Floors = Path("floors"),
+    floors: Floors = None,
     episode_id: EpisodeId = None,
     figure: Annotated[Path | None, typer.Option(help="Also draw the value curve into this .svg or .pdf file.")] = None,
+    use_floor_files: UseFloorFiles = False,
+    results: Annotated[Path | None, typer.Option(help="A folder of result files, which give a tower's rules.")] = None,
+    rules: Annotated[str | None, typer.Option(help="For a tower: the rules to try first.")] = None,
+    goal: GoalFloor = None,
 ) -> None:
     """Print an episode's values, its costly turns and what should have been played."""
-    from mota_core.analysis.single import story_from_log, story_from_outputs
+    from mota_core.analysis.single import Lookup, story_from_log, story_from_outputs
 
     is_log = Path(episode).is_file() or episode.lower().endswith((".json", ".jsonl", ".gz"))
-    story = story_from_log(Path(episode), floors, episode_id) if is_log else story_from_outputs(outputs, episode)
+    if is_log:
+        lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal)
+        story = story_from_log(Path(episode), lookup, episode_id)
+    elif use_floor_files or results or rules or goal:
+        raise InputError("--use-floor-files, --results, --rules and --goal need the path of a log, not an episode's id")
+    else:
+        story = story_from_outputs(outputs, episode)
     about, turns = story.episodes.row(0, named=True), story.decisions.to_dicts()
     agent = f" by {about['agent']}" if about["agent"] else ""
     show(f"{about['episode']}{agent} on {about['floor']}: {about['outcome']} with {about['final_hp']} HP")
@@ -34,8 +45,8 @@ def explain(
         show(f"rules: {about['rules']}; highest floor: {about['highest_floor']}; ending: {about['ending'] or 'none'}")
     if about["loss_reason"]:
         show(f"proven lost after turn {about['first_lost_turn']}: {about['loss_reason']}")
-    for message in story.problems["message"]:
-        show(f"problem: {message}")
+    for problem in story.problems["source", "code", "message"].rows():
+        show_problem(*problem)
     show()
     rows = (
         [t["turn"], t["actor"], _action(t), t["hp_after"], _after(t), t["regret"] or None, _stakes(t)] for t in turns

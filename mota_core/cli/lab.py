@@ -20,8 +20,11 @@ from mota_core.cli.options import (
     Rules,
     Seed,
     StartHp,
+    UseFloorFiles,
     check_replaceable,
+    floors_folder,
     open_floor,
+    show_problem,
 )
 from mota_core.formats.sources import LOG_SUFFIXES
 from mota_core.game.errors import InputError
@@ -162,12 +165,20 @@ def convert(
     target: Annotated[Path, typer.Argument(help="A .toml (drawn) or .txt (numeric) file.")],
     turn: Annotated[int | None, typer.Option(min=0, help="Write the state after this turn; 0 is the start.")] = None,
     episode_id: EpisodeId = None,
-    floors: Floors = Path("floors"),
+    floors: Floors = None,
+    use_floor_files: UseFloorFiles = False,
     as_json: AsJson = False,
 ) -> None:
     """Translate a floor to the other format, or write a turn of an episode out as a floor."""
     if turn is not None or source.name.lower().endswith((*LOG_SUFFIXES, ".zip")):
-        floor = mota_core.load_turn(source, turn or 0, episode=episode_id, floors=floors)
+        from mota_core.analysis.single import Lookup, load_episode
+        from mota_core.design.convert import floor_at_turn
+
+        lookup = Lookup(floors_folder(floors), use_floor_files=use_floor_files)
+        episode, floor, problems = load_episode(source, lookup, episode_id)
+        for problem in problems:
+            show_problem(problem.source, problem.code, problem.message, to_stderr=True)
+        floor = floor_at_turn(episode, floor, turn or 0)
     else:
         floor = open_floor(source)
     lost = mota_core.save_floor(floor, target)

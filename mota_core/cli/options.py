@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from mota_core.cli.console import show
 from mota_core.formats.floors import load_floor
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -15,14 +16,29 @@ StartHp = Annotated[int | None, typer.Option("--hp", help="Start with this HP in
 MaxStates = Annotated[int, typer.Option(min=1, help="The search's budget. Past it the answer is a bracket.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
-Floors = Annotated[Path, typer.Option(help="A folder of floors, for a log without a map.")]
+Floors = Annotated[Path | None, typer.Option(help="A folder of floors, for a log without a map. By default, floors.")]
+UseFloorFiles = Annotated[
+    bool, typer.Option("--use-floor-files", help="Judge on today's floor file, not on the log's own map.")
+]
 EpisodeId = Annotated[str | None, typer.Option("--episode", help="Which episode, if the log holds several.")]
 Rules = Annotated[str, typer.Option(help="For a tower: game, thesis, or thesis,SWITCH=0,SWITCH=1.")]
 GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reaching this floor wins.")]
 
 
+def floors_folder(given: Path | None) -> Path | None:
+    """Only a folder that the user named has to exist."""
+    usual = Path("floors")
+    return given or (usual if usual.is_dir() else None)
+
+
+def show_problem(source: str, code: str, message: str, to_stderr: bool = False) -> None:
+    show(f"caveat: {source}: {message}" if code == "caveat" else f"problem: {message}", to_stderr)
+
+
 def open_floor(path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None) -> Floor:
     floor = load_floor(path, rules, goal)
+    for caveat in floor.caveats:
+        show_problem(floor.name, "caveat", caveat, to_stderr=True)  # which leaves --json whole
     return floor if hp is None else check_floor(floor.with_hp(hp))
 
 

@@ -68,6 +68,7 @@ def load_turn(
     log: str | os.PathLike[str], turn: int, *, episode: str | None = None, floors: str | os.PathLike[str] | None = None
 ) -> Floor:
     """The state after a turn of a logged episode, as a floor. `floors` is the folder for a log without a map."""
-    from mota_core.analysis.single import load_episode
+    from mota_core.analysis.single import Lookup, load_episode
 
-    return floor_at_turn(*load_episode(Path(log), Path(floors) if floors else None, episode), turn)
+    loaded = load_episode(Path(log), Lookup(Path(floors) if floors else None), episode)
+    return floor_at_turn(loaded.episode, loaded.floor, turn)

@@ -6,6 +6,7 @@ from pathlib import Path
 from mota_core.formats.builder import floor_name
 from mota_core.formats.drawn import read_drawn
 from mota_core.formats.numeric import read_numeric
+from mota_core.formats.sources import Source, find_files
 from mota_core.formats.text import decode_text, printable
 from mota_core.formats.tower.assemble import Setup, compile_tower
 from mota_core.formats.tower.project import Project, read_project
@@ -15,6 +16,12 @@ from mota_core.game.floor import Floor
 
 FLOOR_SUFFIXES = (".txt", ".toml")
 MAX_FLOOR_BYTES = 4_000_000
+
+
+def find_floor_files(root: Path, projects: list[Source], skip: Path | None = None) -> list[Source]:
+    """Text files inside a project are its notes."""
+    inside = tuple(project.path + b"/" for project in projects)
+    return [file for file in find_files(root, FLOOR_SUFFIXES, skip) if not file.path.startswith(inside)]
 
 
 def read_floor(path: Path) -> Floor:

@@ -1,25 +1,21 @@
 """Decides which episodes and floors there are, and divides them among the jobs that solve and judge."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
+from mota_core.analysis.floor_library import FloorLibrary
 from mota_core.fingerprint import digest
-from mota_core.formats.builder import floor_name
-from mota_core.formats.floors import read_floor
-from mota_core.formats.result_files import Run, read_result_file
-from mota_core.game.episode import Problem
+from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind
 from mota_core.pipeline import work
-from mota_core.pipeline.tower_catalog import TowerCatalog
 from mota_core.pipeline.work import Assignment, Batch, Catalog, Entry, FloorEntry, Group, Plan, Shard
 
 _FLOORS_PER_JOB = 16
@@ -49,21 +45,26 @@ class _Cataloguer:
         self._problems: list[Problem] = []
         self._floors: dict[str, FloorEntry] = {}  # by hash
         self._large: set[str] = set()  # keys
-        self._files: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by name: each file and its floor's hash
         self._maps: dict[str, Raw] = {}
-        self._towers = TowerCatalog(plan)
+        self._map = lru_cache(maxsize=256)(lambda key: msgspec.msgpack.decode(self._maps[key], type=Floor))
+        self._library = FloorLibrary(
+            plan.floor_files,
+            plan.projects,
+            plan.result_files,
+            use_floor_files=plan.settings.use_floor_files,
+            rules=plan.settings.rules,
+            goal=plan.settings.goal,
+        )
 
     def catalog(self) -> Catalog:
-        self._read_floor_files()
-        self._towers.read_projects(self._add_floor, self._problems)
-        runs = self._read_results()
-        self._towers.learn_rules(runs)
+        for filed in self._library.floors.values():
+            self._add_floor(filed.floor, filed.floor_hash, filed.source)
         assigned = [(found, placed) for found, id_ in self._distinct() if (placed := self._assign(found, id_))]
-        groups = self._groups()
-        return Catalog(list(self._floors.values()), groups, self._batches(assigned, groups), runs, self._problems)
+        groups, problems = self._groups(), self._library.problems + self._problems
+        batches = self._batches(assigned, groups)
+        return Catalog(list(self._floors.values()), groups, batches, self._library.runs, problems)
 
-    def _add_floor(self, floor: Floor, source: str | None) -> str:
-        floor_hash = floor.hash
+    def _add_floor(self, floor: Floor, floor_hash: str, source: str | None) -> FloorEntry:
         if floor_hash not in self._floors:
             key = digest(
                 self._plan.engine, self._plan.reader, self._plan.settings.max_states, msgspec.msgpack.encode(floor)
@@ -73,27 +74,10 @@ class _Cataloguer:
                 self._large.add(key)
             if not work.floor_path(key).exists():
                 work.save(work.floor_path(key), floor)
-        return floor_hash
+        return self._floors[floor_hash]
 
-    def _read_floor_files(self) -> None:
-        for file in self._plan.floor_files:
-            try:
-                if file.unusable:
-                    raise InputError(file.unusable, "unreadable")
-                floor = read_floor(Path(os.fsdecode(file.path)))
-                self._files[floor.name].append((file.name, self._add_floor(floor, file.name)))
-            except InputError as error:
-                self._problems.append(Problem(file.name, error.code, str(error)))
-                self._files.setdefault(floor_name(file.stem), [])
-
-    def _read_results(self) -> list[Run]:
-        runs = []
-        for file in self._plan.result_files:
-            try:
-                runs += read_result_file(file)
-            except InputError as error:
-                self._problems.append(Problem(file.name, error.code, str(error)))
-        return runs
+    def _needs_body(self, entry: Entry) -> bool:
+        return self._library.needs_turns(entry.floor_id, bool(entry.floor_hash), entry.in_tower)
 
     def _distinct(self) -> Iterator[tuple[_Found, str]]:
         """Each episode once, in the order of ids, with the id under which it is published."""
@@ -104,7 +88,7 @@ class _Cataloguer:
             for index, source in enumerate(shard.sources):
                 self._problems += source.problems
                 for place, entry in enumerate(source.entries):
-                    light = replace(entry, body=entry.body.copy() if self._towers.claims(entry) else Raw())
+                    light = replace(entry, body=entry.body.copy() if self._needs_body(entry) else Raw())
                     by_id[entry.id].append(_Found(source.source, name, index, place, source.key, light))
         for id_, copies in sorted(by_id.items()):
             copies.sort(key=lambda copy: (copy.entry.floor_hash is None, copy.source, copy.entry_index))
@@ -121,37 +105,23 @@ class _Cataloguer:
                 self._problems.append(Problem(copy.source, "duplicate_id", message, f"{id_}-{version[:8]}"))
                 yield copy, f"{id_}-{version[:8]}"
 
-    def _assign(self, found: _Found, id_: str) -> Assignment | None:
-        if self._towers.claims(found.entry):
-            try:
-                tower = self._towers.floor_for(found.entry)
-            except InputError as error:
-                self._problems.append(Problem(found.source, error.code, str(error), id_))
-                return None
-            return self._place(
-                found, id_, self._add_floor(replace(tower, name=found.entry.floor_id), None), False, tower.rules
-            )
-        entry, files = found.entry, self._files.get(found.entry.floor_id, [])
-        floor_hash, own_map = entry.floor_hash, True
-        if (floor_hash is None or self._plan.settings.use_floor_files) and len({h for _, h in files}) == 1:
-            floor_hash, own_map = files[0][1], files[0][1] == floor_hash
-        elif floor_hash is None or self._plan.settings.use_floor_files:
-            lack = f"no floor file is named {entry.floor_id}"
-            if entry.floor_id in self._files:
-                names = " and ".join(name for name, _ in files)
-                lack = f"the floor files {names} differ" if files else f"the floor file {entry.floor_id} was rejected"
-            if floor_hash is None:
-                self._problems.append(Problem(found.source, "no_floor", f"{entry.no_floor_because}, and {lack}", id_))
-                return None
-            self._problems.append(Problem(found.source, "no_floor_file", f"{lack}; judged on its own map", id_))
-        if floor_hash not in self._floors:
-            self._add_floor(msgspec.msgpack.decode(self._maps[entry.map_key or ""], type=Floor), None)
-        return self._place(found, id_, floor_hash, own_map, None)
+    def _episode(self, entry: Entry) -> Episode:
+        """Without its turns where they are not needed, since decoding a whole corpus takes long."""
+        if self._needs_body(entry):
+            return msgspec.msgpack.decode(entry.body, type=Episode)
+        own_map = self._map(entry.map_key) if entry.map_key else None
+        return Episode(entry.id, entry.floor_id, None, (), own_map, entry.no_floor_because)
 
-    def _place(self, found: _Found, id_: str, floor_hash: str, own_map: bool, rules: str | None) -> Assignment:
-        floor, place = self._floors[floor_hash], (found.shard, found.source_index, found.entry_index)
-        name = floor.name if floor.source else found.entry.floor_id
-        return Assignment(*place, id_, found.entry.id, found.source, name, floor.key, own_map, rules)
+    def _assign(self, found: _Found, id_: str) -> Assignment | None:
+        try:
+            floor, floor_hash, own_map, warning = self._library.place(self._episode(found.entry))
+        except InputError as error:
+            self._problems.append(Problem(found.source, error.code, str(error), id_))
+            return None
+        if warning:
+            self._problems.append(Problem(found.source, "no_floor_file", warning, id_))
+        key, place = self._add_floor(floor, floor_hash, None).key, (found.shard, found.source_index, found.entry_index)
+        return Assignment(*place, id_, found.entry.id, found.source, floor.name, key, own_map, floor.rules)
 
     def _groups(self) -> dict[str, Group]:
         small = sorted(floor.key for floor in self._floors.values() if floor.key not in self._large)

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from mota_core.analysis.changes import outdated_maps
+
 _PROBLEMS_SHOWN = 5
 
 
@@ -20,6 +22,7 @@ def summarise_run(tables: dict[str, pl.DataFrame]) -> list[str]:
     lines.append(
         f"{len(floors)} floors, {floors['exact'].sum()} solved exactly; {len(tables['loss_points'])} loss points"
     )
+    lines += [f"  {line}" for line in outdated_maps(floors, episodes)]
     lines.append(f"{len(problems)} problems" + (f": {_counted(problems['code'])}" if len(problems) else ""))
     lines += [
         f"  {source}: {message}" for source, message in problems["source", "message"].head(_PROBLEMS_SHOWN).rows()

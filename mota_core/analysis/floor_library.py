@@ -1,0 +1,166 @@
+"""Finds the floor and the rules on which an episode is judged. The workflow and the commands all ask here."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from mota_core.formats.builder import floor_name
+from mota_core.formats.floors import read_floor, tower_setup
+from mota_core.formats.result_files import Run, read_result_file
+from mota_core.formats.sources import Source
+from mota_core.formats.tower.assemble import compile_tower
+from mota_core.formats.tower.project import Project, read_project
+from mota_core.formats.tower.rules import from_environment
+from mota_core.game.episode import Episode, Problem
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+
+if TYPE_CHECKING:
+    from mota_core.analysis.towers import Towers
+
+
+class Filed(NamedTuple):
+    """A floor from a file or a project."""
+
+    source: str
+    floor: Floor
+    floor_hash: str
+
+
+class Placement(NamedTuple):
+    floor: Floor
+    floor_hash: str
+    own_map: bool  # the floor is the one in the log, so the log's damage figures should hold on it
+    warning: str | None = None  # why `use_floor_files` could not be followed
+
+
+class FloorLibrary:
+    """Reads the floor files, projects and result files. What is wrong with them gathers in `problems`."""
+
+    def __init__(
+        self,
+        floor_files: Sequence[Source],
+        projects: Sequence[Source],
+        result_files: Sequence[Source],
+        *,
+        use_floor_files: bool,
+        rules: str | None,
+        goal: str | None,
+    ) -> None:
+        self._use_floor_files, self._rules, self._goal = use_floor_files, rules, goal
+        self._hash = lru_cache(maxsize=256)(lambda floor: floor.hash)
+        self.problems: list[Problem] = []
+        self.runs: list[Run] = []
+        self.floors: dict[str, Filed] = {}  # by hash; the first file with that content
+        self._files: dict[str, list[Filed]] = {}  # by name
+        self._rejected_files: dict[str, str] = {}  # the cause, by name
+        self._projects: dict[str, Project] = {}  # by source
+        self._rejected_projects: list[str] = []
+        for sources, read in (
+            (floor_files, self._read_floor_file),
+            (projects, self._read_project),
+            (result_files, self._read_results),
+        ):
+            for source in sources:
+                try:
+                    read(source)
+                except InputError as error:
+                    self.problems.append(Problem(source.name, error.code, str(error)))
+        # The result file that names an episode's condition also gives its rules.
+        self._settings = {run.episode: run.settings for run in sorted(self.runs, key=lambda run: run.scratch)[::-1]}
+
+    def _read_floor_file(self, file: Source) -> None:
+        try:
+            if file.unusable:
+                raise InputError(file.unusable, "unreadable")
+            floor = read_floor(Path(os.fsdecode(file.path)))
+        except InputError as error:
+            self._rejected_files[floor_name(file.stem)] = f"the floor file {file.name} was rejected: {error}"
+            raise
+        self._files.setdefault(floor.name, []).append(self._add(file.name, floor))
+
+    def _read_project(self, source: Source) -> None:
+        try:
+            self._projects[source.name] = project = read_project(Path(os.fsdecode(source.path)))
+        except InputError as error:
+            self._rejected_projects.append(f"the project {source.name} was rejected: {error}")
+            raise
+        self._add(source.name, compile_tower(project, tower_setup(project, self._rules or "game", self._goal)))
+
+    def _read_results(self, file: Source) -> None:
+        self.runs += read_result_file(file)
+
+    def _add(self, source: str, floor: Floor) -> Filed:
+        filed = Filed(source, floor, floor.hash)
+        first = self.floors.setdefault(filed.floor_hash, filed)
+        if first is not filed:
+            message = f"it plays the same as {first.source}, so the two are one floor, named {first.floor.name}"
+            self.problems.append(Problem(source, "duplicate_floor", message))
+        self._note_caveats(source, floor)
+        return filed
+
+    def _note_caveats(self, source: str, floor: Floor) -> None:
+        caveats = (Problem(source, "caveat", caveat) for caveat in floor.caveats)
+        self.problems += [caveat for caveat in caveats if caveat not in self.problems]
+
+    def needs_turns(self, floor_id: str, has_map: bool, in_tower: bool) -> bool:
+        """Only in a tower do an episode's turns bear on its placement."""
+        return not has_map and (in_tower or any(project.name == floor_id for project in self._projects.values()))
+
+    def place(self, episode: Episode) -> Placement:
+        """Raises `InputError` if no floor fits."""
+        if self.needs_turns(episode.floor_id, bool(episode.floor), bool(episode.tower)):
+            return self._place_in_tower(episode)
+        own_hash, warning = self._hash(episode.floor) if episode.floor else None, None
+        if not episode.floor or self._use_floor_files:
+            hashes = {file.floor_hash for file in self._files.get(episode.floor_id, ())}
+            if len(hashes) == 1:
+                filed = self.floors[hashes.pop()]
+                return Placement(filed.floor, filed.floor_hash, filed.floor_hash == own_hash)
+            if not episode.floor:
+                raise InputError(f"{episode.no_floor_because}, and {self._why_no_file(episode.floor_id)}", "no_floor")
+            warning = f"{self._why_no_file(episode.floor_id)}; judged on its own map"
+        floor_hash = self._hash(episode.floor)
+        floor = self.floors[floor_hash].floor if floor_hash in self.floors else episode.floor
+        if floor_hash not in self.floors and floor.name != episode.floor_id:
+            floor = replace(floor, name=episode.floor_id)
+        return Placement(floor, floor_hash, True, warning)
+
+    def _why_no_file(self, name: str) -> str:
+        if name in self._files:
+            return f"the floor files {' and '.join(file.source for file in self._files[name])} differ"
+        return self._rejected_files.get(name) or "; ".join([f"no floor file is named {name}", *self._rejected_projects])
+
+    @cached_property
+    def _towers(self) -> "Towers":
+        from mota_core.analysis.towers import Towers  # only a corpus with tower episodes waits for Numba here
+
+        return Towers(list(self._projects.values()), self._rules, self._goal, insist=self._use_floor_files)
+
+    def _place_in_tower(self, episode: Episode) -> Placement:
+        try:
+            source = self._project_of(episode)
+        except InputError as error:
+            raise InputError("; ".join([str(error), *self._rejected_projects]), error.code) from None
+        variables = json.loads(self._settings.get(episode.id, "{}")).get("env")
+        its_rules = from_environment(variables) if isinstance(variables, dict) and variables else []
+        tower = self._towers.floor_for(episode, its_rules)
+        self._note_caveats(source, tower)
+        floor_hash = self._hash(tower)
+        # Two rule sets can give one floor, so only the name is taken from the one on file.
+        name = self.floors[floor_hash].floor.name if floor_hash in self.floors else episode.floor_id
+        return Placement(replace(tower, name=name), floor_hash, False)
+
+    def _project_of(self, episode: Episode) -> str:
+        sources = list(self._projects)
+        first, *others = (sources[index] for index in self._towers.projects_for(episode))
+        only_named = not (episode.tower and episode.tower.level_ids)
+        if only_named and any(self._projects[other] != self._projects[first] for other in others):
+            listed = " and ".join([first, *others])
+            raise InputError(f"the projects {listed} share the name {episode.floor_id}, and differ", "no_floor")
+        return first
