@@ -121,7 +121,7 @@ class Encoding:
 
     def _conditions(self, node: Node) -> tuple[int, int, int]:
         plan, hazards = self.plan, 0
-        if not plan.pruning.habit and plan.pruning.rooms:
+        if not plan.pruning.habit and (plan.pruning.rooms or plan.pruning.free_fights):
             hazards = bit_set(plan.cleared_bit[monster] for monster in plan.hazards.made_dearer_by(node))
         if not plan.pruning.habit and plan.clear_all and node.monster:
             hazards |= self._hp_sources  # the last monster ends the game, so one may have to be spared for a potion
