@@ -13,7 +13,12 @@ STEPS = (1, 0), (-1, 0), (0, 1), (0, -1)
 
 def read(path):
     text = path.read_text(encoding="utf-8")
-    return json.loads(text[text.index("{") :])
+    return json.loads(text[text.index("{") : text.rindex("}") + 1])
+
+
+def _all_but_hp(state):
+    values = frozenset(item for item in state.values.items() if item[1] and item[0] != "status:hp")
+    return values, frozenset(state.changed.items()), state.won
 
 
 class Tower:
@@ -24,10 +29,13 @@ class Tower:
             read(folder / f"{n}.js") for n in ("data", "maps", "enemys", "items")
         )
         self.ids, self.thesis, self._offers = self.data["main"]["floorIds"], thesis, cache(self._list_offers)
+        self._flights, self._explored = cache(self._list_flights), {}
         self.levels = [read(folder / "floors" / f"{name}.js") for name in self.ids]
         hero = self.data["firstData"]["hero"]
         values = {f"status:{name}": hero.get(name, 0) for name in ("hp", "atk", "def", "mdef", "money", "exp")}
-        self.start = SimpleNamespace(values=values, changed={}, at=(0, hero["loc"]["x"], hero["loc"]["y"]), won=False)
+        values |= {f"item:{name}": count for kind in hero.get("items", {}).values() for name, count in kind.items()}
+        at = self.ids.index(self.data["firstData"]["floorId"]), hero["loc"]["x"], hero["loc"]["y"]
+        self.start = SimpleNamespace(values=values, changed={}, at=at, won=False)
         if thesis:
             self._run(self.start, (0, 6, 9), self._event((0, 6, 9)))
             self.start.changed[16, 5, 5] = 1
@@ -55,14 +63,28 @@ class Tower:
         level = self.ids.index(change["floorId"]) if level is None else level
         return level, *(change.get("loc") or self.levels[level][change["stair"]])
 
+    def _list_flights(self, level):
+        """To the foot of this floor and of those below it, all of which a hero who climbs has seen."""
+        allowed = [number for number in range(level + 1) if self.levels[number].get("canFlyTo", True)]
+        feet = {
+            (number, *self.levels[number]["downFloor"]) for number in allowed if self.levels[number].get("downFloor")
+        }
+        return feet if level in allowed else set()
+
     def explore(self, state):
         """The tiles that can be stood on, and for each thing in reach one from which it is."""
-        stack, things = [state.at], {}
-        if state.values.get("item:fly") and self.levels[state.at[0]].get("canFlyTo"):
-            stack += [(below, *self.levels[below]["downFloor"]) for below in range(1, state.at[0] + 1)]
-        seen = set(stack)
+        key = state.at, state.values.get("item:fly"), frozenset(state.changed.items())
+        if key not in self._explored:
+            self._explored[key] = self._walk(state)
+        return self._explored[key]
+
+    def _walk(self, state):
+        stack, things, seen = [state.at], {}, {state.at}
         while stack:
             level, x, y = here = stack.pop()
+            flights = self._flights(level) - seen if state.values.get("item:fly") else ()
+            stack += flights
+            seen.update(flights)
             for at in ((level, x + dx, y + dy) for dx, dy in STEPS):
                 tile, there = self.tile(state, at), []
                 is_stair = tile and tile["id"] in ("upFloor", "downFloor")
@@ -70,15 +92,17 @@ class Tower:
                     there.append(self.leads_to(at))
                 if not tile or (self.thesis and (is_stair or tile["id"].startswith("blueShop"))):
                     there.append(at)
-                elif not is_stair:
+                elif not is_stair and (tile["id"] != "wall" or self._event(at)):
                     things[at] = here
                 stack += [other for other in there if other not in seen]
                 seen.update(there)
-        return seen, things
+        return frozenset(seen), things
 
     def _evaluate(self, state, at, text):
         text = re.sub(r"core\.values\.(\w+)", lambda found: str(self.data["values"][found[1]]), str(text))
-        text = text.replace("core.status.thisMap.ratio", "1").replace("/", "//").replace("true", "1")
+        text = (
+            text.replace("core.status.thisMap.ratio", "1").replace("/", "//").replace("true", "1").replace("&&", "and")
+        )
         text = re.sub(r"core\.getBlockCls\(.*?\)", lambda _: repr(self.tile(state, at)["cls"]), text)
         return eval(re.sub(r"\w+:\w+", lambda found: str(state.values.get(self._name(found[0], at), 0)), text))
 
@@ -118,6 +142,8 @@ class Tower:
                 )
             elif kind == "setValue":
                 self._set(state, at, command["name"], command.get("operator", "="), command["value"])
+            elif kind == "setEnemy":
+                state.values[f"{command['id']}.{command['name']}"] = command["value"]
             elif kind == "function":
                 self._script(state, at, command["function"])
             state.won |= kind == "win"
@@ -137,7 +163,7 @@ class Tower:
         for choice in (c for shop in self.data["firstData"]["shops"] if shop["id"] in shops for c in shop["choices"]):
             text = json.dumps(choice["action"])
             key = re.search(r'"item:(\w+)Key", "operator": "(.)=', text)
-            stat = "level" if "status:lv" in text else re.findall(r'"status:(\w+)"', text)[-1]
+            stat = "level" if "status:lv" in text else re.findall(r'"status:(\w+)"', text)[-1].replace("money", "gold")
             offers[f"{'buy' if key[2] == '+' else 'sell'}_{key[1]}" if key else stat] = choice
         return {
             name: choice for name, choice in offers.items() if not (self.thesis and name in ("buy_yellow", "buy_blue"))
@@ -153,9 +179,11 @@ class Tower:
             self._run(after, at, offer["action"] if self._evaluate(after, at, offer["need"]) else [])
         elif tile["cls"] == "enemys":
             enemy = {
-                name: values.get(f"{tile['id']}.{name}", value) for name, value in self.enemies[tile["id"]].items()
+                name: values.get(f"{tile['id']}.{name}", value)
+                for name, value in self.enemies[tile["id"]].items()
+                if value is not None
             }
-            enemy |= {"abilities": [ABILITIES.get(enemy["special"])], "fixed": enemy.get("damage", 0)}
+            enemy |= {"abilities": [ABILITIES.get(enemy["special"] or 0)], "fixed": enemy.get("damage", 0)}
             cost = naive.damage(naive.Hero(*(values[f"status:{name}"] for name in ("hp", "atk", "def", "mdef"))), enemy)
             if cost is None:
                 return None
@@ -167,12 +195,17 @@ class Tower:
         elif tile["cls"] == "items":
             self._set(after, at, f"item:{tile['id']}", "+=", 1)
             after.changed[at] = 0
+            self._run(after, at, self._entry("afterGetItem", at))
         elif tile.get("trigger") == "openDoor" and not self._is_sealed(state, at):
             for name in tile["doorInfo"]["keys"]:
                 self._set(after, at, f"item:{name}", "-=", 1)
             after.changed[at] = 0
+            if min(values.values()) >= 0:
+                self._run(after, at, self._entry("afterOpenDoor", at))
         is_in_debt = any(amount < 0 for name, amount in values.items() if name != "status:hp")
-        return None if is_in_debt or (values, after.changed) == (state.values, state.changed) else after
+        return (
+            None if is_in_debt or (values, after.changed, after.won) == (state.values, state.changed, False) else after
+        )
 
     def _is_sealed(self, state, at):
         tiles = (self.tile(state, (7, x, y)) for x in range(13) for y in range(13))
@@ -191,22 +224,24 @@ class Tower:
         assert after, action
         return after
 
+    def moves(self, state):
+        """The state after each (level, x, y, choice) that changes something, on any floor that can be walked to."""
+        if state.won or state.values["status:hp"] <= 0:
+            return {}
+        things = self.explore(state)[1].items()
+        tries = {(*at, c): self.act(state, at, side, c) for at, side in things for c in self._offers(at) or [None]}
+        return {move: after for move, after in tries.items() if after}
+
     def value(self, state):
         """Turn by turn, keeping the highest HP of states that are otherwise equal."""
         best, states = 0, [state]
         while states:
             following = {}
-            for state in (state for state in states if state.values["status:hp"] > 0):
-                best, things = max(best, state.won * state.values["status:hp"]), self.explore(state)[1]
-                for at in () if state.won else things:
-                    for choice in self._offers(at) or [None]:
-                        if after := self.act(state, at, things[at], choice):
-                            rest = (
-                                frozenset((after.values | {"status:hp": 0}).items()),
-                                frozenset(after.changed.items()),
-                            )
-                            key = *rest, self.levels[after.at[0]].get("canFlyTo")
-                            if after.values["status:hp"] >= following.get(key, after).values["status:hp"]:
-                                following[key] = after
+            for state in states:
+                best = max(best, state.won * state.values["status:hp"])
+                for after in self.moves(state).values():
+                    key = _all_but_hp(after), self.explore(after)[0]
+                    if after.values["status:hp"] >= following.get(key, after).values["status:hp"]:
+                        following[key] = after
             states = list(following.values())
         return best

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from mota_core.formats.tower.areas import Areas
 from mota_core.formats.tower.geography import Geography
 from mota_core.formats.tower.linker import Draft, link
 from mota_core.formats.tower.nodes import nodes_of
@@ -11,6 +12,7 @@ from mota_core.formats.tower.outcome import Effects, unsupported
 from mota_core.formats.tower.prerequisites import Prerequisites, Way, live_acts
 from mota_core.formats.tower.project import Project
 from mota_core.formats.tower.rules import canonical, departures_of
+from mota_core.formats.tower.stairways import Stairways
 from mota_core.formats.tower.survey import Act, Survey
 from mota_core.game import floor as terrain
 from mota_core.game.errors import InputError
@@ -54,6 +56,8 @@ class _Assembler:
         at_start = {f"item:{name}" for name in owned} | {f"flag:{name}" for name, value in hero.flags.items() if value}
         self._acts = live_acts(survey, at_start)
         self._prerequisites, self._geography = Prerequisites(self._acts, at_start), Geography(survey, self._acts)
+        areas = Areas(survey, self._acts, self._geography, self._start, setup.reach)
+        self._stairways = Stairways(survey, self._acts, areas, self._prerequisites)
         self._drafts, self._links = list[Draft](), list[tuple[Position, Position]]()
 
     def _take_gifts(self) -> None:
@@ -69,18 +73,16 @@ class _Assembler:
     def _add_stairs(self, index: int, act: Act, arrival: Position) -> None:
         if act.effects != Effects(goes_to=arrival):
             raise unsupported("a stair that also changes play is not supported")
-        node = Node(Kind.STAIRS, act.at, "Stairs", blocks=False, leaves=False, leads_to=arrival)
-        ways = list(self._prerequisites.ways(index))
-        if arrival.level not in self._survey.levels:
-            if self._setup.reach is None or arrival.level < self._setup.reach:
-                return
-            node = replace(node, wins=True, leads_to=None)
-        elif self._geography.has_a_way_back(act.at, arrival):
-            if ways == [Way()]:
-                self._links.append((act.at, arrival))
-                return
-            node = replace(node, kind=Kind.PASSAGE)
-        self._drafts += [Draft(replace(node, blocks=not self._survey.is_walkable(act.at)), index, way) for way in ways]
+        blocks = not self._survey.is_walkable(act.at)
+        node = Node(Kind.STAIRS, act.at, "Stairs", blocks=blocks, leaves=False, leads_to=arrival)
+        if arrival.level in self._survey.levels:
+            crossing = self._stairways.crossing(index, arrival)
+            self._links += [(at, arrival) for at in crossing.free_from]
+            self._drafts += [Draft(replace(node, kind=Kind.PASSAGE), index, way) for way in crossing.opens]
+            self._drafts += [Draft(node, index, way) for way in crossing.for_good]
+        elif self._setup.reach is not None and arrival.level >= self._setup.reach:
+            goal = replace(node, wins=True, leads_to=None)
+            self._drafts += [Draft(goal, index, way) for way in self._prerequisites.ways(index)]
 
     def _add(self, index: int, act: Act) -> None:
         if act.effects.goes_to:
@@ -114,7 +116,7 @@ class _Assembler:
         for index, act in enumerate(self._acts):
             with self._survey.blaming(act.at):
                 self._add(index, act)
-        nodes = link(self._survey, self._acts, self._drafts)
+        nodes = link(self._survey, self._acts, self._drafts, self._stairways)
         if not self._setup.clear and not any(node.wins for node in nodes):
             raise InputError(
                 "no stair leads to the goal"
@@ -127,9 +129,9 @@ class _Assembler:
         if self._start in standing or levels[self._start.level][self._start.y][self._start.x] in terrain.SOLID:
             raise InputError(f"the hero starts at {self._start}, which is not free")
         names = tuple(self._project.level_ids[: len(levels) + 1]), canonical(self._setup.rules)
-        hero = self._setup.hero or self._hero
+        hero, caveats = self._setup.hero or self._hero, tuple(self._stairways.caveats)
         return check_floor(
-            Floor(self._project.name, levels, nodes, hero, self._start, goal, tuple(self._links), *names)
+            Floor(self._project.name, levels, nodes, hero, self._start, goal, tuple(self._links), *names, caveats)
         )
 
     def _terrain(self, level: int, standing: set[Position]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Questions about a tower's tiles: what is joined to what, and from where there is no way back."""
+"""Questions about a tower's tiles: what is joined to what."""
 
 from collections.abc import Callable, Iterator
 
@@ -9,7 +9,7 @@ from mota_core.game.pieces import Kind, Position
 
 class Geography:
     def __init__(self, survey: Survey, acts: list[Act]) -> None:
-        self._survey, self._stairs = survey, [act for act in acts if act.kind == Kind.STAIRS]
+        self._survey = survey
         self._items = {act.at for act in acts if act.kind == Kind.COLLECT}
         self.occupied = {act.at for act in acts if act.kind != Kind.STAIRS and not act.is_latent}
         self.removable = {at for act in acts for at in act.effects.hides}
@@ -21,7 +21,7 @@ class Geography:
     def is_ground(self, at: Position) -> bool:
         return self._survey.is_walkable(at) and at not in self.occupied
 
-    def _flood(self, start: Position, is_open: Callable[[Position], bool]) -> set[Position]:
+    def flood(self, start: Position, is_open: Callable[[Position], bool]) -> set[Position]:
         seen, waiting = {start}, [start]
         while waiting:
             fresh = [other for other in self.beside(waiting.pop()) if other not in seen and is_open(other)]
@@ -33,26 +33,11 @@ class Geography:
         """What has been reached stays reached, so something may appear only where nobody needs to pass."""
         sides = [other for other in self.beside(at) if self.is_ground(other) or other in self.removable]
         grounds = [side for side in sides if self.is_ground(side)]
-        around = self._flood(grounds[0], lambda other: other != at and self.is_ground(other)) if grounds else set()
+        around = self.flood(grounds[0], lambda other: other != at and self.is_ground(other)) if grounds else set()
         if len(sides) > 1 and not all(side in around or around.intersection(self.beside(side)) for side in sides):
             raise unsupported("something appears on this tile and closes a way, which is not supported")
 
-    def has_a_way_back(self, origin: Position, arrival: Position) -> bool:
-        if self._survey.rules.always_a_way_back or arrival.level <= origin.level:
-            return True
-        returns = [a.at for a in self._stairs if a.effects.goes_to and a.effects.goes_to.level <= origin.level]
-
-        def reaches_one(is_open: Callable[[Position], bool]) -> bool:
-            area = self._flood(arrival, is_open)
-            return any(at in area or area.intersection(self.beside(at)) for at in returns)
-
-        if reaches_one(self.is_ground) or self._survey.project.levels[arrival.level].can_fly_to:
-            return True
-        if reaches_one(lambda at: self.is_ground(at) or (at in self.occupied and at in self.removable)):
-            raise unsupported("the way back from where this stair leads has to be fought for, which is not supported")
-        return False
-
     def views_of(self, shop: Position) -> set[Position]:
         """The tiles that have nothing but items and ground between them and a shop."""
-        items = self._flood(shop, lambda at: self.is_ground(at) or at in self._items) & self._items
+        items = self.flood(shop, lambda at: self.is_ground(at) or at in self._items) & self._items
         return {at for item in items for at in self.beside(item) if self.is_ground(at) or at in self.removable} - items

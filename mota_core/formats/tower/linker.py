@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mota_core.formats.tower.nodes import monster_of
 from mota_core.formats.tower.prerequisites import Way
+from mota_core.formats.tower.stairways import Stairways
 from mota_core.formats.tower.survey import Act, Survey
+from mota_core.formats.tower.upgrades import Upgrades
 from mota_core.game.errors import InputError
-from mota_core.game.floor import Node, Upgrade
+from mota_core.game.floor import Node
 from mota_core.game.limits import MAX_NODES
 from mota_core.game.pieces import Kind
 
@@ -60,7 +61,7 @@ def _copies(drafts: list[Draft]) -> list[_Copy]:
     return copies
 
 
-def link(survey: Survey, acts: list[Act], drafts: list[Draft]) -> tuple[Node, ...]:
+def link(survey: Survey, acts: list[Act], drafts: list[Draft], stairways: Stairways) -> tuple[Node, ...]:
     copies = _copies(drafts)
     order = sorted(range(len(copies)), key=lambda copy: copies[copy].draft.node.at)
     number_of = {copy: number for number, copy in enumerate(order)}
@@ -68,14 +69,8 @@ def link(survey: Survey, acts: list[Act], drafts: list[Draft]) -> tuple[Node, ..
     of_act = defaultdict(list)
     for number, (draft, *_) in enumerate(numbered):
         of_act[draft.act].append(number)
-    no_returns = {
-        n: d.node.leads_to.level for n, (d, *_) in enumerate(numbered) if d.node.kind == Kind.STAIRS and d.node.leads_to
-    }
-    upgrading = [
-        (n, acts[d.act].effects.enemies)
-        for n, (d, *_) in enumerate(numbered)
-        if d.act is not None and acts[d.act].effects.enemies
-    ]
+    no_returns = {n: d.act for n, (d, *_) in enumerate(numbered) if d.node.kind == Kind.STAIRS and d.act is not None}
+    upgrades = Upgrades(survey, acts, stairways.areas, of_act)
     seals = {at: seal.until_dead for seal in survey.rules.seals for at in survey.named([seal.tile])}
     ids = [acts[draft.act].tile.id if draft.act is not None and draft.node.monster else None for draft, *_ in numbered]
 
@@ -87,14 +82,10 @@ def link(survey: Survey, acts: list[Act], drafts: list[Draft]) -> tuple[Node, ..
                 n for n, (d, *_) in enumerate(numbered) if ids[n] == seals[node.at] and d.node.at.level == node.at.level
             }
         bars = {other for barring in way.bars for other in of_act[barring]}
-        bars |= {stair for stair, level in no_returns.items() if node.at.level < level}
+        bars |= {stair for stair, taken in no_returns.items() if stairways.leaves_behind(taken, node.at)}
         if act is not None and node.kind != Kind.SHOP:
             bars.update(of_act[act])
-        upgrades, enemy = [], survey.project.enemies.get(ids[number] or "")
-        for trigger, changes in upgrading:
-            if enemy and ids[number] in changes and numbered[trigger].draft.node.at != node.at:
-                enemy = replace(enemy, **changes[ids[number] or ""])
-                upgrades.append(Upgrade(trigger, monster_of(enemy)))
+        forms = upgrades.of(enemy, node.at) if (enemy := ids[number]) else ()
         barred_by = tuple(sorted(other for other in bars - {number} if not numbered[other].draft.node.wins))
-        nodes.append(replace(node, needs=tuple(sorted(needs)), barred_by=barred_by, upgrades=tuple(upgrades)))
+        nodes.append(replace(node, needs=tuple(sorted(needs)), barred_by=barred_by, upgrades=forms))
     return tuple(nodes)

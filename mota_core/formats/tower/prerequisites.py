@@ -13,6 +13,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.pieces import Kind
 
 MAX_VARIANTS = 64
+_FLYING = "item:fly"
 
 
 class Way(NamedTuple):
@@ -27,6 +28,7 @@ def live_acts(survey: Survey, at_start: set[str]) -> list[Act]:
     acts, ignored = survey.acts, set(survey.rules.ignored_facts)
     while True:
         read = {fact for act in acts for fact in act.outcome.assumes} - ignored
+        read |= set() if survey.rules.always_a_way_back else {_FLYING}
         for act in acts:
             act.effects.facts = {fact: value for fact, value in act.effects.facts.items() if fact in read}
             if survey.rules.no_upgrades or act.effects.wins:
@@ -77,6 +79,8 @@ class Prerequisites:
 
     def ways(self, index: int) -> Iterator[Way]:
         act, acts = self._acts[index], self._acts
+        if not act.effects.facts.get(_FLYING, True) and not act.effects.wins:
+            raise unsupported("an event that takes the flying item away is not supported")
         choices = [self._ways_to(fact, wanted) for fact, wanted in act.outcome.assumes.items()]
         if act.is_latent:
             bring = (
@@ -98,6 +102,15 @@ class Prerequisites:
             needs, bars = (frozenset().union(*sets) for sets in zip(Way(bars=frozenset(removers)), *parts, strict=True))
             if not needs & bars and index not in needs:
                 yield Way(needs, bars)
+
+    def ways_to_fly(self) -> list[Way]:
+        """Empty where the hero never holds the flying item."""
+        return [Way()] if _FLYING in self._at_start else self._first_of(self._setters(_FLYING, True))
+
+    def can_close(self, act: Act) -> bool:
+        """Whether some event takes the act away, or undoes one of its conditions."""
+        is_undone = any(self._setters(fact, not wanted) for fact, wanted in act.outcome.assumes.items())
+        return is_undone or any(act.at in (*other.effects.hides, *other.effects.places) for other in self._acts)
 
     def happens_once(self, act: Act) -> bool:
         undoes_its_condition = any(act.effects.facts.get(f, v) != v for f, v in act.outcome.assumes.items())
