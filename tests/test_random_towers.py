@@ -49,7 +49,8 @@ def check_tower(folder, seed):
     line = random_line(board, Tower(folder), rng)
     for turn, (state, value) in enumerate(line):
         for pruning in PRUNINGS if turn in (0, len(line) // 2) else [OPTIMUM]:
-            assert search_state(board, state.row, 10**6, pruning=pruning)[:2] == (value, value), (turn, pruning)
+            found = search_state(board, state.row, 10**6, pruning=pruning)
+            assert found.low == found.high == value, (turn, pruning)
         assert search_state(board.eased, state.row, 10**6).high >= value, turn
         assert state.won or not (value and proof_of_loss(board, state.row)), turn
 

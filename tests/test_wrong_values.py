@@ -99,3 +99,5 @@ def test_a_win_above_a_proven_bound_fails_loudly():
     states = board.start[None]
     with pytest.raises(AssertionError, match="passes the proven bound"):
         value_line(board, Finding(9_999, 9_999, []), states, board.options(states), 100)
+    with pytest.raises(AssertionError, match="passes the proven bound"):
+        Finding(2, 1, [])

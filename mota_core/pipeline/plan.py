@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mota_core.fingerprint import PACKAGE, digest, engine_fingerprint, kernel_cache, reader_fingerprint, source_hash
-from mota_core.formats.floors import FLOOR_SUFFIXES
+from mota_core.formats.floors import find_floor_files
 from mota_core.formats.sources import Source, find_files, find_logs, find_projects
 from mota_core.formats.tower.rules import canonical
 from mota_core.game.errors import InputError
@@ -34,7 +34,7 @@ def make_plan(config: Mapping[str, Any]) -> Plan:
         plan = _plan(
             _settings(config),
             find_logs(episodes, outputs) if episodes else [],
-            _floor_files(floors, outputs, projects) if floors else [],
+            find_floor_files(floors, projects, outputs) if floors else [],
             find_files(results, (".json",), outputs) if results else [],
             projects,
         )
@@ -47,12 +47,6 @@ def make_plan(config: Mapping[str, Any]) -> Plan:
         (folder / work.stamp_path(plan.run)).unlink(missing_ok=True)
         shutil.rmtree(folder / work.stage_path(plan.run), ignore_errors=True)
     return plan
-
-
-def _floor_files(floors: Path, outputs: Path, projects: list[Source]) -> list[Source]:
-    """Text files inside a project are its notes."""
-    inside = tuple(project.path + b"/" for project in projects)
-    return [file for file in find_files(floors, FLOOR_SUFFIXES, outputs) if not file.path.startswith(inside)]
 
 
 def _settings(config: Mapping[str, Any]) -> Settings:

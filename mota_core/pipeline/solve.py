@@ -1,6 +1,7 @@
 """Solves a group of floors, and leaves their value tables for the judges."""
 
 import time
+from dataclasses import astuple
 
 from mota_core.analysis.floor_rows import floor_row, route_rows
 from mota_core.game.floor import Floor
@@ -21,7 +22,7 @@ def solve_group(plan: Plan, name: str) -> None:
         if valuer.table:
             with work.atomically(work.solved_path(key, "npz")) as file:
                 valuer.table.save(file)
-        work.save(work.solved_path(key), Solved(valuer.root, floor_row(valuer), route_rows(valuer)))
+        work.save(work.solved_path(key), Solved(astuple(valuer.root), floor_row(valuer), route_rows(valuer)))
         work.say(f"solve: {valuer.board.floor.name} in {time.monotonic() - began:.2f} s")
     work.save(work.solved_path(name, "done"), None)
 

@@ -1,8 +1,7 @@
 """The best win from one state."""
 
 import logging
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from mota_core.budgets import SOLVE_BUDGET
 from mota_core.game.floor import Floor
@@ -20,13 +19,18 @@ _ALWAYS_TRIED = 1_000_000  # states
 _MOST_NODES_FOR_A_PROOF = 500  # on a larger map that the first search cannot finish, a route gains more from the time
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     """The value lies in [low, high]. 0 stands for no win, and `route` is replayed to `low`."""
 
     low: int
     high: int
     route: list[int]
     states: int = 0
+
+    def __post_init__(self) -> None:
+        if self.low > self.high:
+            raise AssertionError(f"a win with {self.low} HP passes the proven bound of {self.high} HP")
 
     @property
     def exact(self) -> bool:
@@ -72,7 +76,7 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Finding:
     if found.exact:
         return found
     if proof_of_loss(board, state):
-        return found._replace(high=0)
+        return replace(found, high=0)
     _log.info("%s: not settled in %s states; looking for a route", board.floor.name, f"{found.states:,}")
     route = quick_route(board, state, max_states)
     if len(board.floor.nodes) <= _MOST_NODES_FOR_A_PROOF:
@@ -81,5 +85,5 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Finding:
     if not found.exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
         route = max(route, annealed_route(board, state, max_states, route.nodes))
-        found = found._replace(low=route.final_hp, route=route.nodes)
+        found = replace(found, low=route.final_hp, route=route.nodes)
     return found
