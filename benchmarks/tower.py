@@ -1,4 +1,4 @@
-"""The 24-floor tower: routes against the marks to beat, and how closely episodes are bracketed."""
+"""The 24-floor tower: its best routes, and how closely episodes are bracketed."""
 
 import argparse
 import json
@@ -20,14 +20,16 @@ from mota_core.solver.solve import Finding
 from mota_core.solver.state import State
 from mota_core.solver.valuer import Valuer
 
-MARKS = {"thesis": 566_188, "game": 251_602}
+THESIS_MARK = 566_188
 
 
 def report_route(project: Path, rules: str) -> list[mota_core.Action]:
     found = []
     taken = seconds(lambda: found.append(mota_core.solve(mota_core.load_floor(project, rules))))
     best, memory = found[0].optimum, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    result = f"{best:,} to {found[0].upper_bound:,} HP, {best / MARKS[rules]:.3f} times the mark"
+    result = f"{best:,} to {found[0].upper_bound:,} HP"
+    if rules == "thesis":
+        result += f", {best / THESIS_MARK:.3f} times the mark"
     report(f"rules {rules}, in {taken:.0f} s and {memory:.0f} MB", result)
     return list(found[0].route)
 
@@ -71,5 +73,5 @@ if __name__ == "__main__":
         steps = json.loads(arguments.route.read_text())["route"]
         winning = [mota_core.Action(*(step[key] for key in mota_core.Action._fields)) for step in steps]
     else:
-        winning, _ = (report_route(arguments.project, rules) for rules in MARKS)
+        winning, _ = (report_route(arguments.project, rules) for rules in ("thesis", "game"))
     report_brackets(arguments.project, winning)

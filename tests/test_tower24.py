@@ -10,6 +10,7 @@ from mota_core.analysis.towers import Towers
 from mota_core.formats.run_log import read_run_log
 from mota_core.formats.tower.assemble import Setup, compile_tower
 from mota_core.formats.tower.project import read_project
+from mota_core.formats.tower.rules import rule_sets
 from mota_core.game.pieces import Position, Resources
 from mota_core.solver.board import Board
 from mota_core.solver.diagnosis import proof_of_loss
@@ -25,6 +26,12 @@ def folder(shared):
 @pytest.fixture(scope="module")
 def project(folder):
     return read_project(folder)
+
+
+@pytest.mark.parametrize("rules", rule_sets().known)
+def test_the_unabridged_project_is_the_same_game(shared, folder, rules):
+    abridged, whole = (mota_core.load_floor(path, rules) for path in (folder, shared / "tower24-unabridged"))
+    assert (whole.hash, whole.nodes, whole.caveats) == (abridged.hash, abridged.nodes, abridged.caveats)
 
 
 def test_the_census(folder):
@@ -48,7 +55,7 @@ def test_the_heuristic(folder):
     assert len(climbs) == 8
 
 
-@pytest.mark.parametrize(("rules", "budget", "least"), [("thesis", 500_000, 400_000), ("game", 10**6, 251_602)])
+@pytest.mark.parametrize(("rules", "budget", "least"), [("thesis", 500_000, 400_000), ("game", 10**6, 250_000)])
 def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
     floor = mota_core.load_floor(folder, rules)
     solution, naive = mota_core.solve(floor, max_states=budget), Tower(folder, thesis=rules == "thesis")

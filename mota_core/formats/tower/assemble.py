@@ -1,5 +1,7 @@
 """Compiles a project into one floor."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -8,7 +10,8 @@ from mota_core.formats.tower.areas import Areas
 from mota_core.formats.tower.geography import Geography
 from mota_core.formats.tower.linker import Draft, link
 from mota_core.formats.tower.nodes import nodes_of
-from mota_core.formats.tower.outcome import Effects, unsupported
+from mota_core.formats.tower.opening import opening_of
+from mota_core.formats.tower.outcome import AMOUNTS, Effects, unsupported
 from mota_core.formats.tower.prerequisites import Prerequisites, Way, live_acts
 from mota_core.formats.tower.project import Project
 from mota_core.formats.tower.rules import canonical, departures_of
@@ -18,7 +21,7 @@ from mota_core.game import floor as terrain
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor, Goal, Node
 from mota_core.game.limits import check_floor, check_size
-from mota_core.game.pieces import KEY_COLOURS, Kind, Position, Resources
+from mota_core.game.pieces import Kind, Position, Resources
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Setup:
 
 
 class _Assembler:
-    def __init__(self, project: Project, setup: Setup) -> None:
+    def __init__(self, project: Project, setup: Setup, only_reachable: bool) -> None:
         first, hero = project.data.first_data, project.data.first_data.hero
         self._setup, self._project = setup, project
         self._start = setup.start or Position(project.level_number(first.floor_id), hero.loc.x, hero.loc.y)
@@ -46,19 +49,35 @@ class _Assembler:
         check_size(
             end, max(len(level.map) for level in project.levels), max(len(level.map[0]) for level in project.levels)
         )
-        self._survey = survey = Survey(project, departures_of(setup.rules), range(lowest, end))
+        self._opening = opening = opening_of(project)
+        rules = departures_of(setup.rules, project)
+        if self._start.level >= end:
+            raise InputError(f"the hero starts at {self._start}, outside the tower")
+        self._survey = survey = Survey(project, rules, range(lowest, end), self._start, opening.facts)
         if self._start not in survey.tiles:
             raise InputError(f"the hero starts at {self._start}, outside the tower")
-        owned = {name: count for kind in hero.items.values() for name, count in kind.items() if count}
-        keys = (owned.get(f"{colour}Key", 0) for colour in KEY_COLOURS)
-        self._hero = Resources(hero.hp, hero.atk, hero.defense, hero.mdef, hero.money, hero.exp, *keys)
+        for obstacle in opening.obstacles:
+            survey.obstacles.add("data.js", obstacle)
+        if only_reachable:
+            survey.acts = [act for act in survey.acts if act in survey.reachable or act.effects.wins]
+        self._hero = opening.hero
         self._take_gifts()
-        at_start = {f"item:{name}" for name in owned} | {f"flag:{name}" for name, value in hero.flags.items() if value}
+        at_start = {fact for fact, value in opening.facts.items() if value is not False}
         self._acts = live_acts(survey, at_start)
         self._prerequisites, self._geography = Prerequisites(self._acts, at_start), Geography(survey, self._acts)
-        areas = Areas(survey, self._acts, self._geography, self._start, setup.reach)
-        self._stairways = Stairways(survey, self._acts, areas, self._prerequisites)
+        with self._among_the_obstacles():
+            areas = Areas(survey, self._acts, self._geography, self._start, setup.reach)
+            self._stairways = Stairways(survey, self._acts, areas, self._prerequisites)
         self._drafts, self._links = list[Draft](), list[tuple[Position, Position]]()
+
+    @contextmanager
+    def _among_the_obstacles(self) -> Iterator[None]:
+        """A refusal that ends the work is listed with those found before it."""
+        try:
+            yield
+        except InputError as error:
+            self._survey.obstacles.add("", error)
+            self._survey.obstacles.refuse()
 
     def _take_gifts(self) -> None:
         """What the rules count as done before the first turn."""
@@ -93,10 +112,12 @@ class _Assembler:
             raise unsupported("an event that can be repeated for a gain is understood only as a shop")
         ways, is_open = list(self._prerequisites.ways(index)), self._survey.is_walkable(act.at)
         appears = is_open and not act.tile.can_pass
-        if ways and (appears or (is_open and not act.leaves)):
+        if ways and (appears or (is_open and (act.is_optional or not act.leaves))):
             self._geography.check_no_thoroughfare(act.at)
         self._drafts += [
-            Draft(replace(n, blocks=not appears), index, way) for n in nodes_of(self._survey, act) for way in ways
+            Draft(replace(n, blocks=not appears, gain=n.gain.plus(act.refund)), index, way)
+            for n in nodes_of(self._survey, act)
+            for way in ways
         ]
         if act.effects.shop and self._survey.rules.shops_seen_past_items:
             self._links += [(view, act.at) for view in sorted(self._geography.views_of(act.at))]
@@ -112,11 +133,34 @@ class _Assembler:
                 with self._survey.blaming(at):
                     self._geography.check_no_thoroughfare(at)
 
+        for at in act.effects.shows:
+            if at in self._survey.hidden and not self._survey.tiles[at].can_pass:
+                with self._survey.blaming(at):
+                    self._check_shown(at)
+
+    def _check_shown(self, at: Position) -> None:
+        """A wall closes a way as much as a monster does, and it can also stand before a character or a stair."""
+        if any(act.at == at and act.effects.goes_to for act in self._acts):
+            return
+        self._geography.check_no_thoroughfare(at)
+        lasting = {act.at for act in self._acts} - self._geography.removable
+        lands_here = any(act.effects.goes_to == at for act in self._acts)
+        if lands_here or lasting.intersection(self._geography.beside(at)):
+            raise unsupported("something appears on this tile and closes a way, which is not supported")
+
+    def _caveats(self) -> tuple[str, ...]:
+        read = {fact for act in self._acts for fact in act.outcome.assumes} | AMOUNTS.keys()
+        chosen = ", ".join(sorted(self._opening.chosen & read))
+        default = f"data.js: the answers at the start decide {chosen}; these values hold for the default answers"
+        return (*self._project.caveats, *([default] if chosen else []), *self._stairways.caveats)
+
     def floor(self) -> Floor:
         for index, act in enumerate(self._acts):
             with self._survey.blaming(act.at):
                 self._add(index, act)
-        nodes = link(self._survey, self._acts, self._drafts, self._stairways)
+        with self._among_the_obstacles():
+            nodes = link(self._survey, self._acts, self._drafts, self._stairways)
+        self._survey.obstacles.refuse()
         if not self._setup.clear and not any(node.wins for node in nodes):
             raise InputError(
                 "no stair leads to the goal"
@@ -129,7 +173,7 @@ class _Assembler:
         if self._start in standing or levels[self._start.level][self._start.y][self._start.x] in terrain.SOLID:
             raise InputError(f"the hero starts at {self._start}, which is not free")
         names = tuple(self._project.level_ids[: len(levels) + 1]), canonical(self._setup.rules)
-        hero, caveats = self._setup.hero or self._hero, tuple(self._stairways.caveats)
+        hero, caveats = self._setup.hero or self._hero, self._caveats()
         return check_floor(
             Floor(self._project.name, levels, nodes, hero, self._start, goal, tuple(self._links), *names, caveats)
         )
@@ -159,4 +203,8 @@ class _Assembler:
 
 
 def compile_tower(project: Project, setup: Setup) -> Floor:
-    return _Assembler(project, setup).floor()
+    """What play cannot reach stays on the map, and so in the hash, unless it stands in the way of reading the rest."""
+    try:
+        return _Assembler(project, setup, only_reachable=False).floor()
+    except InputError:
+        return _Assembler(project, setup, only_reachable=True).floor()

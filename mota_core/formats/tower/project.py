@@ -6,30 +6,42 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, field
 
-from mota_core.formats.text import decode_json, printable
+from mota_core.formats.text import decode_text, printable
+from mota_core.formats.tower.accepted import vetted
+from mota_core.formats.tower.javascript import assigned_value
+from mota_core.formats.tower.obstacles import Obstacles
 from mota_core.game.errors import InputError
 from mota_core.game.limits import MAX_LEVELS
 
 _T = TypeVar("_T")
-MAX_FILE_BYTES = 20_000_000
+MAX_FILE_BYTES = 4_000_000
 Commands = list[Any]
+_OWN_CODE = {"functions.js": "defines the fights and what follows them", "plugins.js": "holds plug-ins"}
 
 
-class Door(Struct):
+class Definition(Struct, kw_only=True):
+    obstacles: list[str] = []  # what is not understood about it; that counts only if play meets it
+
+
+class Door(Struct, rename="camel"):
     keys: dict[str, int] = {}
+    after_open_door: Commands | None = None
 
 
-class Tile(Struct, rename="camel"):
-    cls: str
-    id: str
+class Tile(Definition, rename="camel"):
+    cls: str = ""
+    id: str = ""
     trigger: str | None = None
     can_pass: bool | None = None
+    no_pass: bool | None = None
     door_info: Door | None = None
     event: Commands | None = None
     script: str | None = None
+    cannot_in: list[str] = []
+    cannot_out: list[str] = []
 
 
-class Enemy(Struct):
+class Enemy(Definition, rename="camel"):
     hp: int = 0
     atk: int = 0
     defense: int = field(name="def", default=0)
@@ -40,28 +52,49 @@ class Enemy(Struct):
     vampire: float | None = None
     n: int | None = None
     add: bool | None = None
+    before_battle: Commands = []
+    after_battle: Commands = []
+    face_ids: dict[str, str | None] = {}
+    break_armor: float = 0
+    counter_attack: float = 0
+    purify: float = 0
+    # Older engines keep an ability's strength in these, and that of purifying in `n`.
+    value: float = 0
+    atk_value: float = 0
+    def_value: float = 0
 
 
-class Item(Struct, rename="camel"):
+class Item(Definition, rename="camel"):
     cls: str = "items"
     item_effect: str | None = None
+    use_item_effect: str | None = None
+    use_item_event: Commands | None = None
 
 
-class Event(Struct):
+class Event(Definition, rename="camel"):
     enable: bool | None = True
+    data: Commands | None = None
+    trigger: str | None = None
+    no_pass: bool | None = None
+
+
+class AutoEvent(Struct, rename="camel"):
+    condition: str | None = None
+    current_floor: bool | None = None
     data: Commands | None = None
 
 
 class Change(Struct, rename="camel"):
     floor_id: str
     stair: str | None = None
-    loc: tuple[int, int] | None = None
+    loc: tuple[int | str, int | str] | None = None
 
 
-class Level(Struct, rename="camel"):
+class Level(Definition, rename="camel"):
     map: list[list[int]]
     can_fly_to: bool | None = True
-    ratio: float | None = 1
+    can_fly_from: bool | None = None
+    ratio: float = 1
     events: dict[str, Commands | Event | str | None] = {}
     change_floor: dict[str, Change | None] = {}
     after_battle: dict[str, Commands | None] = {}
@@ -69,21 +102,27 @@ class Level(Struct, rename="camel"):
     after_open_door: dict[str, Commands | None] = {}
     up_floor: tuple[int, int] | None = None
     down_floor: tuple[int, int] | None = None
+    fly_point: tuple[int, int] | None = None
     # These are read only to refuse them if they change play.
     before_battle: dict[str, Commands | None] = {}
-    auto_event: dict[str, dict[str, Event | None] | None] = {}
+    auto_event: dict[str, dict[str, AutoEvent | None] | None] = {}
     cannot_move: dict[str, list[str] | None] = {}
     cannot_move_in: dict[str, list[str] | None] = {}
     first_arrive: Commands | None = None
     each_arrive: Commands | None = None
+    parallel_do: str = ""
+    bgmap: list[list[int]] = []
+    fgmap: list[list[int]] = []
 
 
-class Choice(Struct):
+class Choice(Definition):
     need: str | None = None
     action: Commands = []
+    condition: str | None = None
+    disabled: bool = field(name="_disabled", default=False)
 
 
-class Shop(Struct):
+class Shop(Definition):
     id: str
     choices: list[Choice] | None = None
 
@@ -93,7 +132,7 @@ class Place(Struct):
     y: int
 
 
-class Hero(Struct):
+class Hero(Definition):
     hp: int
     loc: Place
     atk: int = 0
@@ -109,10 +148,19 @@ class FirstData(Struct, rename="camel"):
     floor_id: str
     hero: Hero
     shops: list[Shop] = []
+    start_canvas: Commands | None = None
+    start_text: Commands | None = None
+
+
+class Difficulty(Struct):
+    hard: int | None = None
+    action: Commands | None = None
 
 
 class Main(Struct, rename="camel"):
     floor_ids: list[str]
+    level_choose: list[Difficulty | list[str]] | None = None
+    floor_partitions: list[Any] | None = None
 
 
 class Data(Struct, rename="camel"):
@@ -129,6 +177,7 @@ class Project(Struct):
     enemies: dict[str, Enemy]
     items: dict[str, Item]
     levels: list[Level]
+    caveats: tuple[str, ...] = ()
 
     @property
     def level_ids(self) -> list[str]:
@@ -144,24 +193,75 @@ class Project(Struct):
         raise InputError(f"{self.name} has no floor {name[:40]!r}; its floors are {', '.join(self.level_ids)}")
 
 
-def _read(folder: Path, name: str, kind: type[_T]) -> _T:
-    """Each file is one assignment, whose value is JSON."""
+def _read(path: Path) -> dict[str, Any]:
     try:
-        with (folder / name).open("rb") as file:
+        with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"larger than the limit of {MAX_FILE_BYTES:,} bytes", "too_large")
-        # Blanks in place of the assignment keep the positions in messages right.
-        head = data.find(b"{") if b"\0" not in data[:4] else 0
-        value = b" " * head + data[max(0, head) :].rstrip().removesuffix(b";")
-        return decode_json(value, msgspec.json.Decoder(kind, strict=False), "part of a mota-js project")
     except (OSError, ValueError) as error:
-        cause, code = (
-            (error, error.code)
-            if isinstance(error, InputError)
-            else (f"cannot be read: {getattr(error, 'strerror', error)}", "unreadable")
-        )
-        raise InputError(f"{name}: {cause}", code) from None
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}", "unreadable") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FILE_BYTES:,} bytes", "too_large")
+    if not (text := decode_text(data)).strip():
+        raise InputError("the file is empty", "empty")
+    if not isinstance(value := assigned_value(text), dict):
+        raise InputError("not part of a mota-js project: its value must be an object")
+    return value
+
+
+def _convert(value: object, kind: type[_T]) -> _T:
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not part of a mota-js project: {error}") from None
+
+
+_D = TypeVar("_D", Tile, Enemy, Item)
+
+
+def _definitions(path: Path, kind: type[_D]) -> dict[str, _D]:
+    """One that is malformed stays, as an obstacle to the play that meets it."""
+    found = {}
+    for name, value in _read(path).items():
+        try:
+            found[name] = msgspec.convert(vetted(value, kind), kind, strict=False)
+        except msgspec.ValidationError as error:
+            found[name] = kind(obstacles=[f"is malformed: {error}"])
+    return found
+
+
+def _vetted_shop(shop: Any) -> Any:
+    """An offer that is not shown cannot be bought, so its `condition` is one more need."""
+    if isinstance(shop, dict) and isinstance(shop.get("choices"), list):
+        shop["choices"] = [vetted(choice, Choice) for choice in shop["choices"]]
+        for choice in shop["choices"]:
+            if isinstance(choice, dict) and (
+                condition := "false" if choice.get("_disabled") else choice.get("condition")
+            ):
+                choice["need"] = f"({condition}) && ({choice.get('need') or 'true'})"
+    return vetted(shop, Shop)
+
+
+def _data(path: Path) -> Data:
+    value = _read(path)
+    if isinstance(first := value.get("firstData"), dict):
+        first["hero"] = vetted(first.get("hero"), Hero)
+        shops = first.get("shops") or []
+        first["shops"] = [_vetted_shop(shop) for shop in shops] if isinstance(shops, list) else shops
+    data = _convert(value, Data)
+    if not 0 < len(data.main.floor_ids) <= MAX_LEVELS or any("/" in name for name in data.main.floor_ids):
+        raise InputError(f"main.floorIds must hold 1 to {MAX_LEVELS} plain names")
+    return data
+
+
+def _level(path: Path) -> Level:
+    value = _read(path)
+    for table in value.get("events"), value.get("afterGetItem"):
+        if isinstance(table, dict):
+            table |= {key: vetted(event, Event) for key, event in table.items()}
+    level = _convert(vetted(value, Level), Level)
+    if not level.map or not level.map[0] or len(set(map(len, level.map))) > 1:
+        raise InputError("the map is empty, or its rows differ in length")
+    return level
 
 
 def project_name(folder: Path) -> str:
@@ -173,13 +273,25 @@ def project_name(folder: Path) -> str:
 def read_project(folder: Path) -> Project:
     if not (folder / "data.js").exists() and (folder / "project").is_dir():
         folder /= "project"
-    data = _read(folder, "data.js", Data)
-    ids = data.main.floor_ids
-    if not 0 < len(ids) <= MAX_LEVELS or any("/" in name for name in ids):
-        raise InputError(f"data.js: main.floorIds must hold 1 to {MAX_LEVELS} plain names")
-    tables = _read(folder, "maps.js", dict[int, Tile]), _read(folder, "enemys.js", dict[str, Enemy])
-    levels = [_read(folder, f"floors/{name}.js", Level) for name in ids]
-    for name, level in zip(ids, levels, strict=True):
-        if not level.map or not level.map[0] or len(set(map(len, level.map))) > 1:
-            raise InputError(f"floors/{name}.js: the map is empty, or its rows differ in length")
-    return Project(project_name(folder), data, *tables, _read(folder, "items.js", dict[str, Item]), levels)
+    obstacles, levels = Obstacles(), []
+    with obstacles.noting("data.js"):
+        data = _data(folder / "data.js")
+    obstacles.refuse()
+    with obstacles.noting("maps.js"):
+        tiles = {
+            int(n): tile for n, tile in _definitions(folder / "maps.js", Tile).items() if n.isdecimal() and len(n) < 18
+        }
+    with obstacles.noting("enemys.js"):
+        enemies = _definitions(folder / "enemys.js", Enemy)
+    with obstacles.noting("items.js"):
+        items = _definitions(folder / "items.js", Item)
+    for name in data.main.floor_ids:
+        with obstacles.noting(f"floors/{name}.js"):
+            levels.append(_level(folder / "floors" / f"{name}.js"))
+    obstacles.refuse()
+    caveats = tuple(
+        f"{name} {role}, and is not read: if it changes the engine's rules, these values do not hold"
+        for name, role in _OWN_CODE.items()
+        if (folder / name).is_file()
+    )
+    return Project(project_name(folder), data, tiles, enemies, items, levels, caveats)

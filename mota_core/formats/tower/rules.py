@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from mota_core.formats.tower.project import Project
 from mota_core.game.errors import InputError
 
 TileName = tuple[str, int, int]
@@ -22,6 +23,7 @@ class Seal(Struct, forbid_unknown_fields=True):
 
 class Departures(Struct, forbid_unknown_fields=True):
     when: dict[str, bool] = {}
+    any_tower: bool = False
     walkable: list[str] = []
     walls: list[str] = []
     taken: list[TileName] = []
@@ -40,6 +42,7 @@ class _RuleSets(Struct, forbid_unknown_fields=True):
     known: list[str]
     stages: list[dict[str, bool]]
     switches: dict[str, bool]
+    landmarks: dict[str, TileName]
     departures: list[Departures]
 
 
@@ -79,11 +82,22 @@ def from_environment(variables: Mapping[str, object]) -> list[str]:
     return [_name(switches | stage) for stage in rule_sets().stages]
 
 
-def departures_of(rules: str) -> Departures:
+def _is_the_described_tower(project: Project) -> bool:
+    """Most of the landmarks decide, so that an edited copy is still that tower."""
+    maps = dict(zip(project.level_ids, (level.map for level in project.levels), strict=True))
+    found = 0
+    for tile_id, (level, x, y) in rule_sets().landmarks.items():
+        rows = maps.get(level, [])
+        tile = project.tiles.get(rows[y][x]) if y < len(rows) and x < len(rows[y]) else None
+        found += bool(tile and tile.id == tile_id)
+    return 2 * found > len(rule_sets().landmarks)
+
+
+def departures_of(rules: str, project: Project) -> Departures:
     """All that apply, as one."""
-    switches, merged = _switches(rules), Departures()
-    for departure in rule_sets().departures if switches else ():
-        if switches and departure.when.items() <= switches.items():
+    switches, merged, is_described = _switches(rules), Departures(), _is_the_described_tower(project)
+    for departure in rule_sets().departures:
+        if switches and departure.when.items() <= switches.items() and (departure.any_tower or is_described):
             for name, value in asdict(departure).items():
                 old = getattr(merged, name)
                 setattr(merged, name, old + value if isinstance(value, list) else old | value)

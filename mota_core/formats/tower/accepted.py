@@ -1,0 +1,55 @@
+"""The keys that are accepted without being read, because they cannot change play."""
+
+from functools import cache
+from typing import Any
+
+from msgspec import Struct, structs
+
+_WITHOUT_EFFECT = {
+    # Breaking a wall takes a tool, which is refused.
+    "Tile": {"name", "animate", "faceIds", "bigImage", "canBreak", "idnum"},
+    "Enemy": {
+        *("id", "name", "description", "displayIdInBook", "bigImage", "notBomb"),
+        # The strengths of abilities and settings that are themselves refused.
+        *("point", "zone", "repulse", "laser", "range", "zoneSquare"),
+        *("hpBuff", "atkBuff", "defBuff", "haloRange", "haloSquare", "haloAdd"),
+    },
+    "Item": {"id", "name", "text", "itemEffectTip", "hideInToolbox", "hideInReplay", "equip", "canUseItemEffect"},
+    "Event": {"displayDamage", "opacity", "filter", "animate"},
+    "Level": {
+        *("floorId", "title", "name", "width", "height", "images", "bgm", "color", "weather", "defaultGround"),
+        *("cannotViewMap", "cannotMoveDirectly", "canUseQuickShop", "underGround", "item_ratio"),
+    },
+    "Shop": {"text", "textInList", "mustEnable", "disablePreview"},
+    "Choice": {"text", "icon", "color"},
+    "Hero": {"image", "animate", "name", "lv", "hpmax", "mana", "manamax", "followers", "steps"},
+}
+SETTINGS = {
+    *("statusBarItems", "autoScale", "extendToolbar", "itemFirstText", "equipboxButton", "startUsingCanvas"),
+    *("statusCanvas", "enableEnemyPoint", "enableGentleClick", "ignoreChangeFloor", "enableMoveDirectly"),
+    *("enableRouteFolding", "blurFg", "hideLeftStatusBar", "useLoop", "flyNearStair", "flyRecordPosition"),
+    *("displayEnemyDamage", "displayCritical", "displayExtraDamage"),
+    # These bear only on damage from the map, which is refused.
+    *("betweenAttackMax", "canGoDeadZone", "disableShopOnDamage"),
+}
+STATUS_BAR = {
+    *("enableFloor", "enableName", "enableLv", "enableHP", "enableMana", "enableAtk", "enableDef", "enableMDef"),
+    *("enableMoney", "enableExp", "enableKeys", "enableGreenKey", "enablePZF", "enableDebuff", "enableSkill"),
+    "levelUpLeftMode",
+}
+# Older engines list the status bar's entries among the settings.
+SETTINGS |= STATUS_BAR
+
+
+@cache
+def _accepted(kind: type[Struct]) -> set[str]:
+    return {field.encode_name for field in structs.fields(kind)} - {"obstacles"} | _WITHOUT_EFFECT[kind.__name__]
+
+
+def vetted(value: Any, kind: type[Struct]) -> Any:
+    """Without its nulls, which stand for absent keys, and with an obstacle for each other key that is not accepted."""
+    if not isinstance(value, dict):
+        return value
+    unknown = [key for key, held in value.items() if held and key not in _accepted(kind)]
+    obstacles = [f"has the key {key[:40]!r}, which is not understood" for key in unknown]
+    return {key: held for key, held in value.items() if held is not None} | {"obstacles": obstacles}
