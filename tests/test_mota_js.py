@@ -138,6 +138,8 @@ def test_what_is_modelled(tower, parts, right):
         ({"slime": {"beforeBattle": [add("status:atk", 1)]}}, "before a fight"),
         ({"level": {"cannotMove": {"1,0": ["right"]}}}, "every direction"),
         ({"level": {"parallelDo": "core.status.hero.hp++"}}, "all the time"),
+        ({"hero": {"items": {"constants": {"fly": 1}}}, "level": {"flyPoint": [4, 0]}}, "flyPoint"),
+        ({"hero": {"items": {"constants": {"fly": 1}}}, "level": {"canFlyFrom": False}}, "canFlyFrom"),
         ({"hero": {"equipment": ["sword1"]}}, "equipment"),
         ({"first": {"startText": [{"type": "hide", "loc": [3, 0]}]}}, "start script"),
     ],

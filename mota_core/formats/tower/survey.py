@@ -129,6 +129,20 @@ class Survey:
         for commands in level.first_arrive, level.each_arrive:
             yield from whole.unasked("an event on arrival", commands, Range.LEVEL)
         yield from whole.unasked("a script that runs all the time", as_script(level.parallel_do), Range.LEVEL)
+        if not self.rules.always_a_way_back and (setting := self._unusual_flying(level)):
+            act = whole.obstacle(f"flying with {setting} is not supported", Range.LEVEL)
+            act.outcome.assumes["item:fly"] = True
+            yield act
+
+    def _unusual_flying(self, level: Level) -> str | None:
+        """A flight is modelled as landing by the stairs, between floors that allow it both ways."""
+        if level.can_fly_from not in (None, bool(level.can_fly_to)):
+            return "a canFlyFrom that differs from canFlyTo"
+        if not level.can_fly_to:
+            return None
+        if level.fly_point and {level.up_floor, level.down_floor} != {level.fly_point}:
+            return "a flyPoint away from the stairs"
+        return "flyRecordPosition" if self.project.data.flags.get("flyRecordPosition") else None
 
     def _is_one_way(self, level: Level, at: Position) -> bool:
         """By the floor's own tables, or by a tile in a layer behind or before it."""
