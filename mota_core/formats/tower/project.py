@@ -14,7 +14,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.limits import MAX_LEVELS
 
 _T = TypeVar("_T")
-MAX_FILE_BYTES = 4_000_000
+MAX_FILE_BYTES = 20_000_000
 Commands = list[Any]
 _OWN_CODE = {"functions.js": "defines the fights and what follows them", "plugins.js": "holds plug-ins"}
 
