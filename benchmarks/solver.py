@@ -14,7 +14,7 @@ import mota_core
 from benchmarks.measure import SHARED, median_seconds, report, run_command, seconds
 from mota_core.agents.random_play import random_games
 from mota_core.analysis.judge import judge
-from mota_core.formats.write_numeric import write_numeric
+from mota_core.formats.floors.write_numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
 from mota_core.solver.board import Board
 from mota_core.solver.valuer import Valuer

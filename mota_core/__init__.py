@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from mota_core.design.convert import load_turn as load_turn
     from mota_core.design.convert import save_floor as save_floor
     from mota_core.design.generate import generate as generate
-    from mota_core.formats.floors import load_floor as load_floor
+    from mota_core.formats.floors.load import load_floor as load_floor
     from mota_core.game.errors import IllegalActionError as IllegalActionError
     from mota_core.game.errors import InputError as InputError
     from mota_core.game.floor import Floor as Floor
@@ -37,7 +37,7 @@ _MODULES = {
     "check": "design.check",
     "explore": "report.explore",
     "generate": "design.generate",
-    "load_floor": "formats.floors",
+    "load_floor": "formats.floors.load",
     "load_turn": "design.convert",
     "play": "agents.play",
     "save_floor": "design.convert",

@@ -29,7 +29,7 @@ def reader_fingerprint() -> str:
 
 def engine_fingerprint() -> str:
     """Changes with anything that can change a value."""
-    return source_hash("game/*", "formats/tower/*", "kernels/*", "solver/*", "analysis/*")
+    return source_hash("game/*", "formats/mota_js/*", "kernels/*", "solver/*", "analysis/*")
 
 
 def kernel_cache() -> Path:

@@ -3,7 +3,7 @@
 import json
 import random
 
-from mota_core.formats.drawn import read_drawn
+from mota_core.formats.floors.drawn import read_drawn
 
 PLAIN = ["first strike", "magic", "solid", "double", "triple", "multi strike", "fixed damage", "break armour"]
 HOSTILE = ["counter", "purify", "mimic", "vampire"]

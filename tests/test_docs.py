@@ -7,7 +7,7 @@ import sys
 
 import mota_core
 from mota_core.analysis.schema import SCHEMAS
-from mota_core.formats.drawn import read_drawn
+from mota_core.formats.floors.drawn import read_drawn
 from tests.conftest import ROOT, read_tables
 
 
@@ -34,7 +34,7 @@ def test_a_wheel_holds_the_workflow_and_the_assets(tmp_path):
         "Snakefile",
         "workflow/profiles/default/config.yaml",
         "report/assets/tiles.svg",
-        "formats/tower/rule_sets.toml",
+        "formats/mota_js/rule_sets.toml",
     ):
         assert (tmp_path / "site" / "mota_core" / name).is_file()
 

@@ -10,7 +10,7 @@ import mota_core
 from mota_core.analysis import floor_library
 from mota_core.analysis.single import Lookup, load_episode, story_from_log
 from mota_core.cli import options
-from mota_core.formats.write_drawn import write_drawn
+from mota_core.formats.floors.write_drawn import write_drawn
 from tests.conftest import ROOT, mota, read_tables
 from tests.run_logs import run_log, write_json
 from tests.test_logs import BOSS, FLOOR, GEM, SLIME

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mota_core
-from mota_core.formats.result_files import read_result_file
-from mota_core.formats.sources import find_files, read_episodes
+from mota_core.formats.logs.read import read_episodes
+from mota_core.formats.logs.result_files import read_result_file
+from mota_core.formats.sources import find_files
 from mota_core.game.episode import Episode
 from tests.conftest import judge_episodes
 from tests.run_logs import run_log

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import mota_core
-from mota_core.formats.write_drawn import write_drawn
+from mota_core.formats.floors.write_drawn import write_drawn
 from mota_core.solver.board import Board
 from mota_core.solver.diagnosis import proof_of_loss
 from mota_core.solver.node_graph import NodeGraph

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 import mota_core
-from mota_core.formats.episode_lines import read_episode_lines
-from mota_core.formats.run_log import read_run_log
+from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.logs.episode_lines import read_episode_lines
+from mota_core.formats.logs.run_log import read_run_log
 from mota_core.formats.text import decode_text
-from mota_core.formats.write_drawn import write_drawn
 from tests.conftest import ROOT
 from tests.run_logs import run_log
 from tests.test_logs import FLOOR, SLIME, read

@@ -6,7 +6,7 @@ import pytest
 
 import mota_core
 from mota_core.analysis.single import Lookup, load_episode
-from mota_core.formats.result_files import read_result_file
+from mota_core.formats.logs.result_files import read_result_file
 from mota_core.formats.sources import find_files
 from mota_core.game.floor import Goal
 from tests.conftest import judge_episodes

@@ -6,10 +6,10 @@ import json
 import pytest
 
 import mota_core
-from mota_core.formats.drawn import read_drawn
-from mota_core.formats.episode_lines import read_episode_lines
-from mota_core.formats.labels import parse_label
-from mota_core.formats.run_log import read_run_log
+from mota_core.formats.floors.drawn import read_drawn
+from mota_core.formats.logs.episode_lines import read_episode_lines
+from mota_core.formats.logs.labels import parse_label
+from mota_core.formats.logs.run_log import read_run_log
 from tests.conftest import judge_episodes
 from tests.run_logs import run_log, turns_of
 

@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 
 import mota_core
-from mota_core.formats.write_drawn import write_drawn
+from mota_core.formats.floors.write_drawn import write_drawn
 from tests.conftest import ROOT, assert_same_tables, mota, mota_json, read_tables
 from tests.run_logs import run_log, write_json
 from tests.test_logs import BAT, BOSS, FLOOR, GEM, SLIME

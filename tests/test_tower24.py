@@ -7,10 +7,10 @@ import mota_core
 from mota_core.agents.heuristic import heuristic_game
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.analysis.towers import Towers
-from mota_core.formats.run_log import read_run_log
-from mota_core.formats.tower.assemble import Setup, compile_tower
-from mota_core.formats.tower.project import read_project
-from mota_core.formats.tower.rules import rule_sets
+from mota_core.formats.logs.run_log import read_run_log
+from mota_core.formats.mota_js.assemble import Setup, compile_tower
+from mota_core.formats.mota_js.project import read_project
+from mota_core.formats.mota_js.rules import rule_sets
 from mota_core.game.pieces import Position, Resources
 from mota_core.solver.board import Board
 from mota_core.solver.diagnosis import proof_of_loss

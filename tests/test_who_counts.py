@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 import mota_core
-from mota_core.formats.drawn import read_drawn
-from mota_core.formats.episode_lines import read_episode_lines
-from mota_core.formats.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import read_drawn
+from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.logs.episode_lines import read_episode_lines
 from tests.conftest import ROOT, judge_episodes, mota, mota_json
 from tests.run_logs import closed, run_log, turns_of, write_json
 from tests.test_logs import BAT, BOSS, FLOOR, GEM, SLIME, judged

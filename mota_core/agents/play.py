@@ -14,7 +14,7 @@ from mota_core.agents.heuristic import heuristic_game
 from mota_core.agents.random_play import Games, chance_of_winning, random_games
 from mota_core.analysis.levels import highest_level
 from mota_core.budgets import PIPELINE_BUDGET
-from mota_core.formats.write_episodes import EpisodeWriter
+from mota_core.formats.logs.write_episodes import EpisodeWriter
 from mota_core.game.episode import Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor

@@ -6,7 +6,7 @@ import polars as pl
 from msgspec.structs import asdict
 
 from mota_core.analysis.schema import conform, from_rows
-from mota_core.formats.result_files import Run
+from mota_core.formats.logs.result_files import Run
 
 
 def loss_points(decisions: pl.LazyFrame, episodes: pl.DataFrame) -> pl.DataFrame:

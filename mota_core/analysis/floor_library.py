@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from mota_core.formats.builder import floor_name
-from mota_core.formats.floors import read_floor, tower_setup
-from mota_core.formats.result_files import Run, read_result_file
+from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.floors.load import read_floor, tower_setup
+from mota_core.formats.logs.result_files import Run, read_result_file
+from mota_core.formats.mota_js.assemble import compile_tower
+from mota_core.formats.mota_js.project import Project, read_project
+from mota_core.formats.mota_js.rules import from_environment
 from mota_core.formats.sources import Source
-from mota_core.formats.tower.assemble import compile_tower
-from mota_core.formats.tower.project import Project, read_project
-from mota_core.formats.tower.rules import from_environment
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor

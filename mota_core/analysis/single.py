@@ -11,9 +11,10 @@ from mota_core.analysis.floor_library import FloorLibrary
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import from_rows
 from mota_core.budgets import PIPELINE_BUDGET
-from mota_core.formats.floors import find_floor_files
-from mota_core.formats.sources import find_files, find_logs, find_projects, read_episodes
-from mota_core.formats.tower.rules import canonical
+from mota_core.formats.floors.load import find_floor_files
+from mota_core.formats.logs.read import read_episodes
+from mota_core.formats.mota_js.rules import canonical
+from mota_core.formats.sources import find_files, find_logs, find_projects
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from mota_core.analysis.replaying import replay_episodes
-from mota_core.formats.floors import tower_setup
-from mota_core.formats.tower.assemble import Setup, compile_tower
-from mota_core.formats.tower.project import Project
-from mota_core.formats.tower.rules import rule_sets
+from mota_core.formats.floors.load import tower_setup
+from mota_core.formats.mota_js.assemble import Setup, compile_tower
+from mota_core.formats.mota_js.project import Project
+from mota_core.formats.mota_js.rules import rule_sets
 from mota_core.game.episode import Episode, TowerPlay
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor

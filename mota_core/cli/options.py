@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mota_core.cli.console import show
-from mota_core.formats.floors import load_floor
+from mota_core.formats.floors.load import load_floor
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor

@@ -10,7 +10,7 @@ import mota_core
 from mota_core.budgets import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import AsJson, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
-from mota_core.formats.write_drawn import draw_levels
+from mota_core.formats.floors.write_drawn import draw_levels
 from mota_core.game.floor import Floor
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mota_core.formats.numeric import read_numeric
-from mota_core.formats.write_drawn import check_unscripted, write_drawn
-from mota_core.formats.write_numeric import write_numeric
+from mota_core.formats.floors.numeric import read_numeric
+from mota_core.formats.floors.write_drawn import check_unscripted, write_drawn
+from mota_core.formats.floors.write_numeric import write_numeric
 from mota_core.game.episode import Episode
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mota_core.agents.random_play import new_generator
-from mota_core.formats.builder import FloorBuilder, amounts
-from mota_core.formats.numeric import ITEMS, place_tile
+from mota_core.formats.floors.builder import FloorBuilder, amounts
+from mota_core.formats.floors.numeric import ITEMS, place_tile
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Ability, Position, Resources, make_monster
 from mota_core.kernels import layout, nine_rooms

@@ -1,4 +1,4 @@
-"""Finds input files in folders and zips, and reads episodes from them."""
+"""Finds input files in folders and zips, and reads their bytes."""
 
 import gzip
 import io
@@ -6,17 +6,13 @@ import os
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 from msgspec import Struct
 
-from mota_core.formats.episode_lines import read_episode_lines
-from mota_core.formats.run_log import read_run_log
 from mota_core.formats.text import printable
-from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 
 MAX_LOG_BYTES = 400_000_000
@@ -67,7 +63,7 @@ def find_files(root: Path, suffixes: tuple[str, ...], skip: Path | None = None) 
 
 def find_logs(root: Path, skip: Path | None = None) -> list[Source]:
     files = find_files(root, (*LOG_SUFFIXES, ".zip"), skip)
-    return [log for file in files for log in (_members(file) if _is_zip(file) and not file.unusable else [file])]
+    return [log for file in files for log in (_members(file) if is_zip(file) and not file.unusable else [file])]
 
 
 def find_projects(root: Path, skip: Path | None = None) -> list[Source]:
@@ -85,7 +81,7 @@ def _is_hidden(name: str) -> bool:
     return (name.startswith(".") and name not in (".", "..")) or name == "__MACOSX"
 
 
-def _is_zip(source: Source) -> bool:
+def is_zip(source: Source) -> bool:
     return source.name.lower().endswith(".zip")
 
 
@@ -163,15 +159,3 @@ def _read_at_most(file: IO[bytes] | gzip.GzipFile, count: int) -> bytes:
     while piece := file.read(min(1 << 24, count - data.tell())):
         data.write(piece)
     return data.getvalue()
-
-
-def read_episodes(source: Source) -> Iterator[Episode | Problem]:
-    is_lines = source.name.lower().endswith((".jsonl", ".jsonl.gz"))
-    try:
-        if not is_lines:
-            yield read_run_log(read_bytes(source), source.stem)
-            return
-        for found in read_episode_lines(read_bytes(source), source.stem):
-            yield Problem(source.name, found.code, str(found)) if isinstance(found, InputError) else found
-    except InputError as error:
-        yield Problem(source.name, error.code, str(error), None if is_lines or _is_zip(source) else source.stem)

@@ -28,7 +28,7 @@ def compile_kernels(name: str) -> None:
 def _exercise() -> None:
     from mota_core.analysis.floor_rows import floor_row, route_rows
     from mota_core.analysis.judge import judge
-    from mota_core.formats.drawn import read_drawn
+    from mota_core.formats.floors.drawn import read_drawn
     from mota_core.game.episode import Episode, Turn
     from mota_core.game.pieces import Position
     from mota_core.solver.board import Board

@@ -9,7 +9,8 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from mota_core.fingerprint import digest
-from mota_core.formats.sources import Source, read_episodes
+from mota_core.formats.logs.read import read_episodes
+from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 from mota_core.game.floor import Floor
 from mota_core.pipeline import work

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from mota_core.fingerprint import PACKAGE, digest, engine_fingerprint, kernel_cache, reader_fingerprint, source_hash
-from mota_core.formats.floors import find_floor_files
+from mota_core.formats.floors.load import find_floor_files
+from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import Source, find_files, find_logs, find_projects
-from mota_core.formats.tower.rules import canonical
 from mota_core.game.errors import InputError
 from mota_core.pipeline import work
 from mota_core.pipeline.ownership import check_before_work

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from mota_core.formats.result_files import Run
+from mota_core.formats.logs.result_files import Run
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mota_core.formats.drawn import ABILITY_NAMES
+from mota_core.formats.floors.drawn import ABILITY_NAMES
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind
 

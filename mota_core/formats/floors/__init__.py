@@ -1,0 +1,1 @@
+"""Floor files: the drawn format and the numeric one."""

@@ -1,0 +1,58 @@
+"""Floor files of any format."""
+
+import os
+from pathlib import Path
+
+from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.floors.drawn import read_drawn
+from mota_core.formats.floors.numeric import read_numeric
+from mota_core.formats.mota_js.assemble import Setup, compile_tower
+from mota_core.formats.mota_js.project import Project, read_project
+from mota_core.formats.mota_js.rules import canonical
+from mota_core.formats.sources import Source, find_files
+from mota_core.formats.text import decode_text, printable
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+
+FLOOR_SUFFIXES = (".txt", ".toml")
+MAX_FLOOR_BYTES = 4_000_000
+
+
+def find_floor_files(root: Path, projects: list[Source], skip: Path | None = None) -> list[Source]:
+    """Text files inside a project are its notes."""
+    inside = tuple(project.path + b"/" for project in projects)
+    return [file for file in find_files(root, FLOOR_SUFFIXES, skip) if not file.path.startswith(inside)]
+
+
+def read_floor(path: Path) -> Floor:
+    """As `load_floor`, but messages leave it to the caller to name the file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FLOOR_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", "unreadable") from None
+    if len(data) > MAX_FLOOR_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FLOOR_BYTES:,} bytes for a floor", "too_large")
+    read = read_drawn if path.suffix.lower() == ".toml" else read_numeric
+    return read(decode_text(data), floor_name(printable(path.name)))
+
+
+def tower_setup(project: Project, rules: str, goal: str | int | None) -> Setup:
+    return Setup(rules, None if goal is None else project.level_number(str(goal)))
+
+
+def load_floor(path: str | os.PathLike[str], rules: str = "game", goal: str | int | None = None) -> Floor:
+    """Read a drawn floor (`.toml`), a numeric one (any other file) or a mota-js project (a folder).
+
+    Only a project has a choice of `rules`, and of a floor to reach as its `goal`. Raises `InputError`.
+    """
+    canonical(rules)
+    try:
+        if Path(path).is_dir():
+            project = read_project(Path(path))
+            return compile_tower(project, tower_setup(project, rules, goal))
+        if goal is not None:
+            raise InputError("only a mota-js project takes a floor to reach as its goal")
+        return read_floor(Path(path))
+    except InputError as error:
+        raise InputError(f"{printable(str(path))}: {error}", error.code) from None

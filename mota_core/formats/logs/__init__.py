@@ -1,0 +1,1 @@
+"""Episodes and result files: the thesis's run logs, and JSON Lines."""

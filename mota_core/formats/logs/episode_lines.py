@@ -1,0 +1,109 @@
+"""Episodes as JSON Lines: one line for each, which any agent can write."""
+
+import codecs
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.floors.drawn import read_drawn
+from mota_core.formats.logs.log_map import Count
+from mota_core.formats.text import check_one_of, decode_json
+from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, TowerPlay, Turn, excerpt
+from mota_core.game.errors import InputError
+
+MAX_LINE_BYTES = 20_000_000
+MAX_LINES = 200_000
+_MAX_BAD_LINES = 100
+_KINDS = "fight", "door", "collect", "shop", "talk", "stairs"
+_ACTORS = tuple(Actor)
+_cached_drawing = lru_cache(maxsize=32)(read_drawn)
+
+
+class Step(Struct, omit_defaults=True):
+    x: Count
+    y: Count
+    level: Count | None = None
+    kind: str | None = None
+    choice: str | None = None
+    hp: Count | None = None
+    actor: str | None = None
+    reasoning: str | None = None
+
+
+class Line(Struct, omit_defaults=True, kw_only=True):
+    episode: str | int | None = None
+    floor: str
+    agent: str | None = None
+    actions: Annotated[list[Step | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
+    map: str | None = None
+    interrupted: bool | None = None
+    # Only for a tower.
+    rules: str | None = None
+    goal: str | None = None
+    start_hp: Count | None = None
+
+
+_DECODER = msgspec.json.Decoder(Line, strict=False)
+
+
+def read_episode_lines(data: bytes, stem: str) -> Iterator[Episode | InputError]:
+    """A bad line costs only itself."""
+    if data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") > MAX_LINES:
+        raise InputError(f"more than the limit of {MAX_LINES:,} lines; split the file", "too_large")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("not UTF-8 text; save the file as UTF-8")
+    lines = bad_lines = 0
+    for number, text in enumerate(data.splitlines(), 1):
+        if not text.removeprefix(codecs.BOM_UTF8).strip():
+            continue
+        lines += 1
+        try:
+            yield _episode(text, f"{stem}-{number}")
+        except InputError as error:
+            bad_lines += 1
+            if bad_lines == lines > _MAX_BAD_LINES:
+                raise InputError(f"none of the first {lines} lines is an episode, so the rest was not read") from None
+            yield InputError(f"line {number}: {error}", error.code)
+    if not lines:
+        raise InputError("the file is empty", "empty")
+
+
+def _episode(text: bytes, default_id: str) -> Episode:
+    if len(text) > MAX_LINE_BYTES:
+        raise InputError(f"longer than the limit of {MAX_LINE_BYTES:,} bytes", "too_large")
+    line = decode_json(text, _DECODER, "an episode")
+    turns = []
+    for number, action in enumerate(line.actions, 1):
+        step = action if isinstance(action, Step) else Step(*action)
+        check_one_of(step.kind, _KINDS, f"action {number}: the kind")
+        check_one_of(step.actor, _ACTORS, f"action {number}: the actor")
+        hero = _only_hp(step.hp)
+        reasoning = excerpt(step.reasoning) if step.reasoning else None
+        turns.append(
+            Turn(
+                number,
+                step.kind,
+                step.level or 0,
+                step.x,
+                step.y,
+                step.choice,
+                Actor(step.actor) if step.actor else None,
+                hero,
+                None,
+                reasoning,
+            )
+        )
+    floor_id = floor_name(line.floor)
+    floor = _cached_drawing(line.map, floor_id) if line.map else None
+    episode_id, tower = default_id if line.episode in (None, "") else str(line.episode), None
+    if line.rules or line.goal or line.start_hp is not None:
+        tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=line.rules)
+    return Episode(episode_id, floor_id, line.agent, tuple(turns), floor, tower=tower, cut_off=bool(line.interrupted))
+
+
+def _only_hp(hp: int | None) -> tuple[int | None, ...]:
+    return hp, *[None] * (LOGGED_FIELDS - 1)

@@ -1,0 +1,85 @@
+"""The thesis's result files, which say under which condition each log was played."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.logs.run_log import agent_name
+from mota_core.formats.sources import Source, read_bytes
+from mota_core.formats.text import decode_json
+
+MAX_RESULT_BYTES = 30_000_000
+_DECODER = msgspec.json.Decoder()
+_RUN_LISTS = ("runs", "episodes", "rollouts")
+_PATH_SETTINGS = ("floor", "prompt_file", "checkpoint")
+
+
+class Run(Struct, frozen=True, array_like=True):
+    """One entry of a result file."""
+
+    source: str
+    run: int
+    condition: str
+    episode: str | None
+    floor: str | None
+    agent: str | None
+    arm: str | None
+    error: str | None
+    settings: str  # JSON
+    scratch: bool
+
+
+def read_result_file(source: Source) -> list[Run]:
+    """A JSON file without runs has none, and is no error: such files lie among the results."""
+    document = decode_json(read_bytes(source, MAX_RESULT_BYTES), _DECODER, "a result file")
+    if not isinstance(document, dict):
+        return []
+    config = document.get("config")
+    settings = (
+        dict(config) if isinstance(config, dict) else {k: document[k] for k in ("task_model", "obs") if k in document}
+    )
+    settings |= {key: _file_name(settings[key]) for key in _PATH_SETTINGS if isinstance(settings.get(key), str)}
+    encoded = msgspec.json.encode(settings, order="sorted").decode()
+    scratch = any(part.startswith("_") for part in source.name.split("/"))
+    runs = []
+    for number, entry in enumerate(_entries(document), 1):
+        log, floor = _text(entry.get("run_log")), _text(entry.get("floor") or settings.get("floor"))
+        run = Run(
+            source=source.name,
+            run=number,
+            condition=_text(document.get("label")) or source.stem,
+            episode=re.sub(r"\.json(\.gz)?$", "", _file_name(log)) if log else None,
+            floor=floor_name(_file_name(floor)) if floor else None,
+            agent=agent_name(_text(settings.get("mode")), _text(settings.get("model") or settings.get("task_model"))),
+            arm=_text(entry.get("prompt")),
+            error=_text(entry.get("error")),
+            settings=encoded,
+            scratch=scratch,
+        )
+        runs.append(run)
+    return runs
+
+
+def _entries(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Every object that names a log, or stands in a list of runs, in the file's order."""
+    waiting: list[tuple[Any, bool]] = [(document, False)]
+    while waiting:
+        value, listed = waiting.pop()
+        if isinstance(value, dict):
+            if "run_log" in value or (listed and not value.keys().isdisjoint(("error", "success"))):
+                yield value
+            waiting += [(child, key in _RUN_LISTS) for key, child in reversed(value.items())]
+        elif isinstance(value, list):
+            waiting += [(child, listed) for child in reversed(value) if isinstance(child, dict | list)]
+
+
+def _text(value: object) -> str | None:
+    return str(value)[:500] if value else None
+
+
+def _file_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]

@@ -1,0 +1,187 @@
+"""The thesis's run logs: one JSON object for each episode."""
+
+import re
+from itertools import pairwise, takewhile
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.logs.labels import DETAIL_KINDS, Label, parse_label
+from mota_core.formats.logs.log_events import Event, Result, RunLog
+from mota_core.formats.logs.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
+from mota_core.formats.logs.tower_log import TowerReader, is_tower_log
+from mota_core.formats.text import decode_json
+from mota_core.game.episode import MAX_TURNS, Actor, Episode, Turn, excerpt
+from mota_core.game.errors import InputError
+from mota_core.game.pieces import Kind, Position
+
+MAX_EVENTS = 1_200_000
+_DECODER = msgspec.json.Decoder(RunLog)
+_OLD_FLOOR_IDS = {"单层-最简单": "simple", "单层-复杂": "complex"}
+# The second group is the rest of an answer that is a position.
+_FINAL_CHOICE = re.compile(r"(?:FINAL_CHOICE|ACTION)\W{1,4}([0-9]{1,6})(\s*,\s*[0-9]+\s*[)\]])?")
+_SOLVER_MODES = ("bfs", "java_bfs")
+_MODES_WITHOUT_A_MODEL = ("heuristic", "manual", "manual-multifloor", *_SOLVER_MODES)
+_CLOSING_EVENTS = ("result", "bfs_result", "done")
+_CUT_OFF_EVENTS = ("stopped", "error")
+
+
+class _Detail(Struct):
+    type: str | None = None
+    x: Count | None = None
+    y: Count | None = None
+
+
+def read_run_log(data: bytes, episode_id: str) -> Episode:
+    if len(data) > 10 * MAX_EVENTS and data.count(b'"type"') > MAX_EVENTS:
+        raise InputError(f"more than the limit of {MAX_EVENTS:,} events", "too_large")
+    log = decode_json(data, _DECODER, "a run log")
+    start = next((event for event in log.turns if event.type == "start"), Event("start"))
+    floor_id = floor_name(log.floor_id or start.read("floor_id", str) or "")
+    floor_id = _OLD_FLOOR_IDS.get(floor_id, floor_id)
+    mode = log.mode or start.read("mode", str)
+    tower = TowerReader(floor_id, mode, start) if is_tower_log(floor_id, mode, start) else None
+    result = log.result or next((e.read("result", Result) for e in log.turns if e.type == "done"), None) or Result()
+
+    rebuilt = Rebuilt(None, "the log holds no map")
+    if start.raw("map") != b"null" and not tower:
+        rebuilt = rebuild_floor(start.raw("map"), start.raw("hero"), floor_id or "unnamed", result.goal)
+    answers_by_number = not (start.read("eval_mode", str) or "").startswith("map-")
+    turns = _TurnReader(mode, rebuilt.knows_gold, answers_by_number, tower).read(log.turns)
+    return Episode(
+        episode_id,
+        floor_id or "unnamed",
+        agent_name(mode, log.task_model),
+        turns,
+        rebuilt.floor,
+        rebuilt.why_not,
+        rebuilt.logged_damage,
+        skips_steps=mode == "java_bfs" and not tower,
+        tower=tower.play(result.goal, result.goal_reached, turns[-1] if turns else None) if tower else None,
+        cut_off=_was_cut_off(log, result),
+    )
+
+
+def agent_name(mode: str | None, model: str | None) -> str | None:
+    """The dashboard stores the selected model even in runs that do not ask it."""
+    return mode if mode in _MODES_WITHOUT_A_MODEL else model or mode
+
+
+def _was_cut_off(log: RunLog, result: Result) -> bool:
+    """An error or a stop after which play went on did not end the run."""
+    ending = {event.type for event in takewhile(lambda event: event.type != "turn", reversed(log.turns))}
+    is_closed = log.result is not None or any(event.type in _CLOSING_EVENTS for event in log.turns)
+    return not is_closed or result.type in _CUT_OFF_EVENTS or not ending.isdisjoint(_CUT_OFF_EVENTS)
+
+
+def _position(label: str) -> Position | None:
+    parsed = parse_label(label)
+    return None if parsed.x is None or parsed.y is None else Position(0, parsed.x, parsed.y)
+
+
+class _TurnReader:
+    """Reads events in order. Those before a turn describe how it was chosen."""
+
+    def __init__(self, mode: str | None, knows_gold: bool, answers_by_number: bool, tower: TowerReader | None) -> None:
+        self._answers_by_number = answers_by_number
+        self._mode, self._knows_gold, self._tower = mode, knows_gold, tower
+        self._before: dict[str, Event] = {}
+        self._removed: set[tuple[int, int]] = set()
+
+    def read(self, events: list[Event]) -> tuple[Turn, ...]:
+        turns: list[Turn] = []
+        for index, event in enumerate(events):
+            if event.type in ("thinking_result", "override", "parse_error"):
+                self._before[event.type] = event
+            elif event.type == "floor_change" and self._tower:
+                self._tower.see(event)
+            elif event.type == "turn":
+                if len(turns) == MAX_TURNS:
+                    raise InputError(f"more than the limit of {MAX_TURNS:,} turns", "too_large")
+                try:
+                    turn = self._turn(event, len(turns) + 1)
+                    turns.append(self._tower.place(turn, event, self._own_label(event)) if self._tower else turn)
+                except InputError as error:
+                    raise InputError(f"turn {len(turns) + 1} (turns[{index}]): {error}", error.code) from None
+                self._before.clear()
+        numbers = [0, *(turn.number for turn in turns)]
+        if not all(earlier < later for earlier, later in pairwise(numbers)):
+            turns = [replace(turn, number=number) for number, turn in enumerate(turns, 1)]
+        return tuple(turns)
+
+    def _turn(self, event: Event, ordinal: int) -> Turn:
+        label = self._action(event)
+        actor, overridden, overridden_id = self._actor(event)
+        hero = event.read("hero", LoggedHero) or LoggedHero()
+        thinking = self._before.get("thinking_result", event)
+        reasoning = event.tail("llm_thinking") or thinking.tail("thinking") or event.tail("llm_response")
+        return Turn(
+            number=event.read("turn", Count) or ordinal,
+            kind=label.kind,
+            level=0,
+            x=label.x,
+            y=label.y,
+            choice=label.choice,
+            actor=actor,
+            hero=hero.fields(self._knows_gold),
+            damage=label.damage,
+            price=label.price,
+            reasoning=excerpt(reasoning) or None,
+            overridden=overridden,
+            overridden_id=overridden_id,
+            also_cleared=self._newly_removed(event) if self._mode == "java_bfs" else (),
+        )
+
+    def _action(self, event: Event) -> Label:
+        text = event.read("action", str)
+        if text is None:
+            raise InputError("it has no `action`")
+        label = parse_label(text)
+        if label.x is None and label.choice is None and not text.startswith("Return"):
+            detail = event.read("action_detail", _Detail) or _Detail()
+            if detail.x is None or detail.y is None:
+                raise InputError(f"the action {text[:80]!r} names no position")
+            return Label(DETAIL_KINDS.get(detail.type or ""), detail.x, detail.y)
+        return label._replace(kind=Kind.SHOP) if label.choice else label
+
+    def _newly_removed(self, event: Event) -> tuple[Position, ...]:
+        fresh = set(event.read("removed", list[tuple[Count, Count]]) or ()) - self._removed
+        self._removed |= fresh
+        return tuple(Position(0, x, y) for x, y in sorted(fresh))
+
+    def _own_label(self, event: Event) -> str:
+        override = self._before.get("override", event)
+        return event.read("corrected_from_label", str) or override.read("llm_action", str) or ""
+
+    def _answered_number(self, event: Event) -> int | None:
+        """The place in the menu that the model's last answer names."""
+        answers = _FINAL_CHOICE.findall(event.tail("llm_response")) if self._answers_by_number else []
+        return int(answers[-1][0]) if answers and not answers[-1][1] else None
+
+    def _actor(self, event: Event) -> tuple[Actor, Position | None, tuple[int, int] | None]:
+        """Who chose, and after an override, what the agent had wanted."""
+        if (event.read("forced_reason", str) or "").startswith("resumed from"):
+            return Actor.RESUMED, None, None
+        if event.read("forced", bool):
+            return Actor.ASSIST, None, None
+        if self._mode in _SOLVER_MODES:
+            return Actor.AGENT if event.read("action_detail", _Detail) else Actor.ASSIST, None, None
+        executed, wanted = event.read("action_id", Count), event.read("corrected_from", Count)
+        if wanted is not None or "override" in self._before:
+            return (
+                Actor.OVERRIDE,
+                _position(self._own_label(event)),
+                (wanted, executed) if wanted and executed else None,
+            )
+        if event.read("fallback", bool):
+            return Actor.FALLBACK, None, None
+        if event.read("planned", bool) or event.read("repeat", bool):
+            return Actor.PLAN, None, None
+        # Early logs show an override only as an answer that differs from what was played.
+        answer = self._answered_number(event)
+        repaired = self._before.get("parse_error", event).read("repaired_id", Count)
+        if answer is not None and executed and answer != executed != repaired:
+            return Actor.OVERRIDE, None, (answer, executed)
+        return Actor.AGENT, None, None

@@ -1,0 +1,102 @@
+"""A tower as a directed graph of areas: each stretch of ground, and each tile that play can clear."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+
+from mota_core.formats.mota_js.geography import Geography
+from mota_core.formats.mota_js.outcome import unsupported
+from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.game.pieces import Kind, Position
+
+_Edges = Mapping[Position, set[Position]]
+
+
+def _closure(first: Iterable[Position], edges: _Edges, without: Set[Position] = frozenset()) -> set[Position]:
+    seen = set(first) - without
+    waiting = list(seen)
+    while waiting:
+        fresh = edges[waiting.pop()] - seen - without
+        seen |= fresh
+        waiting += fresh
+    return seen
+
+
+class Areas:
+    """An area is named after one of its tiles. `reach` is the level that is the goal, if one is."""
+
+    def __init__(
+        self, survey: Survey, acts: list[Act], geography: Geography, start: Position, reach: int | None
+    ) -> None:
+        self._geography, self._tiles, self.beside = geography, survey.tiles, geography.beside
+        stairs = [(act, act.effects.goes_to) for act in acts if act.kind == Kind.STAIRS and act.effects.goes_to]
+        self._goals = {act.at for act in acts if act.effects.wins}
+        self._goals |= {act.at for act, to in stairs if reach is not None and to.level >= reach}
+        self.of: dict[Position, Position] = {}
+        for at in survey.tiles:
+            if at not in self.of and geography.is_ground(at):
+                self.of |= dict.fromkeys(geography.flood(at, geography.is_ground), at)
+        for act in acts:
+            if not self.ends_all_hope(act):
+                for at in self._tiles.keys() & {*act.effects.hides, *act.effects.places}:
+                    self.of.setdefault(at, at)
+
+        # Free steps are those that can be made at any time, and change nothing.
+        self._steps, self._free, self._free_back = (defaultdict[Position, set[Position]](set) for _ in range(3))
+        for at, area in self.of.items():
+            if not geography.is_ground(at):
+                for other in self.around(at) - {area}:
+                    self._add_step(area, other, is_free=geography.is_ground(other))
+                    self._add_step(other, area, is_free=False)
+        for act, to in stairs:
+            is_sure = not (act.is_latent or act.outcome.assumes or act.at in geography.removable)
+            for side in self.around(act.at):
+                for arrival in self._off(to):
+                    self._add_step(side, arrival, is_free=is_sure and geography.is_ground(arrival))
+        self._start = self._off(start)
+        self.reachable = self.reached_without(set())
+
+    def ends_all_hope(self, act: Act) -> bool:
+        """Whether the game is over after the act, or nothing is left that could win it."""
+        return act.effects.wins or (bool(self._goals) and self._goals <= set(act.effects.hides))
+
+    def _add_step(self, origin: Position, to: Position, is_free: bool) -> None:
+        self._steps[origin].add(to)
+        if is_free:
+            self._free[origin].add(to)
+            self._free_back[to].add(origin)
+
+    def around(self, at: Position) -> set[Position]:
+        """The areas from which a tile can be used."""
+        tiles = [at] if at in self._tiles and self._geography.is_ground(at) else [at, *self.beside(at)]
+        return {self.of[tile] for tile in tiles if tile in self.of}
+
+    def _off(self, at: Position) -> set[Position]:
+        return {self.of[at]} if at in self.of else self.around(at)
+
+    def on_landing(self, at: Position) -> set[Position]:
+        """A hero who is put down on a solid stair steps off it to any side."""
+        if at in self._geography.occupied or (at in self.of and not self._geography.is_ground(at)):
+            raise unsupported(f"the hero would land on the thing at ({at.x},{at.y}), which is not supported")
+        return self._off(at)
+
+    def on_level(self, level: int) -> set[Position]:
+        return {area for area in self.reachable if area.level == level}
+
+    def reached_without(self, avoided: Set[Position]) -> set[Position]:
+        """All that play could reach without entering these areas."""
+        return _closure(self._start, self._steps, avoided)
+
+    def ahead_of(self, areas: Set[Position]) -> set[Position]:
+        return _closure(areas, self._steps)
+
+    def free_from(self, areas: Set[Position]) -> set[Position]:
+        return _closure(areas, self._free)
+
+    def with_a_free_way_to(self, area: Position) -> set[Position]:
+        return _closure({area}, self._free_back)
+
+    def guards(self, guard: Position, at: Position) -> bool:
+        """Whether every way to a tile leads over the tile `guard`, which must be cleared first."""
+        if self._geography.is_ground(guard):
+            return False
+        return guard != at and self.around(at).isdisjoint(self.reached_without({guard}))

@@ -1,0 +1,210 @@
+"""Compiles a project into one floor."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from mota_core.formats.mota_js.areas import Areas
+from mota_core.formats.mota_js.geography import Geography
+from mota_core.formats.mota_js.linker import Draft, link
+from mota_core.formats.mota_js.nodes import nodes_of
+from mota_core.formats.mota_js.opening import opening_of
+from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, unsupported
+from mota_core.formats.mota_js.prerequisites import Prerequisites, Way, live_acts
+from mota_core.formats.mota_js.project import Project
+from mota_core.formats.mota_js.rules import canonical, departures_of
+from mota_core.formats.mota_js.stairways import Stairways
+from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.game import floor as terrain
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor, Goal, Node
+from mota_core.game.limits import check_floor, check_size
+from mota_core.game.pieces import Kind, Position, Resources
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a tower is played. None stands for what the project itself says."""
+
+    rules: str = "game"
+    reach: int | None = None  # the level whose reaching wins, in place of the ending
+    clear: bool = False  # the goal is every monster on the first level
+    start: Position | None = None  # the levels below it are left out
+    hero: Resources | None = None
+
+
+class _Assembler:
+    def __init__(self, project: Project, setup: Setup, only_reachable: bool) -> None:
+        first, hero = project.data.first_data, project.data.first_data.hero
+        self._setup, self._project = setup, project
+        self._start = setup.start or Position(project.level_number(first.floor_id), hero.loc.x, hero.loc.y)
+        lowest = self._start.level if setup.start else 0
+        end = self._start.level + 1 if setup.clear else min(setup.reach or len(project.levels), len(project.levels))
+        if setup.reach is not None and setup.reach <= self._start.level:
+            raise InputError(
+                f"the goal must be a floor above {project.level_ids[self._start.level]}, where the hero starts"
+            )
+        check_size(
+            end, max(len(level.map) for level in project.levels), max(len(level.map[0]) for level in project.levels)
+        )
+        self._opening = opening = opening_of(project)
+        rules = departures_of(setup.rules, project)
+        if self._start.level >= end:
+            raise InputError(f"the hero starts at {self._start}, outside the tower")
+        self._survey = survey = Survey(project, rules, range(lowest, end), self._start, opening.facts)
+        if self._start not in survey.tiles:
+            raise InputError(f"the hero starts at {self._start}, outside the tower")
+        for obstacle in opening.obstacles:
+            survey.obstacles.add("data.js", obstacle)
+        if only_reachable:
+            survey.acts = [act for act in survey.acts if act in survey.reachable or act.effects.wins]
+        self._hero = opening.hero
+        self._take_gifts()
+        at_start = {fact for fact, value in opening.facts.items() if value is not False}
+        self._acts = live_acts(survey, at_start)
+        self._prerequisites, self._geography = Prerequisites(self._acts, at_start), Geography(survey, self._acts)
+        with self._among_the_obstacles():
+            areas = Areas(survey, self._acts, self._geography, self._start, setup.reach)
+            self._stairways = Stairways(survey, self._acts, areas, self._prerequisites)
+        self._drafts, self._links = list[Draft](), list[tuple[Position, Position]]()
+
+    @contextmanager
+    def _among_the_obstacles(self) -> Iterator[None]:
+        """A refusal that ends the work is listed with those found before it."""
+        try:
+            yield
+        except InputError as error:
+            self._survey.obstacles.add("", error)
+            self._survey.obstacles.refuse()
+
+    def _take_gifts(self) -> None:
+        """What the rules count as done before the first turn."""
+        survey = self._survey
+        for gift in [act for act in survey.acts if act.at in survey.named(survey.rules.taken) and act.leaves]:
+            self._hero = self._hero.plus(nodes_of(survey, gift)[0].gain)
+            survey.hidden.add(gift.at)
+            survey.acts.remove(gift)
+            for act in survey.acts:
+                act.is_latent &= act.at not in gift.effects.places
+
+    def _add_stairs(self, index: int, act: Act, arrival: Position) -> None:
+        if act.effects != Effects(goes_to=arrival):
+            raise unsupported("a stair that also changes play is not supported")
+        blocks = not self._survey.is_walkable(act.at)
+        node = Node(Kind.STAIRS, act.at, "Stairs", blocks=blocks, leaves=False, leads_to=arrival)
+        if arrival.level in self._survey.levels:
+            crossing = self._stairways.crossing(index, arrival)
+            self._links += [(at, arrival) for at in crossing.free_from]
+            self._drafts += [Draft(replace(node, kind=Kind.PASSAGE), index, way) for way in crossing.opens]
+            self._drafts += [Draft(node, index, way) for way in crossing.for_good]
+        elif self._setup.reach is not None and arrival.level >= self._setup.reach:
+            goal = replace(node, wins=True, leads_to=None)
+            self._drafts += [Draft(goal, index, way) for way in self._prerequisites.ways(index)]
+
+    def _add(self, index: int, act: Act) -> None:
+        if act.effects.goes_to:
+            return self._add_stairs(index, act, act.effects.goes_to)
+        if act.outcome.is_poor and act.effects == Effects(facts=act.effects.facts):
+            raise unsupported("an event that remembers that the hero could not pay is not supported")
+        if not act.effects.shop and not self._prerequisites.happens_once(act):
+            raise unsupported("an event that can be repeated for a gain is understood only as a shop")
+        ways, is_open = list(self._prerequisites.ways(index)), self._survey.is_walkable(act.at)
+        appears = is_open and not act.tile.can_pass
+        if ways and (appears or (is_open and (act.is_optional or not act.leaves))):
+            self._geography.check_no_thoroughfare(act.at)
+        self._drafts += [
+            Draft(replace(n, blocks=not appears, gain=n.gain.plus(act.refund)), index, way)
+            for n in nodes_of(self._survey, act)
+            for way in ways
+        ]
+        if act.effects.shop and self._survey.rules.shops_seen_past_items:
+            self._links += [(view, act.at) for view in sorted(self._geography.views_of(act.at))]
+        for at in act.effects.hides + [at for at, number in act.effects.places.items() if not number]:
+            if at != act.at and at in self._survey.tiles and not self._geography.is_ground(at) and not act.effects.wins:
+                self._drafts.append(Draft(Node(Kind.PASSAGE, at, "Passage"), None, Way(frozenset({index}))))
+        for at, number in act.effects.places.items():
+            if (
+                number
+                and at in self._survey.tiles
+                and (self._geography.is_ground(at) or at in self._geography.removable)
+            ):
+                with self._survey.blaming(at):
+                    self._geography.check_no_thoroughfare(at)
+
+        for at in act.effects.shows:
+            if at in self._survey.hidden and not self._survey.tiles[at].can_pass:
+                with self._survey.blaming(at):
+                    self._check_shown(at)
+
+    def _check_shown(self, at: Position) -> None:
+        """A wall closes a way as much as a monster does, and it can also stand before a character or a stair."""
+        if any(act.at == at and act.effects.goes_to for act in self._acts):
+            return
+        self._geography.check_no_thoroughfare(at)
+        lasting = {act.at for act in self._acts} - self._geography.removable
+        lands_here = any(act.effects.goes_to == at for act in self._acts)
+        if lands_here or lasting.intersection(self._geography.beside(at)):
+            raise unsupported("something appears on this tile and closes a way, which is not supported")
+
+    def _caveats(self) -> tuple[str, ...]:
+        read = {fact for act in self._acts for fact in act.outcome.assumes} | AMOUNTS.keys()
+        chosen = ", ".join(sorted(self._opening.chosen & read))
+        default = f"data.js: the answers at the start decide {chosen}; these values hold for the default answers"
+        return (*self._project.caveats, *([default] if chosen else []), *self._stairways.caveats)
+
+    def floor(self) -> Floor:
+        for index, act in enumerate(self._acts):
+            with self._survey.blaming(act.at):
+                self._add(index, act)
+        with self._among_the_obstacles():
+            nodes = link(self._survey, self._acts, self._drafts, self._stairways)
+        self._survey.obstacles.refuse()
+        if not self._setup.clear and not any(node.wins for node in nodes):
+            raise InputError(
+                "no stair leads to the goal"
+                if self._setup.reach
+                else "no event wins the game; name a floor to reach as the goal"
+            )
+        goal = Goal.CLEAR if self._setup.clear else Goal.BOSS if self._setup.reach is None else Goal.STAIRS
+        standing = {node.at for node in nodes if node.blocks and node.kind != Kind.STAIRS}
+        levels = tuple(self._terrain(level, standing) for level in range(self._survey.levels.stop))
+        if self._start in standing or levels[self._start.level][self._start.y][self._start.x] in terrain.SOLID:
+            raise InputError(f"the hero starts at {self._start}, which is not free")
+        names = tuple(self._project.level_ids[: len(levels) + 1]), canonical(self._setup.rules)
+        hero, caveats = self._setup.hero or self._hero, self._caveats()
+        return check_floor(
+            Floor(self._project.name, levels, nodes, hero, self._start, goal, tuple(self._links), *names, caveats)
+        )
+
+    def _terrain(self, level: int, standing: set[Position]) -> tuple[str, ...]:
+        if level not in self._survey.levels:
+            return (terrain.WALL,)
+        stairs = {
+            act.at: act.effects.goes_to.level >= level
+            for act in self._acts
+            if act.effects.goes_to and not act.is_latent
+        }
+
+        def symbol(at: Position) -> str:
+            is_open = self._survey.is_walkable(at)
+            if at in stairs:
+                up, down = (
+                    (terrain.UP_STAIR, terrain.DOWN_STAIR)
+                    if is_open
+                    else (terrain.SOLID_UP_STAIR, terrain.SOLID_DOWN_STAIR)
+                )
+                return up if stairs[at] else down
+            return terrain.GROUND if is_open or at in standing else terrain.WALL
+
+        rows = self._project.levels[level].map
+        return tuple("".join(symbol(Position(level, x, y)) for x in range(len(row))) for y, row in enumerate(rows))
+
+
+def compile_tower(project: Project, setup: Setup) -> Floor:
+    """What play cannot reach stays on the map, and so in the hash, unless it stands in the way of reading the rest."""
+    try:
+        return _Assembler(project, setup, only_reachable=False).floor()
+    except InputError:
+        return _Assembler(project, setup, only_reachable=True).floor()

@@ -1,0 +1,118 @@
+"""Turns what acts assume about flags and things into the nodes that they need, and the nodes that bar them.
+
+That works for a fact that is switched at most once each way, which is how towers tell their stories.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from mota_core.formats.mota_js.outcome import Effects, unsupported
+from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.game.errors import InputError
+from mota_core.game.pieces import Kind
+
+MAX_VARIANTS = 64
+_FLYING = "item:fly"
+
+
+class Way(NamedTuple):
+    """Acts by their index: all of `needs` have happened, and none of `bars`."""
+
+    needs: frozenset[int] = frozenset()
+    bars: frozenset[int] = frozenset()
+
+
+def live_acts(survey: Survey, at_start: set[str]) -> list[Act]:
+    """Drop the facts that nothing reads, and the acts that do nothing or can never happen, until none is left."""
+    acts, ignored = survey.acts, set(survey.rules.ignored_facts)
+    while True:
+        read = {fact for act in acts for fact in act.outcome.assumes} - ignored
+        read |= set() if survey.rules.always_a_way_back else {_FLYING}
+        for act in acts:
+            act.effects.facts = {fact: value for fact, value in act.effects.facts.items() if fact in read}
+            if survey.rules.no_upgrades or act.effects.wins:
+                act.effects.enemies = {}
+        possible = {(fact, value) for act in acts for fact, value in act.effects.facts.items()}
+        kept = [
+            act
+            for act in acts
+            if act.effects != Effects()
+            and all(
+                v == (f in at_start) or not possible.isdisjoint({(f, v), (f, None)})
+                for f, v in act.outcome.assumes.items()
+            )
+        ]
+        if len(kept) == len(acts):
+            return acts
+        acts = kept
+
+
+class Prerequisites:
+    def __init__(self, acts: list[Act], at_start: set[str]) -> None:
+        self._acts, self._at_start = acts, at_start
+
+    def _setters(self, fact: str, value: bool | None) -> frozenset[int]:
+        return frozenset(i for i, act in enumerate(self._acts) if act.effects.facts.get(fact, "") is value)
+
+    def _ways_to(self, fact: str, wanted: bool) -> list[Way]:
+        initial = fact in self._at_start
+        away, back = self._setters(fact, not initial), self._setters(fact, initial)
+        undone_in_turn = all(
+            self._acts[index].outcome.assumes.get(fact) is not initial and fact in self._acts[index].outcome.assumes
+            for index in back
+        )
+        switchers = [self._acts[index] for index in away]
+        switched_once = len({act.at for act in switchers}) <= 1 and all(act.leaves for act in switchers)
+        if self._setters(fact, None) or (back and not (switched_once and undone_in_turn)):
+            raise unsupported(f"{fact} is counted, or switched more than once each way, which is not supported")
+        if wanted == initial:
+            return [Way(bars=away), *(Way(frozenset({index})) for index in sorted(back))]
+        return self._first_of(away, back)
+
+    @staticmethod
+    def _first_of(indices: frozenset[int], bars: frozenset[int] = frozenset()) -> list[Way]:
+        """Any one of them, in ways that exclude each other."""
+        return [
+            Way(frozenset({index}), bars | {other for other in indices if other < index}) for index in sorted(indices)
+        ]
+
+    def ways(self, index: int) -> Iterator[Way]:
+        act, acts = self._acts[index], self._acts
+        if not act.effects.facts.get(_FLYING, True) and not act.effects.wins:
+            raise unsupported("an event that takes the flying item away is not supported")
+        choices = [self._ways_to(fact, wanted) for fact, wanted in act.outcome.assumes.items()]
+        if act.is_latent:
+            bring = (
+                i for i, other in enumerate(acts) if act.at in other.effects.shows or other.effects.places.get(act.at)
+            )
+            choices.append(self._first_of(frozenset(bring)))
+        removers = {
+            i
+            for i, other in enumerate(acts)
+            if act.at in other.effects.hides or (act.at in other.effects.places and not act.is_latent)
+        }
+        if act.is_latent and any(acts[i].at != act.at for i in removers):
+            raise unsupported("a thing that one event brings and another takes away is not supported")
+        if not act.is_latent and removers and any(act.at in other.effects.shows for other in acts):
+            raise unsupported("a thing that can vanish and be shown again is not supported")
+        for count, parts in enumerate(product(*choices)):
+            if count == MAX_VARIANTS:
+                raise InputError(f"its conditions can be met in more than {MAX_VARIANTS} ways", "too_large")
+            needs, bars = (frozenset().union(*sets) for sets in zip(Way(bars=frozenset(removers)), *parts, strict=True))
+            if not needs & bars and index not in needs:
+                yield Way(needs, bars)
+
+    def ways_to_fly(self) -> list[Way]:
+        """Empty where the hero never holds the flying item."""
+        return [Way()] if _FLYING in self._at_start else self._first_of(self._setters(_FLYING, True))
+
+    def can_close(self, act: Act) -> bool:
+        """Whether some event takes the act away, or undoes one of its conditions."""
+        is_undone = any(self._setters(fact, not wanted) for fact, wanted in act.outcome.assumes.items())
+        return is_undone or any(act.at in (*other.effects.hides, *other.effects.places) for other in self._acts)
+
+    def happens_once(self, act: Act) -> bool:
+        undoes_its_condition = any(act.effects.facts.get(f, v) != v for f, v in act.outcome.assumes.items())
+        repeats_idly = not (act.effects.change or act.effects.scale or any(act.effects.places.values()))
+        return act.kind == Kind.STAIRS or act.leaves or undoes_its_condition or repeats_idly

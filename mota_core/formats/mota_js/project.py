@@ -1,0 +1,297 @@
+"""The files of a project folder, as far as they bear on play."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, field
+
+from mota_core.formats.mota_js.accepted import vetted
+from mota_core.formats.mota_js.javascript import assigned_value
+from mota_core.formats.mota_js.obstacles import Obstacles
+from mota_core.formats.text import decode_text, printable
+from mota_core.game.errors import InputError
+from mota_core.game.limits import MAX_LEVELS
+
+_T = TypeVar("_T")
+MAX_FILE_BYTES = 20_000_000
+Commands = list[Any]
+_OWN_CODE = {"functions.js": "defines the fights and what follows them", "plugins.js": "holds plug-ins"}
+
+
+class Definition(Struct, kw_only=True):
+    obstacles: list[str] = []  # what is not understood about it; that counts only if play meets it
+
+
+class Door(Struct, rename="camel"):
+    keys: dict[str, int] = {}
+    after_open_door: Commands | None = None
+
+
+class Tile(Definition, rename="camel"):
+    cls: str = ""
+    id: str = ""
+    trigger: str | None = None
+    can_pass: bool | None = None
+    no_pass: bool | None = None
+    door_info: Door | None = None
+    event: Commands | None = None
+    script: str | None = None
+    cannot_in: list[str] = []
+    cannot_out: list[str] = []
+
+
+class Enemy(Definition, rename="camel"):
+    hp: int = 0
+    atk: int = 0
+    defense: int = field(name="def", default=0)
+    money: int = 0
+    exp: int = 0
+    special: int | list[int] | None = None
+    damage: int | None = None
+    vampire: float | None = None
+    n: int | None = None
+    add: bool | None = None
+    before_battle: Commands = []
+    after_battle: Commands = []
+    face_ids: dict[str, str | None] = {}
+    break_armor: float = 0
+    counter_attack: float = 0
+    purify: float = 0
+    # Older engines keep an ability's strength in these, and that of purifying in `n`.
+    value: float = 0
+    atk_value: float = 0
+    def_value: float = 0
+
+
+class Item(Definition, rename="camel"):
+    cls: str = "items"
+    item_effect: str | None = None
+    use_item_effect: str | None = None
+    use_item_event: Commands | None = None
+
+
+class Event(Definition, rename="camel"):
+    enable: bool | None = True
+    data: Commands | None = None
+    trigger: str | None = None
+    no_pass: bool | None = None
+
+
+class AutoEvent(Struct, rename="camel"):
+    condition: str | None = None
+    current_floor: bool | None = None
+    data: Commands | None = None
+
+
+class Change(Struct, rename="camel"):
+    floor_id: str
+    stair: str | None = None
+    loc: tuple[int | str, int | str] | None = None
+
+
+class Level(Definition, rename="camel"):
+    map: list[list[int]]
+    can_fly_to: bool | None = True
+    can_fly_from: bool | None = None
+    ratio: float = 1
+    events: dict[str, Commands | Event | str | None] = {}
+    change_floor: dict[str, Change | None] = {}
+    after_battle: dict[str, Commands | None] = {}
+    after_get_item: dict[str, Commands | Event | None] = {}
+    after_open_door: dict[str, Commands | None] = {}
+    up_floor: tuple[int, int] | None = None
+    down_floor: tuple[int, int] | None = None
+    fly_point: tuple[int, int] | None = None
+    # These are read only to refuse them if they change play.
+    before_battle: dict[str, Commands | None] = {}
+    auto_event: dict[str, dict[str, AutoEvent | None] | None] = {}
+    cannot_move: dict[str, list[str] | None] = {}
+    cannot_move_in: dict[str, list[str] | None] = {}
+    first_arrive: Commands | None = None
+    each_arrive: Commands | None = None
+    parallel_do: str = ""
+    bgmap: list[list[int]] = []
+    fgmap: list[list[int]] = []
+
+
+class Choice(Definition):
+    need: str | None = None
+    action: Commands = []
+    condition: str | None = None
+    disabled: bool = field(name="_disabled", default=False)
+
+
+class Shop(Definition):
+    id: str
+    choices: list[Choice] | None = None
+
+
+class Place(Struct):
+    x: int
+    y: int
+
+
+class Hero(Definition):
+    hp: int
+    loc: Place
+    atk: int = 0
+    defense: int = field(name="def", default=0)
+    mdef: int = 0
+    money: int = 0
+    exp: int = 0
+    items: dict[str, dict[str, int]] = {}
+    flags: dict[str, Any] = {}
+
+
+class FirstData(Struct, rename="camel"):
+    floor_id: str
+    hero: Hero
+    shops: list[Shop] = []
+    start_canvas: Commands | None = None
+    start_text: Commands | None = None
+
+
+class Difficulty(Struct):
+    hard: int | None = None
+    action: Commands | None = None
+
+
+class Main(Struct, rename="camel"):
+    floor_ids: list[str]
+    level_choose: list[Difficulty | list[str]] | None = None
+    floor_partitions: list[Any] | None = None
+
+
+class Data(Struct, rename="camel"):
+    main: Main
+    first_data: FirstData
+    values: dict[str, Any] = {}
+    flags: dict[str, Any] = {}
+
+
+class Project(Struct):
+    name: str
+    data: Data
+    tiles: dict[int, Tile]
+    enemies: dict[str, Enemy]
+    items: dict[str, Item]
+    levels: list[Level]
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def level_ids(self) -> list[str]:
+        return self.data.main.floor_ids
+
+    def level_number(self, name: str) -> int:
+        """From a floor's id, in any case, or from its number."""
+        ids = [level_id.casefold() for level_id in self.level_ids]
+        if name.casefold() in ids:
+            return ids.index(name.casefold())
+        if name.isdecimal() and len(name) < 9 and int(name) < len(ids):
+            return int(name)
+        raise InputError(f"{self.name} has no floor {name[:40]!r}; its floors are {', '.join(self.level_ids)}")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}", "unreadable") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FILE_BYTES:,} bytes", "too_large")
+    if not (text := decode_text(data)).strip():
+        raise InputError("the file is empty", "empty")
+    if not isinstance(value := assigned_value(text), dict):
+        raise InputError("not part of a mota-js project: its value must be an object")
+    return value
+
+
+def _convert(value: object, kind: type[_T]) -> _T:
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not part of a mota-js project: {error}") from None
+
+
+_D = TypeVar("_D", Tile, Enemy, Item)
+
+
+def _definitions(path: Path, kind: type[_D]) -> dict[str, _D]:
+    """One that is malformed stays, as an obstacle to the play that meets it."""
+    found = {}
+    for name, value in _read(path).items():
+        try:
+            found[name] = msgspec.convert(vetted(value, kind), kind, strict=False)
+        except msgspec.ValidationError as error:
+            found[name] = kind(obstacles=[f"is malformed: {error}"])
+    return found
+
+
+def _vetted_shop(shop: Any) -> Any:
+    """An offer that is not shown cannot be bought, so its `condition` is one more need."""
+    if isinstance(shop, dict) and isinstance(shop.get("choices"), list):
+        shop["choices"] = [vetted(choice, Choice) for choice in shop["choices"]]
+        for choice in shop["choices"]:
+            if isinstance(choice, dict) and (
+                condition := "false" if choice.get("_disabled") else choice.get("condition")
+            ):
+                choice["need"] = f"({condition}) && ({choice.get('need') or 'true'})"
+    return vetted(shop, Shop)
+
+
+def _data(path: Path) -> Data:
+    value = _read(path)
+    if isinstance(first := value.get("firstData"), dict):
+        first["hero"] = vetted(first.get("hero"), Hero)
+        shops = first.get("shops") or []
+        first["shops"] = [_vetted_shop(shop) for shop in shops] if isinstance(shops, list) else shops
+    data = _convert(value, Data)
+    if not 0 < len(data.main.floor_ids) <= MAX_LEVELS or any("/" in name for name in data.main.floor_ids):
+        raise InputError(f"main.floorIds must hold 1 to {MAX_LEVELS} plain names")
+    return data
+
+
+def _level(path: Path) -> Level:
+    value = _read(path)
+    for table in value.get("events"), value.get("afterGetItem"):
+        if isinstance(table, dict):
+            table |= {key: vetted(event, Event) for key, event in table.items()}
+    level = _convert(vetted(value, Level), Level)
+    if not level.map or not level.map[0] or len(set(map(len, level.map))) > 1:
+        raise InputError("the map is empty, or its rows differ in length")
+    return level
+
+
+def project_name(folder: Path) -> str:
+    """Every game calls this folder `project`, so then the folder above it gives the name."""
+    folder = folder.resolve()
+    return printable(folder.parent.name if folder.name == "project" else folder.name)
+
+
+def read_project(folder: Path) -> Project:
+    if not (folder / "data.js").exists() and (folder / "project").is_dir():
+        folder /= "project"
+    obstacles, levels = Obstacles(), []
+    with obstacles.noting("data.js"):
+        data = _data(folder / "data.js")
+    obstacles.refuse()
+    with obstacles.noting("maps.js"):
+        tiles = {
+            int(n): tile for n, tile in _definitions(folder / "maps.js", Tile).items() if n.isdecimal() and len(n) < 18
+        }
+    with obstacles.noting("enemys.js"):
+        enemies = _definitions(folder / "enemys.js", Enemy)
+    with obstacles.noting("items.js"):
+        items = _definitions(folder / "items.js", Item)
+    for name in data.main.floor_ids:
+        with obstacles.noting(f"floors/{name}.js"):
+            levels.append(_level(folder / "floors" / f"{name}.js"))
+    obstacles.refuse()
+    caveats = tuple(
+        f"{name} {role}, and is not read: if it changes the engine's rules, these values do not hold"
+        for name, role in _OWN_CODE.items()
+        if (folder / name).is_file()
+    )
+    return Project(project_name(folder), data, tiles, enemies, items, levels, caveats)

@@ -1,0 +1,104 @@
+"""Rule sets. One is named `game`, or `thesis` followed by the switches that differ, as in `thesis,NPC_TRADES=0`."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from mota_core.formats.mota_js.project import Project
+from mota_core.game.errors import InputError
+
+TileName = tuple[str, int, int]
+_OFF = ("0", "false", "no", "off", "", "none")
+
+
+class Seal(Struct, forbid_unknown_fields=True):
+    tile: TileName
+    until_dead: str
+
+
+class Departures(Struct, forbid_unknown_fields=True):
+    when: dict[str, bool] = {}
+    any_tower: bool = False
+    walkable: list[str] = []
+    walls: list[str] = []
+    taken: list[TileName] = []
+    silent: list[TileName] = []
+    seals: list[Seal] = []
+    items: dict[str, dict[str, int]] = {}
+    ignored_facts: list[str] = []
+    not_sold: list[str] = []
+    always_a_way_back: bool = False
+    shops_seen_past_items: bool = False
+    shows_hidden_tiles: bool = False
+    no_upgrades: bool = False
+
+
+class _RuleSets(Struct, forbid_unknown_fields=True):
+    known: list[str]
+    stages: list[dict[str, bool]]
+    switches: dict[str, bool]
+    landmarks: dict[str, TileName]
+    departures: list[Departures]
+
+
+@cache
+def rule_sets() -> _RuleSets:
+    return msgspec.toml.decode(Path(__file__).with_name("rule_sets.toml").read_bytes(), type=_RuleSets)
+
+
+def _switches(rules: str) -> dict[str, bool] | None:
+    base, *words = re.split(r"[,\s]+", rules.strip())
+    if base == "game" and not words:
+        return None
+    switches = dict(rule_sets().switches)
+    settings = [word.upper().removeprefix("MOTA_").partition("=") for word in words]
+    if base != "thesis" or any(name not in switches or value not in ("", "0", "1") for name, _, value in settings):
+        known = ", ".join(switches)
+        raise InputError(f"rules {rules[:200]!r}: use game, thesis, or thesis,NAME=0,NAME=1 with any of {known}")
+    return switches | {name: value != "0" for name, _, value in settings}
+
+
+def _name(switches: Mapping[str, bool]) -> str:
+    return ",".join(["thesis", *(f"{n}={int(on)}" for n, on in switches.items() if on != rule_sets().switches[n])])
+
+
+def canonical(rules: str) -> str:
+    switches = _switches(rules)
+    return "game" if switches is None else _name(switches)
+
+
+def from_environment(variables: Mapping[str, object]) -> list[str]:
+    """The rule sets that a result file's `config.env` can stand for."""
+    staged = {name for stage in rule_sets().stages for name in stage}
+    switches = {
+        name: name in staged or str(variables.get(f"MOTA_{name}", "")).lower() not in _OFF
+        for name in rule_sets().switches
+    }
+    return [_name(switches | stage) for stage in rule_sets().stages]
+
+
+def _is_the_described_tower(project: Project) -> bool:
+    """Most of the landmarks decide, so that an edited copy is still that tower."""
+    maps = dict(zip(project.level_ids, (level.map for level in project.levels), strict=True))
+    found = 0
+    for tile_id, (level, x, y) in rule_sets().landmarks.items():
+        rows = maps.get(level, [])
+        tile = project.tiles.get(rows[y][x]) if y < len(rows) and x < len(rows[y]) else None
+        found += bool(tile and tile.id == tile_id)
+    return 2 * found > len(rule_sets().landmarks)
+
+
+def departures_of(rules: str, project: Project) -> Departures:
+    """All that apply, as one."""
+    switches, merged, is_described = _switches(rules), Departures(), _is_the_described_tower(project)
+    for departure in rule_sets().departures:
+        if switches and departure.when.items() <= switches.items() and (departure.any_tower or is_described):
+            for name, value in asdict(departure).items():
+                old = getattr(merged, name)
+                setattr(merged, name, old + value if isinstance(value, list) else old | value)
+    return merged

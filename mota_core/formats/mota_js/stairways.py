@@ -1,0 +1,122 @@
+"""Which stairs are free, which wait for the flying item, and which leave part of the tower behind for good.
+
+The solver keeps whatever has been reached within reach. That is right for a stair from which the hero can always get
+back, and for one from which the hero never can. A stair between the two is refused.
+"""
+
+from dataclasses import dataclass, field
+
+from mota_core.formats.mota_js.areas import Areas
+from mota_core.formats.mota_js.outcome import unsupported
+from mota_core.formats.mota_js.prerequisites import Prerequisites, Way
+from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.game.pieces import Position
+
+
+@dataclass
+class Crossing:
+    """How one stair is modelled."""
+
+    free_from: list[Position] = field(default_factory=list)  # tiles from which it can be taken at any time
+    opens: list[Way] = field(default_factory=list)  # it is free once one of these is met
+    for_good: list[Way] = field(default_factory=list)  # taking it is a move, with no way back
+
+
+class Stairways:
+    def __init__(self, survey: Survey, acts: list[Act], areas: Areas, prerequisites: Prerequisites) -> None:
+        self._survey, self._acts, self.areas, self._prerequisites = survey, acts, areas, prerequisites
+        self._ahead: dict[int, set[Position]] = {}
+        self.caveats: list[str] = []
+        self._flights = [] if survey.rules.always_a_way_back else prerequisites.ways_to_fly()
+        for level in filter(self._allows_flying, survey.levels):
+            with survey.blaming(Position(level, 0, 0)):
+                self._check_landings(level)
+
+    def _allows_flying(self, level: int) -> bool:
+        return bool(self._flights and self._survey.project.levels[level].can_fly_to)
+
+    def _landings(self, level: int, from_above: bool) -> set[Position]:
+        there, stair = self._survey.project.levels[level], "upFloor" if from_above else "downFloor"
+        place = there.up_floor if from_above else there.down_floor
+        stairs = (at for at, tile in self._survey.tiles.items() if at.level == level and tile.id == stair)
+        at = Position(level, *place) if place else next(stairs, None)
+        return self.areas.on_landing(at) if at else set()
+
+    def _check_landings(self, level: int) -> None:
+        """Flying is modelled only as a way back, so it must land where the hero has been."""
+        for from_above in False, True:
+            for landing in self._landings(level, from_above):
+                unaware = self.areas.reached_without(self.areas.with_a_free_way_to(landing))
+                levels = {area.level for area in unaware if self._allows_flying(area.level)}
+                if any(other > level for other in levels) if from_above else level in levels:
+                    raise unsupported("flying here can land where the hero has not been, which is not supported")
+
+    def _returns(self, side: Position, arrivals: set[Position], by_air: bool = False) -> bool:
+        """Whether the hero can go from each arrival, at no cost, to an area that lies on every way to `side`."""
+        for arrival in arrivals:
+            free = self.areas.free_from({arrival})
+            if by_air and any(self._allows_flying(area.level) for area in free):
+                for level in filter(self._allows_flying, self._survey.levels):
+                    if side not in self.areas.reached_without(self.areas.on_level(level)):
+                        from_above = any(area.level > level and self._allows_flying(area.level) for area in free)
+                        free |= self.areas.free_from(self._landings(level, False) | self._landings(level, from_above))
+            if side in self.areas.reached_without(free):
+                return False
+        return True
+
+    def crossing(self, index: int, arrival: Position) -> Crossing:
+        act, crossing, ways = self._acts[index], Crossing(), list(self._prerequisites.ways(index))
+        sides = self.areas.around(act.at) & self.areas.reachable
+        arrivals = self.areas.on_landing(arrival) if sides else set()
+        anywhere = self._survey.rules.always_a_way_back
+        cut_off = set() if anywhere else {side for side in sides if not self._returns(side, arrivals)}
+        flies_back = bool(self._flights) and all(self._returns(side, arrivals, by_air=True) for side in cut_off)
+        if cut_off and flies_back and self._survey.project.data.flags.get("flyNearStair"):
+            raise unsupported("the way back from this stair needs flying, and flyNearStair is not supported")
+        if cut_off and not flies_back:
+            self._leave_for_good(index, sides, arrivals, may_fly=bool(self._flights))
+            crossing.for_good = ways
+            return crossing
+        if sides and self._prerequisites.can_close(act):
+            raise unsupported("a stair that can close again is not supported")
+        if not cut_off or self._flights == [Way()]:
+            crossing.free_from, crossing.opens = ([act.at], []) if ways == [Way()] else ([], ways)
+            return crossing
+
+        crossing.opens = [
+            Way(way.needs | flight.needs, way.bars | flight.bars) for way in ways for flight in self._flights
+        ]
+        finders = frozenset().union(*(flight.needs for flight in self._flights))
+        if cut_off < sides and ways == [Way()]:
+            crossing.free_from = [at for at in self.areas.beside(act.at) if self.areas.of.get(at) in sides - cut_off]
+            self.caveats.append(
+                f"the stair at {self._survey.project.level_ids[act.at.level]} ({act.at.x},{act.at.y}) has a side to "
+                "which only flying leads back for sure; values leave out taking it from there without the flying item"
+            )
+        else:
+            ahead = self.areas.ahead_of(arrivals)
+            is_found_ahead = any(self.areas.around(self._acts[finder].at) & ahead for finder in finders)
+            self._leave_for_good(index, sides, arrivals, may_fly=is_found_ahead)
+            crossing.for_good = [Way(way.needs, way.bars | finders) for way in ways]
+        return crossing
+
+    def _leave_for_good(self, index: int, sides: set[Position], arrivals: set[Position], may_fly: bool) -> None:
+        self._ahead[index] = ahead = self.areas.ahead_of(arrivals)
+        if sides & ahead:
+            raise unsupported("the way back from where this stair leads has to be fought for, which is not supported")
+        if may_fly and any(self._allows_flying(area.level) for area in ahead):
+            raise unsupported("flying may or may not lead back from where this stair leads, which is not supported")
+        if len(arrivals) > 1:
+            raise unsupported("this stair has no way back and lands between separate areas, which is not supported")
+        for act in self._acts:
+            around = self.areas.around(act.at) & self.areas.reachable
+            if around & ahead and around - ahead:
+                raise unsupported(
+                    f"this stair has no way back, and ({act.at.x},{act.at.y}) on "
+                    f"{self._survey.project.level_ids[act.at.level]} can be used from both its sides, "
+                    "which is not supported"
+                )
+
+    def leaves_behind(self, stair: int, at: Position) -> bool:
+        """Whether a tile is out of reach for good after the act `stair`."""
+        return stair in self._ahead and self._ahead[stair].isdisjoint(self.areas.around(at))

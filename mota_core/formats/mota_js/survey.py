@@ -1,0 +1,226 @@
+"""Lists what stands on each tile of a tower, and the obstacles that play could meet there."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
+
+from mota_core.formats.mota_js.accepted import SETTINGS, STATUS_BAR
+from mota_core.formats.mota_js.acts import Act as Act
+from mota_core.formats.mota_js.acts import Range
+from mota_core.formats.mota_js.acts import title as title
+from mota_core.formats.mota_js.events import Interpreter
+from mota_core.formats.mota_js.monsters import with_share
+from mota_core.formats.mota_js.obstacles import Obstacles
+from mota_core.formats.mota_js.outcome import Effects, unsupported
+from mota_core.formats.mota_js.project import Event, Item, Level, Project, Tile
+from mota_core.formats.mota_js.reach import reachable
+from mota_core.formats.mota_js.rules import Departures, TileName
+from mota_core.formats.mota_js.tile_acts import TileActs, as_script, commands_in
+from mota_core.game.errors import InputError
+from mota_core.game.pieces import Position
+
+_GROUND, _WALL = Tile(cls="terrains", id="ground", can_pass=True), Tile(cls="terrains", id="wall")
+_AIR_WALL, _FIRST_TILESET_NUMBER = 17, 10_000
+_ONE_WAY = "a tile that cannot be crossed in every direction is not supported"
+
+
+def _under(rules: Departures, project: Project) -> Project:
+    items = {
+        name: Item(item_effect="\n".join(f"core.status.hero.{stat} += {amount}" for stat, amount in gain.items()))
+        for name, gain in rules.items.items()
+    }
+    enemies = {name: with_share(enemy) for name, enemy in project.enemies.items()}
+    return replace(project, items=project.items | items, enemies=enemies)
+
+
+def _position(level: int, key: str) -> Position | None:
+    return Position(level, *map(int, key.split(","))) if re.fullmatch(r"\d{1,3},\d{1,3}", key) else None
+
+
+class Survey:
+    """Of `levels`, up to the first with which play can come to an ending."""
+
+    def __init__(
+        self, project: Project, rules: Departures, levels: range, start: Position, facts: Mapping[str, bool | None]
+    ) -> None:
+        self.project, self.rules, self.obstacles = _under(rules, project), rules, Obstacles()
+        self.tiles: dict[Position, Tile] = {}
+        self.hidden: set[Position] = set()
+        self._silent = self.named(rules.silent)
+        self._check_settings()
+        found = [act for number in range(len(project.levels)) for act in self._automatic(number)]
+        acts, self.reachable = found, set[Act]()
+        for level in levels:
+            found += self._survey_level(level)
+            self.levels = range(levels.start, level + 1)
+            if level == levels[-1] or (level >= start.level and any(act.effects.wins for act in found)):
+                acts = self._with_placed(found)
+                self.reachable = reachable(project, acts, self._is_open, start, facts)
+                if any(act.effects.wins for act in self.reachable):
+                    break
+        for act in acts:
+            if act.outcome.obstacle and act in self.reachable:
+                self.obstacles.add(self._place(act.at), act.outcome.obstacle)
+        self.acts = [act for act in acts if act.is_modelled]
+
+    def _place(self, at: Position) -> str:
+        return f"floors/{self.project.level_ids[at.level]}.js" + (f", tile ({at.x},{at.y})" if at.x >= 0 else "")
+
+    @contextmanager
+    def blaming(self, at: Position) -> Iterator[None]:
+        """Notes a refusal among the obstacles, and goes on after the block."""
+        with self.obstacles.noting(self._place(at)):
+            yield
+
+    def named(self, names: list[TileName]) -> set[Position]:
+        ids = self.project.level_ids
+        return {Position(ids.index(level), x, y) for level, x, y in names if level in ids}
+
+    def is_walkable(self, at: Position) -> bool:
+        tile = self.tiles[at]
+        return bool(tile.can_pass) or tile.id in self.rules.walkable or at in self.hidden
+
+    def _is_open(self, at: Position) -> bool:
+        return at in self.tiles and self.is_walkable(at)
+
+    def _check_settings(self) -> None:
+        data = self.project.data
+        shown = data.flags.get("statusBarItems")
+        names = [name for name, value in data.flags.items() if value and name not in SETTINGS]
+        names += [str(name) for name in shown if str(name) not in STATUS_BAR] if isinstance(shown, list) else []
+        for name in names + (["floorPartitions"] if data.main.floor_partitions else []):
+            self.obstacles.add("data.js", unsupported(f"{name[:40]} could change play, and is not supported"))
+
+    def _tile(self, number: int) -> Tile:
+        if not number:
+            return _GROUND
+        if not (tile := self.project.tiles.get(number)):
+            is_wall = number >= _FIRST_TILESET_NUMBER or number == _AIR_WALL
+            return _WALL if is_wall else Tile(id=f"number {number}", obstacles=["is missing"])
+        if tile.id in self.rules.walls:
+            return _WALL
+        return tile if tile.no_pass is None else replace(tile, can_pass=not tile.no_pass)
+
+    def _automatic(self, number: int) -> Iterator[Act]:
+        """These can run wherever the hero is, even if their floor is never entered."""
+        for key, events in self.project.levels[number].auto_event.items():
+            on_tile = TileActs(self.project, _position(number, key) or Position(number, -1, -1), _GROUND)
+            for event in (event for event in (events or {}).values() if event and event.data):
+                guarded = [{"type": "if", "condition": event.condition, "true": event.data}]
+                is_local = event.current_floor
+                yield from on_tile.unasked("an automatic event", guarded, Range.LEVEL if is_local else Range.ANYWHERE)
+
+    def _survey_level(self, number: int) -> Iterator[Act]:
+        level = self.project.levels[number]
+        for y, row in enumerate(level.map):
+            for x, tile_number in enumerate(row):
+                at, event = Position(number, x, y), level.events.get(f"{x},{y}")
+                self.tiles[at] = self._as_its_event_makes_it(at, self._tile(tile_number))
+                if isinstance(event, Event) and event.enable is False and not self.rules.shows_hidden_tiles:
+                    self.hidden.add(at)
+                acts = self._acts_on(at, self.tiles[at], at in self.hidden)
+                yield from acts
+                if self._is_one_way(level, at) and (self.is_walkable(at) or self.tiles[at] is not _WALL):
+                    yield TileActs(self.project, at, _GROUND).obstacle(_ONE_WAY)
+        whole = TileActs(self.project, Position(number, -1, -1), _GROUND)
+        yield from (whole.obstacle(f"the floor {cause}", Range.LEVEL) for cause in level.obstacles)
+        for commands in level.first_arrive, level.each_arrive:
+            yield from whole.unasked("an event on arrival", commands, Range.LEVEL)
+        yield from whole.unasked("a script that runs all the time", as_script(level.parallel_do), Range.LEVEL)
+        if not self.rules.always_a_way_back and (setting := self._unusual_flying(level)):
+            act = whole.obstacle(f"flying with {setting} is not supported", Range.LEVEL)
+            act.outcome.assumes["item:fly"] = True
+            yield act
+
+    def _unusual_flying(self, level: Level) -> str | None:
+        """A flight is modelled as landing by the stairs, between floors that allow it both ways."""
+        if level.can_fly_from not in (None, bool(level.can_fly_to)):
+            return "a canFlyFrom that differs from canFlyTo"
+        if not level.can_fly_to:
+            return None
+        if level.fly_point and {level.up_floor, level.down_floor} != {level.fly_point}:
+            return "a flyPoint away from the stairs"
+        return "flyRecordPosition" if self.project.data.flags.get("flyRecordPosition") else None
+
+    def _is_one_way(self, level: Level, at: Position) -> bool:
+        """By the floor's own tables, or by a tile in a layer behind or before it."""
+        layers = [layer for layer in (level.bgmap, level.fgmap) if at.y < len(layer) and at.x < len(layer[at.y])]
+        numbers = [layer[at.y][at.x] for layer in layers]
+        tiles = filter(None, map(self.project.tiles.get, numbers))
+        key = f"{at.x},{at.y}"
+        is_barred = _AIR_WALL in numbers or any(t.cannot_in or t.cannot_out or t.trigger == "ski" for t in tiles)
+        return is_barred or bool(level.cannot_move.get(key) or level.cannot_move_in.get(key))
+
+    def _as_its_event_makes_it(self, at: Position, tile: Tile) -> Tile:
+        event = self.project.levels[at.level].events.get(f"{at.x},{at.y}")
+        if not isinstance(event, Event) or event.no_pass is None or event.no_pass != bool(tile.can_pass):
+            return tile
+        with suppress(InputError):  # it is noted with the tile's acts
+            outcomes = Interpreter(self.project, at, tile.cls).run(event.data or [])
+            if tile.can_pass and all(outcome.effects == Effects(hides=[at]) for outcome in outcomes):
+                return tile  # it stops the hero once, and then gives way
+        is_stair = self.project.levels[at.level].change_floor.get(f"{at.x},{at.y}") or "changeFloor" in str(event.data)
+        return tile if is_stair or tile is _WALL else replace(tile, can_pass=not event.no_pass)
+
+    def _acts_on(self, at: Position, tile: Tile, is_latent: bool) -> list[Act]:
+        level, key = self.project.levels[at.level], f"{at.x},{at.y}"
+        entry = level.events.get(key)
+        if (
+            tile is _WALL
+            and (not entry or self._tile_number(at) in self.project.tiles)
+            and not level.change_floor.get(key)
+        ):
+            return []
+        if tile is _GROUND and not entry and not level.change_floor.get(key):
+            return []
+        awaits_a_tile = tile is _GROUND and not isinstance(entry, Event) and self._is_placed_later(at)
+        on_tile = TileActs(self.project, at, tile, is_latent)
+        acts = [
+            act
+            for act in on_tile.all(awaits_a_tile or at in self._silent)
+            if act.effects != Effects() or act.outcome.obstacle
+        ]
+        if tile.cannot_in or tile.cannot_out:
+            acts.append(on_tile.obstacle(_ONE_WAY))
+        return acts
+
+    def _tile_number(self, at: Position) -> int:
+        return self.project.levels[at.level].map[at.y][at.x]
+
+    def _with_placed(self, found: list[Act]) -> list[Act]:
+        """What is placed can in turn place something."""
+        acts, placed = list(found), dict[Position, int]()
+        for act in acts:
+            for at, number in act.effects.places.items():
+                if at not in self.tiles:
+                    continue
+                tile = self._tile(number)
+                if cause := self._why_not_placed(act, at, tile, placed.get(at, number) != number):
+                    acts.append(Act(act.at, act.tile, act.kind, act.outcome.refused(unsupported(cause)), act.is_latent))
+                elif at not in placed:
+                    placed[at] = number
+                    acts += self._acts_on(at, tile, is_latent=True)
+        return acts
+
+    def _why_not_placed(self, act: Act, at: Position, tile: Tile, is_contested: bool) -> str | None:
+        if is_contested:
+            return "placing different things on one tile is not supported"
+        if at in self.hidden or at == act.at or at in act.effects.hides:
+            return "placing something on a hidden tile, or one that the event clears or stands on, is not supported"
+        if tile.can_pass and not self.tiles[at].can_pass:
+            return "placing a tile that can be crossed on one that cannot is not supported"
+        return None
+
+    def _is_placed_later(self, at: Position) -> bool:
+        """An event on bare ground waits for the character that another event of its floor puts there."""
+        for key, event in self.project.levels[at.level].events.items():
+            if (origin := _position(at.level, key)) and "setBlock" in str(event):
+                with suppress(InputError):  # it is noted on its own tile
+                    if any(
+                        at in path.effects.places
+                        for path in Interpreter(self.project, origin).paths(commands_in(event))
+                    ):
+                        return True
+        return False
