@@ -6,10 +6,10 @@ from pathlib import Path
 import mota_core
 from benchmarks.measure import SHARED, report
 from mota_core.budgets import SOLVE_BUDGET
-from mota_core.solver.board import Board
-from mota_core.solver.planner import annealed_route
-from mota_core.solver.solve import search_state
-from mota_core.solver.state import State
+from mota_core.encoding.board import Board
+from mota_core.routes.planner import annealed_route
+from mota_core.values.solve import search_state
+from mota_core.values.state import State
 
 
 def lowest_known_win(floor: mota_core.Floor, hp: int) -> int:

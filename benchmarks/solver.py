@@ -12,12 +12,12 @@ import numpy as np
 
 import mota_core
 from benchmarks.measure import SHARED, median_seconds, report, run_command, seconds
-from mota_core.agents.random_play import random_games
 from mota_core.analysis.judge import judge
+from mota_core.encoding.board import Board
 from mota_core.formats.floors.write_numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
-from mota_core.solver.board import Board
-from mota_core.solver.valuer import Valuer
+from mota_core.lab.agents.random_play import random_games
+from mota_core.values.valuer import Valuer
 from tests.random_floors import as_floor, maze_floor
 
 STATED_PEER_SECONDS = 36.0

@@ -10,15 +10,15 @@ import numba
 
 import mota_core
 from benchmarks.measure import SHARED, median_seconds, report, seconds
-from mota_core.agents.heuristic import heuristic_game
 from mota_core.analysis.judge import judge
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
-from mota_core.solver.board import Board
-from mota_core.solver.solve import Finding
-from mota_core.solver.state import State
-from mota_core.solver.valuer import Valuer
+from mota_core.lab.agents.heuristic import heuristic_game
+from mota_core.values.solve import Finding
+from mota_core.values.state import State
+from mota_core.values.valuer import Valuer
 
 THESIS_MARK = 566_188
 

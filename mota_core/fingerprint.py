@@ -9,6 +9,7 @@ from pathlib import Path
 from mota_core.cache_folder import kernel_cache_root
 
 PACKAGE = Path(__file__).resolve().parent
+_KERNELS = "engine/*", "encoding/*", "search/*", "routes/*"
 
 
 def digest(*parts: object) -> str:
@@ -24,16 +25,16 @@ def source_hash(*patterns: str) -> str:
 
 def reader_fingerprint() -> str:
     """Changes with anything that can change how a log is read."""
-    return source_hash("game/*", "formats/*")
+    return source_hash("game/*", "formats/*", "formats/floors/*", "formats/logs/*")
 
 
 def engine_fingerprint() -> str:
     """Changes with anything that can change a value."""
-    return source_hash("game/*", "formats/mota_js/*", "kernels/*", "solver/*", "analysis/*")
+    return source_hash("game/*", "formats/mota_js/*", *_KERNELS, "values/*", "analysis/*", "study/*")
 
 
 def kernel_cache() -> Path:
     """Numba would keep a kernel whose callee changed in another file, so each state of the sources gets a folder."""
     return kernel_cache_root() / digest(
-        source_hash("kernels/*"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK")
+        source_hash(*_KERNELS, "lab/**/*_kernels.py"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK")
     )

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import settings
 
 from mota_core.analysis.judge import judge
+from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
-from mota_core.solver.board import Board
-from mota_core.solver.valuer import Valuer
+from mota_core.values.valuer import Valuer
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

@@ -5,8 +5,8 @@ import random
 import pytest
 
 import mota_core
-from mota_core.solver.board import Board
-from mota_core.solver.winning_sets import count_winning_sets
+from mota_core.encoding.board import Board
+from mota_core.values.winning_sets import count_winning_sets
 from tests import naive
 from tests.conftest import judge_plays
 from tests.random_floors import as_floor, random_floor, random_play

@@ -10,9 +10,9 @@ from tests.conftest import ROOT
 
 TOO_FEW_LAYERS = """
 import mota_core
-from mota_core.solver.board import Board
-from mota_core.solver.pruning import FULL
-from mota_core.solver.search import Search
+from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import FULL
+from mota_core.search.forward import Search
 
 board = Board(mota_core.load_floor("tests/cases/towers/long_chain"))
 board.encoding(FULL).layers = 20

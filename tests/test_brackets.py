@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import mota_core
-from mota_core.solver.board import Board
-from mota_core.solver.planner import annealed_route
+from mota_core.encoding.board import Board
+from mota_core.routes.planner import annealed_route
 from tests import naive
 from tests.conftest import judge_plays
 from tests.random_floors import as_floor, random_floor, random_play

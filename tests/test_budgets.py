@@ -5,7 +5,8 @@ from itertools import groupby
 import pytest
 
 import mota_core
-from mota_core.solver import beam, board
+from mota_core.encoding import board
+from mota_core.routes import beam
 from tests import naive
 from tests.conftest import ROOT, judge_plays
 from tests.random_floors import as_floor, random_floor

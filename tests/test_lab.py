@@ -7,11 +7,11 @@ from functools import cache
 import pytest
 
 import mota_core
+from mota_core.encoding.board import Board
 from mota_core.formats.floors.write_drawn import write_drawn
-from mota_core.solver.board import Board
-from mota_core.solver.diagnosis import proof_of_loss
-from mota_core.solver.node_graph import NodeGraph
-from mota_core.solver.state import State
+from mota_core.lab.node_graph import NodeGraph
+from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.state import State
 from tests import naive
 from tests.conftest import ROOT, mota, mota_json
 from tests.random_floors import as_floor, random_floor

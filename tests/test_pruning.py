@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mota_core
-from mota_core.agents.random_play import random_games
-from mota_core.solver.board import Board
-from mota_core.solver.pruning import FULL, OPTIMUM, Pruning
-from mota_core.solver.solve import search_state
-from mota_core.solver.state import State
-from mota_core.solver.table import whole_table
+from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import FULL, OPTIMUM, Pruning
+from mota_core.lab.agents.random_play import random_games
+from mota_core.search.backward import whole_table
+from mota_core.values.solve import search_state
+from mota_core.values.state import State
 from tests.random_floors import as_floor, maze_floor, random_floor
 
 RULES = [field.name for field in dataclasses.fields(Pruning) if field.name != "habit"]

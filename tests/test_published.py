@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import mota_core
-from mota_core.solver.board import Board
-from mota_core.solver.winning_sets import count_winning_sets
+from mota_core.encoding.board import Board
+from mota_core.values.winning_sets import count_winning_sets
 from tests.conftest import mota, read_tables
 
 

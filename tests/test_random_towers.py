@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import mota_core
-from mota_core.solver.board import Board
-from mota_core.solver.diagnosis import proof_of_loss
-from mota_core.solver.pruning import FULL, OPTIMUM
-from mota_core.solver.solve import search_state
-from mota_core.solver.state import State
-from mota_core.solver.valuer import Valuer
+from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import FULL, OPTIMUM
+from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.solve import search_state
+from mota_core.values.state import State
+from mota_core.values.valuer import Valuer
 from tests.naive_tower import Tower
 from tests.random_towers import write_random_tower
 from tests.test_pruning import RULES

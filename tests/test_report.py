@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 import mota_core
-from mota_core.analysis.summaries import Summaries
+from mota_core.study.summaries import Summaries
 from tests.conftest import ROOT, mota
 from tests.run_logs import run_log, turns_of, write_json
 from tests.test_logs import BAT, BOSS, FLOOR, GEM, SLIME

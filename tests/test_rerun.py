@@ -84,7 +84,7 @@ def test_an_edited_damage_formula(folder):
     shutil.copy(ROOT / "Snakefile", copy)
     env = {"PYTHONPATH": str(copy), "NUMBA_CACHE_DIR": str(folder / "cache")}
     run(folder, outputs="fresh", env=env)  # warms the kernels, which must then not be reused
-    edit_unnoticed(copy / "mota_core" / "kernels" / "damage.py", '["hp"] - 1) //', '["hp"] + 1) //')
+    edit_unnoticed(copy / "mota_core" / "engine" / "damage.py", '["hp"] - 1) //', '["hp"] + 1) //')
     printed, changes = rerun_and_compare(folder, env=env)
     assert "ingest:" not in printed
     assert changes.filter(field="optimum")["old", "new"].rows() == [("14", None)]

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 import mota_core
-from mota_core.solver.board import Board
-from mota_core.solver.line import value_line
-from mota_core.solver.solve import Finding, search_state
-from mota_core.solver.state import State
+from mota_core.encoding.board import Board
+from mota_core.values.play_brackets import value_line
+from mota_core.values.solve import Finding, search_state
+from mota_core.values.state import State
 from tests.conftest import ROOT
 from tests.naive_tower import Tower
 from tests.test_tower import edit

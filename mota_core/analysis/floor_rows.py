@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from mota_core.solver.route import annotate_route
-from mota_core.solver.valuer import Valuer
-from mota_core.solver.winning_sets import count_winning_sets
+from mota_core.values.optimal_route import annotate_route
+from mota_core.values.valuer import Valuer
+from mota_core.values.winning_sets import count_winning_sets
 
 
 def floor_row(valuer: Valuer) -> dict[str, Any]:

@@ -13,16 +13,16 @@ from mota_core.analysis.levels import highest_level
 from mota_core.analysis.overrides import own_choices
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
 from mota_core.analysis.schema import HERO_COLUMNS, SCHEMAS, conform, from_rows
+from mota_core.encoding.packing import unpack
+from mota_core.engine.layout import HP, Ints
+from mota_core.engine.replay import COST, NO_MOVE, NODE, STATE
 from mota_core.game.episode import Actor, Episode, Problem
 from mota_core.game.floor import Goal, Node
 from mota_core.game.pieces import Kind
-from mota_core.kernels.layout import HP, Ints
-from mota_core.kernels.replay import COST, NO_MOVE, NODE, STATE
-from mota_core.solver.diagnosis import why_no_win
-from mota_core.solver.line import HIGH, LOW
-from mota_core.solver.packing import unpack
-from mota_core.solver.route import stakes_of
-from mota_core.solver.valuer import Valuer
+from mota_core.values.loss_proof import why_no_win
+from mota_core.values.optimal_route import stakes_of
+from mota_core.values.play_brackets import HIGH, LOW
+from mota_core.values.valuer import Valuer
 
 _ACTION = ("kind", "level", "x", "y", "choice", "target")
 

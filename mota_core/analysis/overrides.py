@@ -3,12 +3,12 @@
 import numpy as np
 
 from mota_core.analysis.replaying import Replayed
+from mota_core.encoding.board import Board
+from mota_core.encoding.packing import is_set
+from mota_core.engine.layout import Ints
+from mota_core.engine.replay import NODE, STATE
 from mota_core.game.episode import Turn
 from mota_core.game.pieces import Position
-from mota_core.kernels.layout import Ints
-from mota_core.kernels.replay import NODE, STATE
-from mota_core.solver.board import Board
-from mota_core.solver.packing import is_set
 
 
 def own_choices(board: Board, replayed: Replayed, options: Ints) -> tuple[Ints, Ints]:

@@ -8,14 +8,14 @@ import numpy as np
 
 from mota_core.analysis.levels import in_levels_of
 from mota_core.analysis.solver_steps import spell_out
+from mota_core.encoding.board import Board
+from mota_core.encoding.packing import is_set, unpack
+from mota_core.engine import replay
+from mota_core.engine.layout import HP, IMPOSSIBLE, Ints
+from mota_core.engine.replay import COST, ILLEGAL, NO_MOVE, NODE
 from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
-from mota_core.kernels import replay
-from mota_core.kernels.layout import HP, IMPOSSIBLE, Ints
-from mota_core.kernels.replay import COST, ILLEGAL, NO_MOVE, NODE
-from mota_core.solver.board import Board
-from mota_core.solver.packing import is_set, unpack
 
 _CANNOT_HURT = 999_999_999  # how logs write it
 

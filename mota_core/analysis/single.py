@@ -114,8 +114,8 @@ def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Lo
 def story_from_log(log: Path, lookup: Lookup, episode_id: str | None) -> Story:
     episode, floor, problems = load_episode(log, lookup, episode_id)
     from mota_core.analysis.judge import judge
-    from mota_core.solver.board import Board
-    from mota_core.solver.valuer import Valuer
+    from mota_core.encoding.board import Board
+    from mota_core.values.valuer import Valuer
 
     story = Story(*judge(Valuer.solve(Board(floor), PIPELINE_BUDGET), [episode], [log.name], [floor.name]))
     return story._replace(problems=pl.concat([from_rows("problems", map(asdict, problems)), story.problems]))

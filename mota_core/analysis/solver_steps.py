@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
+from mota_core.encoding.board import Board
 from mota_core.game.episode import Actor, Episode, Turn
 from mota_core.game.pieces import Kind
-from mota_core.solver.board import Board
-from mota_core.solver.route import is_habitual
-from mota_core.solver.state import State
+from mota_core.values.optimal_route import is_habitual
+from mota_core.values.state import State
 
 
 def spell_out(board: Board, episode: Episode) -> Episode:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from mota_core.analysis.replaying import replay_episodes
+from mota_core.encoding.board import Board
 from mota_core.formats.floors.load import tower_setup
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import Project
@@ -14,7 +15,6 @@ from mota_core.game.episode import Episode, TowerPlay
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Position, Resources
-from mota_core.solver.board import Board
 
 _LEAST_AGREEMENT = 0.9  # of the logged monsters and doors; engines differ in a few tiles
 

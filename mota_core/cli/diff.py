@@ -18,8 +18,8 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Say what moved between two runs."""
-    from mota_core.analysis.changes import compare, outdated_maps, summarise
     from mota_core.analysis.outputs import scan_table
+    from mota_core.study.changes import compare, outdated_maps, summarise
 
     if out:
         check_replaceable(out, ".parquet", b"PAR1")

@@ -62,9 +62,9 @@ def play(
 
 
 def _why_never(floor: mota_core.Floor) -> str:
-    from mota_core.solver.board import Board
-    from mota_core.solver.diagnosis import why_no_win
-    from mota_core.solver.sweep import highest_start_hp
+    from mota_core.encoding.board import Board
+    from mota_core.values.loss_proof import why_no_win
+    from mota_core.values.sweep import highest_start_hp
 
     board = Board(floor.with_hp(highest_start_hp(floor)))
     return f"{floor.name} has no win at any start HP: {why_no_win(board, board.start)}"
@@ -172,7 +172,7 @@ def convert(
     """Translate a floor to the other format, or write a turn of an episode out as a floor."""
     if turn is not None or source.name.lower().endswith((*LOG_SUFFIXES, ".zip")):
         from mota_core.analysis.single import Lookup, load_episode
-        from mota_core.design.convert import floor_at_turn
+        from mota_core.lab.convert import floor_at_turn
 
         lookup = Lookup(floors_folder(floors), use_floor_files=use_floor_files)
         episode, floor, problems = load_episode(source, lookup, episode_id)

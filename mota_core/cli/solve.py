@@ -14,8 +14,8 @@ from mota_core.formats.floors.write_drawn import draw_levels
 from mota_core.game.floor import Floor
 
 if TYPE_CHECKING:
-    from mota_core.solver.route import RouteStep
-    from mota_core.solver.solve import Finding
+    from mota_core.values.optimal_route import RouteStep
+    from mota_core.values.solve import Finding
 
 
 class Algorithm(StrEnum):
@@ -39,11 +39,11 @@ def solve(
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return
-    from mota_core.solver.board import Board
-    from mota_core.solver.diagnosis import why_no_win
-    from mota_core.solver.route import annotate_route
-    from mota_core.solver.valuer import Valuer
-    from mota_core.solver.winning_sets import count_winning_sets
+    from mota_core.encoding.board import Board
+    from mota_core.values.loss_proof import why_no_win
+    from mota_core.values.optimal_route import annotate_route
+    from mota_core.values.valuer import Valuer
+    from mota_core.values.winning_sets import count_winning_sets
 
     valuer = Valuer.solve(Board(floor), max_states, min(max_states, PIPELINE_BUDGET))
     root, steps = valuer.root, annotate_route(valuer)

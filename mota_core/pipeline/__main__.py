@@ -14,35 +14,35 @@ def run_job(job: str, name: str) -> None:
         sys.exit(f"{job}: a newer run has replaced this one")
     match job:
         case "compile":
-            from mota_core.pipeline.compile import compile_kernels
+            from mota_core.pipeline.jobs.compile import compile_kernels
 
             compile_kernels(name)
         case "ingest":
-            from mota_core.pipeline.ingest import ingest
+            from mota_core.pipeline.jobs.ingest import ingest
 
             ingest(plan, name)
         case "catalog":
-            from mota_core.pipeline.catalog import make_catalog
+            from mota_core.pipeline.jobs.catalog import make_catalog
 
             make_catalog(plan)
         case "solve":
-            from mota_core.pipeline.solve import solve_group
+            from mota_core.pipeline.jobs.solve import solve_group
 
             solve_group(plan, name)
         case "judge":
-            from mota_core.pipeline.judge import judge_batch
+            from mota_core.pipeline.jobs.judge import judge_batch
 
             judge_batch(plan, name)
         case "tables":
-            from mota_core.pipeline.tables import write_tables
+            from mota_core.pipeline.jobs.tables import write_tables
 
             write_tables(plan)
         case "report":
-            from mota_core.pipeline.report import report
+            from mota_core.pipeline.jobs.report import report
 
             report(plan)
         case "publish":
-            from mota_core.pipeline.publish import publish
+            from mota_core.pipeline.jobs.publish import publish
 
             publish(plan)
         case _:

@@ -14,8 +14,8 @@ from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import Source, find_files, find_logs, find_projects
 from mota_core.game.errors import InputError
 from mota_core.pipeline import work
+from mota_core.pipeline.jobs.publish import is_intact
 from mota_core.pipeline.ownership import check_before_work
-from mota_core.pipeline.publish import is_intact
 from mota_core.pipeline.work import Plan, Settings
 
 _LOGS_PER_SHARD = 256
@@ -75,7 +75,7 @@ def _plan(
     result_files: list[Source],
     projects: list[Source],
 ) -> Plan:
-    reader, engine = digest(reader_fingerprint(), source_hash("pipeline/*")), engine_fingerprint()
+    reader, engine = digest(reader_fingerprint(), source_hash("pipeline/**/*")), engine_fingerprint()
     wanted = max(len(logs) / _LOGS_PER_SHARD, min(len(logs), sum(log.size for log in logs) / _BYTES_PER_SHARD))
     # A power of two, so that a growing corpus splits its shards and does not shuffle them.
     count = 1 << int(wanted).bit_length()

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from mota_core.analysis.changes import outdated_maps
+from mota_core.study.changes import outdated_maps
 
 _PROBLEMS_SHOWN = 5
 

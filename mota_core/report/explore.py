@@ -4,15 +4,15 @@ import json
 from typing import Any
 
 from mota_core.budgets import SOLVE_BUDGET
+from mota_core.encoding.board import Board
+from mota_core.engine.layout import IMPOSSIBLE
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
-from mota_core.kernels import thesis
-from mota_core.kernels.layout import IMPOSSIBLE
+from mota_core.lab import thesis_kernels
+from mota_core.lab.thesis import ThesisSearch
 from mota_core.report.pages import page
 from mota_core.report.tiles import floor_json
-from mota_core.solver.board import Board
-from mota_core.solver.state import State
-from mota_core.solver.thesis import ThesisSearch
+from mota_core.values.state import State
 
 MAX_STEPS = 1_000
 _OUTCOMES = "", "skipped", "won", "cut off", "expanded", "queued", "dominated", "lethal", "blocked"
@@ -33,7 +33,7 @@ def _trace(board: Board, published: bool, max_steps: int, max_states: int) -> di
     search = ThesisSearch(board, published, max_states, events=(max_steps + 1) * (len(board.floor.nodes) + 1))
     steps: list[dict[str, Any]] = []
     for row, group, outcome, hp in search.events().tolist():
-        if group != thesis.NO_GROUP:
+        if group != thesis_kernels.NO_GROUP:
             steps[-1]["tried"].append([group, _OUTCOMES[outcome], hp])
         elif len(steps) == max_steps:
             break
@@ -47,10 +47,10 @@ def _trace(board: Board, published: bool, max_steps: int, max_states: int) -> di
         "winningSets": result.winning_sets,
         "finished": result.finished,
         "totals": {
-            "taken": counts[thesis.TAKEN],
-            "expanded": counts[thesis.EXPANDED],
-            "queued": counts[thesis.QUEUED],
-            "skipped": search.count(thesis.SKIPPED),
+            "taken": counts[thesis_kernels.TAKEN],
+            "expanded": counts[thesis_kernels.EXPANDED],
+            "queued": counts[thesis_kernels.QUEUED],
+            "skipped": search.count(thesis_kernels.SKIPPED),
         },
         "graph": {"members": search.node_graph.members, "edges": search.node_graph.edges(), "groups": search.groups},
     }

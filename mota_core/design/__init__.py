@@ -1,1 +1,0 @@
-"""The floor lab: generating floors, and checking them against the design targets."""

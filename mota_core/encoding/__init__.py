@@ -1,0 +1,1 @@
+"""Turns a floor into the graphs that the kernels read."""

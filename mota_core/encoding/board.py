@@ -1,0 +1,117 @@
+"""A floor with its encodings, each built on first use."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from mota_core.encoding.encode import Encoding
+from mota_core.encoding.hazards import Hazards
+from mota_core.encoding.packing import is_set
+from mota_core.encoding.projection_kernels import Projection, project
+from mota_core.encoding.pruning import FULL, Pruning
+from mota_core.engine import replay
+from mota_core.engine.layout import HP, Ints
+from mota_core.engine.moves import list_costs
+from mota_core.game.floor import Floor, Node
+from mota_core.game.pieces import Ability, Kind
+
+
+class Route(NamedTuple):
+    """Replayed play, as nodes of the floor. `final_hp` is 0 unless it wins."""
+
+    final_hp: int
+    nodes: list[int]
+
+
+NO_ROUTE = Route(0, [])
+
+
+def _eased(node: Node) -> Node:
+    """No drain, nothing barred, and a monster's weakest stats with its richest reward."""
+    if monster := node.monster:
+        weakest = {name: min(getattr(form, name) for form in node.monsters) for name in ("hp", "atk", "defense")}
+        richest = {name: max(getattr(form, name) for form in node.monsters) for name in ("gold", "exp")}
+        abilities = tuple(ability for ability in monster.abilities if ability != Ability.VAMPIRE)
+        monster = replace(monster, abilities=abilities, vampire=0.0, **weakest, **richest)
+    return replace(node, monster=monster, upgrades=(), barred_by=())
+
+
+class Board:
+    """States here are rows of the full graph, in which a node's number is its index in the floor."""
+
+    def __init__(self, floor: Floor) -> None:
+        self.floor = floor
+        self.hazards = Hazards(floor)
+        self._encodings: dict[Pruning, Encoding] = {}
+        self._projections: dict[Pruning, Projection] = {}
+        self.graph = self.encoding(FULL).graph
+        self.start = self.encoding(FULL).start.copy()
+        replay.open_passages(self.graph, self.start)
+
+    def encoding(self, pruning: Pruning) -> Encoding:
+        if pruning not in self._encodings:
+            self._encodings[pruning] = Encoding(self.floor, self.hazards, pruning)
+        return self._encodings[pruning]
+
+    @cached_property
+    def eased(self) -> "Board":
+        """A game that is never harder, and in which waiting is free. It has the same states."""
+        if self.hazards.waiting_is_free:
+            return self
+        return Board(replace(self.floor, nodes=tuple(map(_eased, self.floor.nodes))))
+
+    @cached_property
+    def cleared_bits(self) -> Ints:
+        """For each node, the bit that says it is cleared. A shop never is, so it gets the bit of a win."""
+        cleared = self.encoding(FULL).plan.cleared_bit
+        return np.array([cleared.get(index, self.graph.won) for index in range(len(self.floor.nodes))], np.int64)
+
+    def has_won(self, states: Ints) -> np.ndarray:
+        return np.asarray(is_set(states, self.graph.won) & (states[..., HP] > 0))
+
+    def costs(self, state: Ints) -> list[int]:
+        """What each node would cost this hero if it were in reach."""
+        costs = np.empty(len(self.floor.nodes), np.int64)
+        list_costs(self.graph, state, costs)
+        return list(costs.tolist())
+
+    def options(self, states: Ints) -> Ints:
+        """Every legal move of every state, as rows of `replay.STATE`, `NODE` and `COST`."""
+        options = np.empty((16 * len(states), 3), np.int64)
+        count = replay.list_options(self.graph, states, options)
+        if count > len(options):
+            options = np.empty((count, 3), np.int64)
+            replay.list_options(self.graph, states, options)
+        return options[:count]
+
+    def results(self, states: Ints, options: Ints) -> Ints:
+        """The state after each option."""
+        results = np.empty((len(options), states.shape[1]), np.int64)
+        replay.play_options(self.graph, states, options, results)
+        return results
+
+    def project(self, pruning: Pruning, states: Ints) -> Ints:
+        """The same states in a search graph."""
+        search = self.encoding(pruning)
+        if pruning not in self._projections:
+            node, room = np.full((2, len(self.floor.nodes)), -1)
+            node[search.plan.kept] = range(len(search.plan.kept))
+            room[list(search.plan.room_bit)] = list(search.plan.room_bit.values())
+            coin_mask = -1 if search.plan.counts_coins else 0
+            self._projections[pruning] = Projection(search.start, self.cleared_bits, node, room, coin_mask)
+        results = np.empty((len(states), len(search.start)), np.int64)
+        project(self.graph, search.graph, self._projections[pruning], states, results)
+        return results
+
+    def replay_route(self, pruning: Pruning, state: Ints, moves: list[int], promised_hp: int) -> Route:
+        """Check a search graph's moves on the full graph, and add the pickups between them."""
+        plan, state = self.encoding(pruning).plan, state.copy()
+        nodes = np.array([plan.kept[move] for move in moves if plan.nodes[move].kind != Kind.PASSAGE], np.int64)
+        route = np.empty(len(nodes) + len(plan.folded), np.int64)
+        length = replay.complete_route(self.graph, state, nodes, np.array(plan.folded, np.int64), route)
+        final_hp = int(state[HP] * self.has_won(state))
+        if length < 0 or final_hp < promised_hp:
+            raise AssertionError(f"the route found on {self.floor.name} does not replay to {promised_hp} HP")
+        return Route(final_hp, route[:length].tolist())

@@ -1,0 +1,66 @@
+"""Between Python values and the words of a state. Bit sets are Python integers until they are packed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from mota_core.engine import layout
+from mota_core.engine.layout import COIN_BITS, COIN_MASK, KEY_BITS, KEY_MASK, STAT_BITS, STAT_MASK, Ints, Records
+from mota_core.game.pieces import Monster, Resources
+
+# The column, shift and mask of each field of `Resources` after HP.
+_FIELDS = (
+    *((layout.STATS, STAT_BITS * field, STAT_MASK) for field in range(3)),
+    *((layout.COINS, COIN_BITS * field, COIN_MASK) for field in range(2)),
+    *((layout.KEYS, KEY_BITS * field, KEY_MASK) for field in range(4)),
+)
+
+
+def pack(amounts: Resources) -> list[int]:
+    words = [amounts.hp, 0, 0, 0]
+    for amount, (column, shift, _) in zip(amounts[1:], _FIELDS, strict=True):
+        words[column] += amount << shift
+    return words
+
+
+def unpack(states: Ints) -> Ints:
+    """The fields of `Resources` along the last axis."""
+    fields = [(states[..., column] >> shift) & mask for column, shift, mask in _FIELDS]
+    return np.stack([states[..., layout.HP], *fields], axis=-1)
+
+
+def pack_monsters(monsters: Sequence[Monster]) -> Records:
+    rows = [
+        (m.hp, m.atk, m.defense, sum(1 << a for a in m.abilities), m.strikes, m.fixed, 0, 0, m.vampire)
+        for m in monsters
+    ]
+    records = np.array(rows, layout.MONSTER)
+    records["reward"] = [monster.gold + (monster.exp << COIN_BITS) for monster in monsters]
+    return records
+
+
+def pack_bits(sets: Sequence[int], words: int) -> Ints:
+    packed = b"".join(bits.to_bytes(8 * words, "little") for bits in sets)
+    return np.frombuffer(packed, "<i8").reshape(len(sets), words).copy()
+
+
+def as_integer(words: Ints) -> int:
+    return int.from_bytes(words.astype("<i8").tobytes(), "little")
+
+
+def bit_set(bits: Iterable[int]) -> int:
+    result = 0
+    for bit in bits:
+        result |= 1 << bit
+    return result
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+def is_set(states: Ints, bit: int) -> np.ndarray:
+    return np.asarray((states[..., layout.BITS + (bit >> 6)] >> (bit & 63)) & 1, dtype=bool)

@@ -1,0 +1,238 @@
+"""The rules of a move. Replay, search and the agents all go through here."""
+
+from mota_core.engine.bits import covers, has, trailing_zeros, without_lowest
+from mota_core.engine.damage import damage
+from mota_core.engine.jit import inline, kernel
+from mota_core.engine.layout import (
+    AUTOMATIC,
+    BARS,
+    BITS,
+    COIN_GUARD,
+    COIN_MASK,
+    COINS,
+    CONDITIONAL,
+    HAZARDS,
+    HP,
+    IMPOSSIBLE,
+    KEY_GUARD,
+    KEYS,
+    MUST_DIE,
+    NEEDS,
+    NODES,
+    PURCHASE_SHIFT,
+    REPEATS,
+    ROOMS,
+    SCALES,
+    SCALES_STATS,
+    SPARE_KEY,
+    STAT_BITS,
+    STAT_MASK,
+    STATS,
+    Graph,
+    Int,
+    Ints,
+)
+
+
+@inline
+def copy_state(source: Ints, target: Ints, words: Int) -> None:
+    for column in range(BITS + words):
+        target[column] = source[column]
+
+
+@inline
+def has_won(graph: Graph, state: Ints) -> bool:
+    return has(state[BITS:], graph.won)
+
+
+@inline
+def _touched_count(graph: Graph, node: int) -> int:
+    return 1 if graph.words == 1 else int(graph.nodes[node]["touched"])
+
+
+@inline
+def _touched_word(graph: Graph, node: int, index: int) -> int:
+    return 0 if graph.words == 1 else int(graph.touches[node, index])
+
+
+@inline
+def is_spent(graph: Graph, state: Ints, node: int) -> bool:
+    """Whether the node's move would change nothing any more."""
+    unset = graph.nodes[node]["flags"] & REPEATS
+    for index in range(_touched_count(graph, node)):
+        word = _touched_word(graph, node, index)
+        unset |= graph.opens[node, word] & ~state[BITS + word]
+    return bool(unset == 0)
+
+
+@inline
+def is_allowed(graph: Graph, state: Ints, node: int) -> bool:
+    """Whether the node's prerequisites hold."""
+    unmet = 0
+    if graph.nodes[node]["flags"] & CONDITIONAL:
+        for index in range(_touched_count(graph, node)):
+            word = _touched_word(graph, node, index)
+            unmet |= graph.conditions[node, NEEDS, word] & ~state[BITS + word]
+            unmet |= graph.conditions[node, BARS, word] & state[BITS + word]
+    return unmet == 0
+
+
+@inline
+def is_standing(graph: Graph, state: Ints, node: int) -> bool:
+    return not is_spent(graph, state, node) and is_allowed(graph, state, node)
+
+
+@inline
+def present_form(graph: Graph, state: Ints, node: int) -> int:
+    first = graph.nodes[node]["monster"]
+    form = first + graph.nodes[node]["upgrades"]
+    while form > first and not has(state[BITS:], graph.monsters[form]["after"]):
+        form -= 1
+    return int(form)
+
+
+@inline
+def coin_price(graph: Graph, state: Ints, node: int) -> int:
+    return int(graph.nodes[node]["coin_price"] + graph.nodes[node]["price_rise"] * (state[KEYS] >> PURCHASE_SHIFT))
+
+
+@inline
+def hp_cost(graph: Graph, state: Ints, node: int) -> int:
+    """The HP that a standing node costs, or IMPOSSIBLE if the hero cannot hurt it or pay for it."""
+    details = graph.nodes[node]
+    if details["monster"] >= 0:
+        stats = state[STATS]
+        monster = graph.monsters[present_form(graph, state, node)]
+        return damage(monster, state[HP], stats & STAT_MASK, (stats >> STAT_BITS) & STAT_MASK, stats >> 2 * STAT_BITS)
+    if ((state[KEYS] | KEY_GUARD) - details["key_price"]) & KEY_GUARD != KEY_GUARD:
+        return IMPOSSIBLE
+    if details["price_rise"]:
+        return 0 if state[COINS] & COIN_MASK >= coin_price(graph, state, node) else IMPOSSIBLE
+    return 0 if ((state[COINS] | COIN_GUARD) - details["coin_price"]) & COIN_GUARD == COIN_GUARD else IMPOSSIBLE
+
+
+@inline
+def legal_cost(graph: Graph, state: Ints, node: int) -> int:
+    """As `hp_cost`, for any node."""
+    if has(state[BITS:], node) and is_standing(graph, state, node):
+        return hp_cost(graph, state, node)
+    return IMPOSSIBLE
+
+
+@inline
+def receive(state: Ints, gain: Ints) -> None:
+    state[HP] += gain[HP]
+    state[STATS] += gain[STATS]
+    state[KEYS] += gain[KEYS]
+    state[COINS] += gain[COINS]
+
+
+@inline
+def _multiply(graph: Graph, state: Ints, node: int) -> None:
+    numerator, denominator = graph.nodes[node]["numerator"], graph.nodes[node]["denominator"]
+    state[HP] = state[HP] * numerator // denominator
+    if graph.nodes[node]["flags"] & SCALES_STATS:
+        for shift in (0, STAT_BITS):
+            stat = (state[STATS] >> shift) & STAT_MASK
+            state[STATS] += (stat * numerator // denominator - stat) << shift
+
+
+@inline
+def _is_last_monster(graph: Graph, state: Ints, node: int) -> bool:
+    alive = 0
+    for word in range(graph.words):
+        alive |= graph.masks[MUST_DIE, word] & ~state[BITS + word] & ~graph.opens[node, word]
+    return alive == 0
+
+
+@inline
+def play(graph: Graph, state: Ints, node: int, cost: Int) -> bool:
+    """Make a legal move in place. Returns whether it reached a room with items."""
+    details = graph.nodes[node]
+    state[HP] -= cost
+    if details["monster"] >= 0:
+        state[COINS] += graph.monsters[present_form(graph, state, node)]["reward"]
+    else:
+        state[COINS] -= coin_price(graph, state, node)
+        state[KEYS] -= details["key_price"]
+        if details["flags"] & SCALES:
+            _multiply(graph, state, node)
+    receive(state, graph.gains[node])
+
+    if graph.clear_all and _is_last_monster(graph, state, node):
+        # The game ends at once, so what lay behind this monster stays there.
+        for word in range(graph.words):
+            state[BITS + word] |= graph.masks[MUST_DIE, word]
+        state[BITS + (graph.won >> 6)] |= 1 << (graph.won & 63)
+        return False
+
+    found = False
+    for index in range(_touched_count(graph, node)):
+        word = _touched_word(graph, node, index)
+        rooms = graph.opens[node, word] & ~state[BITS + word] & graph.masks[ROOMS, word]
+        state[BITS + word] |= graph.opens[node, word]
+        while rooms:
+            receive(state, graph.gains[64 * word + trailing_zeros(rooms)])
+            rooms = without_lowest(rooms)
+            found = True
+    return found
+
+
+@inline
+def _has_keys_to_spare(graph: Graph, state: Ints, door: int) -> bool:
+    """Whether the keys held open every shut door of this one's colour."""
+    price = graph.nodes[door]["key_price"]
+    left = (state[KEYS] | KEY_GUARD) - price
+    other = graph.nodes[door]["next_door"]
+    while other != door:
+        if not (has(state[BITS:], other) and is_spent(graph, state, other)):
+            left -= price
+            if left & KEY_GUARD != KEY_GUARD:
+                return False
+        other = graph.nodes[other]["next_door"]
+    return True
+
+
+@inline
+def is_automatic(graph: Graph, state: Ints, node: int, cost: int) -> bool:
+    """Whether a survivable move is proven to lose nothing, so that no alternative needs a look."""
+    flags = graph.nodes[node]["flags"]
+    if flags & SPARE_KEY:
+        return _has_keys_to_spare(graph, state, node)
+    if flags & AUTOMATIC and cost <= graph.nodes[node]["least_cost"]:
+        return covers(state[BITS:], graph.conditions[node, HAZARDS], graph.words)
+    return False
+
+
+@inline
+def next_automatic(graph: Graph, state: Ints) -> int:
+    """The first automatic move, or -1."""
+    if has_won(graph, state):
+        return -1
+    for word in range(graph.words):
+        near = state[BITS + word] & graph.masks[NODES, word]
+        while near:
+            node: int = 64 * word + trailing_zeros(near)
+            near = without_lowest(near)
+            if graph.nodes[node]["flags"] & (AUTOMATIC | SPARE_KEY) and is_standing(graph, state, node):
+                cost = hp_cost(graph, state, node)
+                if cost < state[HP] and is_automatic(graph, state, node, cost):
+                    return node
+    return -1
+
+
+@inline
+def settle(graph: Graph, state: Ints) -> None:
+    """Make every automatic move."""
+    while True:
+        node = next_automatic(graph, state)
+        if node < 0:
+            return
+        play(graph, state, node, hp_cost(graph, state, node))
+
+
+@kernel
+def list_costs(graph: Graph, state: Ints, costs: Ints) -> None:
+    """What each node would cost if it were in reach."""
+    for node in range(len(costs)):
+        costs[node] = hp_cost(graph, state, node)

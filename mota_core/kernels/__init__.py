@@ -1,1 +1,0 @@
-"""Numba kernels: arrays in, arrays out. Nothing here allocates, so no call pays for reference counting."""

@@ -1,0 +1,1 @@
+"""Tools for designing floors: reference agents, checks, the generator and the thesis's own search."""

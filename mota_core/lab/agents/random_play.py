@@ -1,0 +1,74 @@
+"""Random play: uniform over the survivable moves, with pickups and free fights automatic."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mota_core.encoding.board import Board
+from mota_core.engine.layout import HP, Ints
+from mota_core.engine.replay import COST, STATE
+from mota_core.fingerprint import digest
+from mota_core.game.limits import most_purchases
+from mota_core.game.pieces import Kind
+from mota_core.lab.agents import random_play_kernels
+from mota_core.search.backward import whole_table
+
+_MOVES_AT_ONCE = 1 << 18
+
+
+class Games(NamedTuple):
+    ends: Ints  # each game's last state
+    turns: Ints  # each game's moves with the HP after each, and then -1
+
+    def listed(self) -> Iterator[list[int]]:
+        return (moves[: moves.index(-1)] for moves in self.turns[:, :, 0].tolist())
+
+
+def habitual_player(board: Board) -> random_play_kernels.Player:
+    nodes, roles = board.floor.nodes, {Kind.COLLECT: random_play_kernels.PICKUP, Kind.FIGHT: random_play_kernels.FIGHT}
+    return random_play_kernels.Player(
+        roles=np.array(
+            [random_play_kernels.CHOICE if n.wins else roles.get(n.kind, random_play_kernels.CHOICE) for n in nodes],
+            np.int64,
+        ),
+        has_passages=int(any(node.kind == Kind.PASSAGE for node in nodes)),
+        done=np.zeros(board.graph.words, np.int64),
+        choices=np.zeros(len(nodes), np.int64),
+    )
+
+
+def new_generator(seed: int) -> Ints:
+    return np.array([int(digest(seed), 16) >> 1], np.int64)
+
+
+def random_games(board: Board, games: int, seed: int) -> Iterator[Games]:
+    """In batches, so that any number fits in memory."""
+    player, longest = habitual_player(board), len(board.floor.nodes) + most_purchases(board.floor) + 1
+    generator, batch = new_generator(seed), max(1, _MOVES_AT_ONCE // longest)
+    for first in range(0, games, batch):
+        count = min(batch, games - first)
+        played = Games(np.empty((count, len(board.start)), np.int64), np.empty((count, longest, 2), np.int64))
+        random_play_kernels.play_at_random(board.graph, player, board.start, generator, *played)
+        yield played
+
+
+def chance_of_winning(board: Board, max_states: int) -> float | None:
+    """Exact but for rounding, or None past the budget. Lost states are dropped, which is what makes it feasible."""
+    table, player = whole_table(board, max_states), habitual_player(board)
+    states, chances, won, visited = board.start[None].copy(), np.ones(1), 0.0, 0
+    while len(states):
+        random_play_kernels.follow_habit(board.graph, player, states)
+        states, which = np.unique(states, axis=0, return_inverse=True)
+        chances = np.bincount(which.ravel(), chances).astype(float)
+        won += float(chances[board.has_won(states)].sum())
+        if table:
+            winnable = table.values(states) > 0
+            states, chances = states[winnable], chances[winnable]
+        options = board.options(states)
+        options = options[options[:, COST] < states[options[:, STATE], HP]]
+        if (visited := visited + len(options) * -(-len(board.start) // 10)) > max_states:
+            return None
+        chances = chances[options[:, STATE]] / np.bincount(options[:, STATE])[options[:, STATE]]
+        states = board.results(states, options)
+    return min(won, 1.0)

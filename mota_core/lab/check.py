@@ -1,0 +1,121 @@
+"""The four design targets: one winning set, small slack, the heuristic fails, and random play fails."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.encoding.board import Board
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+from mota_core.game.limits import check_floor
+from mota_core.lab.agents.play import play
+from mota_core.values.loss_proof import why_no_win
+from mota_core.values.optimal_route import annotate_route
+from mota_core.values.sweep import Sweep, winnable_hp
+from mota_core.values.valuer import Valuer
+from mota_core.values.winning_sets import WinningSets, find_winning_sets, nodes_of
+
+MAX_SLACK = 15
+RANDOM_GAMES = 500
+_SETS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How a winning set differs from the best one."""
+
+    final_hp: int
+    adds: list[str]
+    omits: list[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    """None stands for unknown, or for what a floor without a win does not have."""
+
+    floor: str
+    start_hp: int
+    optimum: int | None
+    upper_bound: int
+    targets: dict[str, bool | None]
+    winning_sets: int | None
+    optimal_sets: int | None
+    other_sets: list[Difference]
+    states: int
+    critical: int | None
+    forced: int | None
+    lose_share: float | None
+    heuristic_hp: int
+    random_wins: int
+    random_win_chance: float | None
+    lowest_winnable_hp: int | None
+    suggested_hp: int | None
+    why_no_win: str | None
+
+
+def start_hps(floor: Floor, max_slack: int, max_states: int) -> tuple[int | None, int | None]:
+    """The lowest start HP that wins, and the highest with one winning set and little slack."""
+    with suppress(InputError):  # past the budget
+        if (base := winnable_hp(floor, max_states)) and (
+            swept := Sweep(floor, base + max_slack, max_states)
+        ).is_complete:
+            lowest = swept.lowest()
+            rows = map(swept.row, range(lowest, min(lowest, base) + max_slack + 1))
+            tight = (row.start_hp for row in rows if row.winning_sets == 1 and row.upper_bound <= max_slack)
+            return lowest, max(tight, default=None)
+    return None, None
+
+
+def _differences(board: Board, found: WinningSets) -> list[Difference]:
+    def named(nodes: set[int]) -> list[str]:
+        return [f"{board.floor.nodes[node].name} {board.floor.nodes[node].at}" for node in sorted(nodes)]
+
+    best, *others = (nodes_of(board, obstacles) for obstacles in found.sets[: _SETS_SHOWN + 1])
+    ends = found.final_hp[1:].tolist()
+    return [Difference(hp, named(other - best), named(best - other)) for other, hp in zip(others, ends, strict=False)]
+
+
+def _total(flags: list[bool | None]) -> int | None:
+    return None if None in flags or not flags else flags.count(True)
+
+
+def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELINE_BUDGET) -> Check:
+    """Measure a floor against the design targets. The slack is the optimum: what a perfect player can spare."""
+    board = Board(check_floor(floor))
+    valuer = Valuer.solve(board, max_states)
+    root = valuer.root
+    found = find_winning_sets(board, max_states) if root.exact else None
+    found = found if found and found.final_hp.max(initial=0) == root.low else None
+    sets = len(found.sets) if found else None if root.high else 0
+    steps = [step for step in annotate_route(valuer) if not step.automatic]
+    shares = [
+        step.n_losing / (step.n_options - 1) for step in steps if step.n_losing is not None and step.n_options > 1
+    ]
+    heuristic, random = play(floor), play(floor, "random", RANDOM_GAMES, max_states=max_states)
+    lowest, suggested = start_hps(floor, max_slack, max_states) if root.exact else (None, None)
+    targets = {
+        "one_winning_set": None if sets is None else sets == 1,
+        "small_slack": 0 < root.low <= max_slack if root.exact or root.low > max_slack else None,
+        "heuristic_fails": not heuristic.wins,
+        "random_play_fails": not random.wins,
+    }
+    return Check(
+        floor.name,
+        floor.hero.hp,
+        root.low or None,
+        root.high,
+        targets,
+        winning_sets=sets,
+        optimal_sets=int((found.final_hp == root.low).sum()) if found else sets,
+        other_sets=_differences(board, found) if found and root.low else [],
+        states=found.states if found else root.states,
+        critical=_total([step.critical for step in steps]),
+        forced=_total([step.forced for step in steps]),
+        lose_share=sum(shares) / len(shares) if shares and all(s.n_losing is not None for s in steps) else None,
+        heuristic_hp=round(heuristic.mean_final_hp),
+        random_wins=random.wins,
+        random_win_chance=random.win_chance,
+        lowest_winnable_hp=lowest,
+        suggested_hp=suggested,
+        why_no_win=None if root.high else why_no_win(board, board.start),
+    )

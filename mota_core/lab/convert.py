@@ -1,0 +1,74 @@
+"""Translates between the floor formats, and writes the state of an episode out as a floor."""
+
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mota_core.formats.floors.numeric import read_numeric
+from mota_core.formats.floors.write_drawn import check_unscripted, write_drawn
+from mota_core.formats.floors.write_numeric import write_numeric
+from mota_core.game.episode import Episode
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+from mota_core.game.pieces import Kind
+
+
+def save_floor(floor: Floor, path: str | os.PathLike[str]) -> list[str]:
+    """Write a drawn floor (`.toml`) or a numeric one (`.txt`). Returns the names that the format could not keep.
+
+    Raises `InputError`, and writes nothing, if the format cannot hold something that matters to play.
+    """
+    target, lost = Path(path), []
+    try:
+        if target.suffix.lower() == ".toml":
+            text = write_drawn(floor)
+        elif target.suffix.lower() == ".txt":
+            text = write_numeric(floor)
+            pairs = zip(floor.nodes, read_numeric(text, floor.name).nodes, strict=True)
+            lost = sorted({ours.name for ours, theirs in pairs if ours.name != theirs.name})
+        else:
+            raise InputError("the name must end in .toml for a drawn floor, or .txt for a numeric one")
+    except InputError as error:
+        raise InputError(f"{target}: {error}", error.code) from None
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_text(text, encoding="utf-8")
+    return lost
+
+
+def floor_at_turn(episode: Episode, floor: Floor, turn: int) -> Floor:
+    """The game after that turn, or at its start for turn 0, as a floor with the same value."""
+    from mota_core.analysis.replaying import replay_episodes
+    from mota_core.encoding.board import Board
+    from mota_core.engine.replay import NODE
+    from mota_core.values.state import State
+
+    check_unscripted(floor)
+    board = Board(floor)
+    replayed = replay_episodes(board, [episode])
+    numbers = [played.number if played else 0 for played in replayed.turns]
+    if turn not in numbers:
+        cause = f"; at turn {found.turn} {found.message}" if (found := replayed.divergences.get(0)) else ""
+        raise InputError(f"{episode.id} replays turns 0 to {numbers[-1]}, not {turn}{cause}")
+    state = State(board, replayed.states[row := numbers.index(turn)])
+    if state.won or state.hero.hp <= 0:
+        raise InputError(f"{episode.id}: the game is over after turn {turn}; choose an earlier one")
+    played = [floor.nodes[node] for node in replayed.moves[1 : row + 1, NODE].tolist() if node >= 0]
+    purchases = sum(node.kind == Kind.SHOP for node in played)
+    nodes = tuple(
+        replace(node, price=node.price._replace(gold=node.price.gold + purchases * node.price_rise))
+        for index, node in enumerate(floor.nodes)
+        if not state.is_cleared(index)
+    )
+    start = next((node.at for node in reversed(played) if node.leaves), floor.start)
+    return replace(floor, nodes=nodes, hero=state.hero, start=start)
+
+
+def load_turn(
+    log: str | os.PathLike[str], turn: int, *, episode: str | None = None, floors: str | os.PathLike[str] | None = None
+) -> Floor:
+    """The state after a turn of a logged episode, as a floor. `floors` is the folder for a log without a map."""
+    from mota_core.analysis.single import Lookup, load_episode
+
+    loaded = load_episode(Path(log), Lookup(Path(floors) if floors else None), episode)
+    return floor_at_turn(loaded.episode, loaded.floor, turn)

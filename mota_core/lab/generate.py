@@ -1,0 +1,92 @@
+"""Generates floors. For tight ones it runs the design loop: solve, set the start HP, try the agents, change a tile."""
+
+import math
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.encoding.board import Board
+from mota_core.engine.layout import Ints
+from mota_core.game.floor import Floor
+from mota_core.lab import nine_rooms_kernels
+from mota_core.lab.agents.heuristic import heuristic_game
+from mota_core.lab.agents.random_play import chance_of_winning, random_games
+from mota_core.lab.check import MAX_SLACK, RANDOM_GAMES, start_hps
+from mota_core.lab.nine_rooms import accepted_layouts, floor_of
+from mota_core.lab.nine_rooms_kernels import BOSS, DOOR, FIRST_GUARD, FIRST_MONSTER, GROUND, SIDE, START, WALL
+from mota_core.values.solve import solve
+
+_RARE = 2e-5  # so that 500 random games, whatever their seed, all but surely lose
+_CHANGES_PER_DRAFT = 60
+_ON_WALLS = np.array([3 in (cell % SIDE % 4, cell // SIDE % 4) for cell in range(START)])
+
+
+def _changed(tiles: Ints, rng: Random) -> Ints:
+    """Another guard in a gap, or something in a room moved to another place."""
+    tiles, board = tiles.copy(), tiles[:START]
+    if rng.random() < 0.5:
+        guard = rng.randrange(FIRST_MONSTER, FIRST_MONSTER + nine_rooms_kernels.MONSTER_KINDS)
+        gap = rng.choice(np.flatnonzero(_ON_WALLS & (board != WALL)).tolist())
+        tiles[gap] = rng.choice(
+            [FIRST_GUARD, FIRST_GUARD + 1] if _borders_lair(board, gap) else [int(DOOR), guard, guard]
+        )
+        return tiles
+    lair = _room(int(board.argmax()))
+    source = rng.choice(np.flatnonzero(~_ON_WALLS & (board != GROUND) & (board != BOSS)).tolist())
+    free = (cell for cell in np.flatnonzero(~_ON_WALLS & (board == GROUND)).tolist() if cell != tiles[START])
+    target = rng.choice([cell for cell in free if _room(cell) not in (lair, _room(int(tiles[START])))])
+    tiles[source], tiles[target] = GROUND, tiles[source]
+    return tiles
+
+
+def _room(cell: int) -> tuple[int, int]:
+    return cell % SIDE // 4, cell // SIDE // 4
+
+
+def _borders_lair(board: Ints, gap: int) -> bool:
+    step = 1 if gap % SIDE % 4 == 3 else SIDE
+    return _room(int(board.argmax())) in (_room(gap - step), _room(gap + step))
+
+
+def _tightened(tiles: Ints, name: str) -> tuple[float, Floor]:
+    """The layout at its best start HP, and how far it then is from the targets: 0 if it meets them."""
+    floor = floor_of(tiles, name)
+    _, hp = start_hps(floor, MAX_SLACK, PIPELINE_BUDGET)
+    if hp is None:
+        return math.inf, floor
+    board = Board(floor := floor.with_hp(hp))
+    distance = max(0.0, math.log((chance_of_winning(board, PIPELINE_BUDGET) or 1) / _RARE))
+    if not distance:
+        lucky = any(board.has_won(games.ends).any() for games in random_games(board, RANDOM_GAMES, 0))
+        distance += lucky or any(state.won for _, state in heuristic_game(board))
+    return distance, floor
+
+
+def _tight_floor(drafts: Iterator[tuple[Ints, int]], rng: Random, name: str) -> Floor:
+    while True:
+        tiles, _ = next(drafts)
+        distance, floor = _tightened(tiles, name)
+        for _ in range(_CHANGES_PER_DRAFT if distance < math.inf else 0):
+            if not distance:
+                return floor
+            trial = _changed(tiles, rng)
+            if (found := _tightened(trial, name))[0] <= distance:
+                tiles, (distance, floor) = trial, found
+
+
+def generate(count: int, seed: int = 0, *, tight: bool = False) -> Iterator[tuple[Floor, int]]:
+    """Nine-room floors with an optimum of 1 to 250, or `tight` ones that meet all four design targets.
+
+    Each comes with its optimum.
+    """
+    drafts, rng = accepted_layouts(seed), Random(seed)
+    for number in range(1, count + 1):
+        name = f"{'tight' if tight else 'gen'}{seed}_{number:0{max(2, len(str(count)))}}"
+        if tight:
+            floor = _tight_floor(drafts, rng, name)
+            yield floor, solve(floor).upper_bound
+        else:
+            tiles, optimum = next(drafts)
+            yield floor_of(tiles, name), optimum

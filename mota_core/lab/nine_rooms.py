@@ -1,0 +1,82 @@
+"""Nine-room layouts, after the thesis's generator and with the tables and the hero of its simple floor."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mota_core.encoding.packing import pack, pack_monsters
+from mota_core.engine import layout
+from mota_core.engine.layout import Graph, Ints
+from mota_core.formats.floors.builder import FloorBuilder, amounts
+from mota_core.formats.floors.numeric import ITEMS, place_tile
+from mota_core.game.floor import Floor
+from mota_core.game.pieces import Ability, Position, Resources, make_monster
+from mota_core.lab import nine_rooms_kernels
+from mota_core.lab.agents.random_play import new_generator
+from mota_core.lab.nine_rooms_kernels import (
+    BLUE_GEM,
+    BLUE_POTION,
+    KEY,
+    MOST_OBSTACLES,
+    RED_GEM,
+    RED_POTION,
+    SIDE,
+    START,
+)
+from mota_core.search.forward import new_scratch
+
+HERO = Resources(hp=470, atk=9, defense=4)
+HIGHEST_OPTIMUM = 250
+_ITEM_VALUES = {int(RED_GEM): 1, int(BLUE_GEM): 1, int(RED_POTION): 75, int(BLUE_POTION): 200}
+_MONSTERS = {
+    201: make_monster(50, 7, 3),
+    202: make_monster(70, 11, 1),
+    203: make_monster(45, 5, 5, abilities=[Ability.MAGIC]),
+    204: make_monster(80, 10, 5),
+    205: make_monster(100, 17, 2),
+    299: make_monster(50, 20, 12),
+}
+
+
+def floor_of(tiles: Ints, name: str) -> Floor:
+    builder = FloorBuilder(1, SIDE, SIDE)
+    for cell, tile in enumerate(tiles[:START].tolist()):
+        if tile:
+            place_tile(builder, Position(0, cell % SIDE, cell // SIDE), tile, _ITEM_VALUES, _MONSTERS)
+    y, x = divmod(int(tiles[START]), SIDE)
+    return builder.build(name, HERO, Position(0, x, y))
+
+
+def new_bench() -> nine_rooms_kernels.Bench:
+    def zeros(*shape: int) -> Ints:
+        return np.zeros(shape, np.int64)
+
+    count, masks, item_gains = MOST_OBSTACLES, zeros(4, 1), zeros(100, layout.AMOUNTS)
+    masks[layout.NODES], masks[layout.ROOMS] = (1 << count) - 1, -1 << count + 1
+    graph = Graph(
+        *(1, count, 1, 0, 0),
+        nodes=np.zeros(count, layout.NODE),
+        monsters=pack_monsters(list(_MONSTERS.values())),
+        opens=zeros(count, 1),
+        conditions=zeros(count, 3, 1),
+        touches=zeros(count, 1),
+        gains=zeros(64, layout.AMOUNTS),
+        masks=masks,
+        outlook=zeros(65, 2),
+    )
+    item_gains[KEY] = pack(Resources(yellow=1))
+    for tile, value in _ITEM_VALUES.items():
+        item_gains[tile] = pack(amounts(**{ITEMS[tile][1]: value}))
+    hero = np.array([*pack(HERO), 0, 0], np.int64)
+    return nine_rooms_kernels.Bench(
+        graph, new_scratch(graph), hero, item_gains, zeros(START), zeros(START), zeros(4096, len(hero))
+    )
+
+
+def accepted_layouts(seed: int) -> Iterator[tuple[Ints, int]]:
+    """Without end: each layout whose optimum is from 1 to HIGHEST_OPTIMUM, and that optimum."""
+    generator, bench, tiles = new_generator(seed), new_bench(), np.zeros(START + 1, np.int64)
+    while True:
+        nine_rooms_kernels.draw(generator, tiles, bench.stack)
+        if 1 <= (optimum := nine_rooms_kernels.optimum_of(bench, tiles, HIGHEST_OPTIMUM)) <= HIGHEST_OPTIMUM:
+            yield tiles.copy(), optimum

@@ -1,0 +1,1 @@
+"""Finds good routes, without proof, where exact search is too large."""

@@ -1,0 +1,156 @@
+"""Plays an agenda: an order of targets, and a queue of purchases for gold and another for EXP.
+
+A target that cannot be taken yet waits until it can. The head of each queue is bought as soon as it is affordable.
+Potions, keys and HP are taken only when a target needs them. HP that is still missing is borrowed, and counted as debt.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mota_core.engine.bits import has, trailing_zeros, without_lowest
+from mota_core.engine.jit import helper, inline
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, PARENT, Graph, Int, Ints
+from mota_core.engine.moves import has_won, hp_cost, is_allowed, is_spent, is_standing, legal_cost, play
+
+QUEUES = 2
+# An entry of the order is a node and these flags, for what to do just before it.
+SELL_KEYS, CASH_IN = 1 << 20, 1 << 21
+NODE_MASK = SELL_KEYS - 1
+# A walk is a state, a bit set of the nodes taken, and last of all these columns.
+DEBT, HEADS, LOGGED = PARENT, -3, -1
+EXTRA_COLUMNS = QUEUES + 1
+_FREE, _ANY_AMOUNT = np.int64(0), np.int64(0)
+_LOANS_PER_FIGHT = 64  # a vampire takes its share of each
+
+
+class Course(NamedTuple):
+    start: Ints
+    potions: Ints  # a bit set of nodes
+    hp_offers: Ints  # the best rate first
+    key_offers: Ints
+    key_sales: Ints
+    queueable: Ints  # [queue, index]: a count, and then the nodes that it may hold
+    milestones: Ints  # nodes before which cashing in may pay
+
+
+class Agenda(NamedTuple):
+    order: Ints
+    queues: Ints  # [queue, index]: a length, and then nodes
+
+
+class Walker(NamedTuple):
+    walk: Ints
+    log: Ints  # every move made
+
+
+@inline
+def _take(graph: Graph, walker: Walker, node: int, cost: Int) -> None:
+    walk = walker.walk
+    play(graph, walk, node, cost)
+    walk[BITS + graph.words + (node >> 6)] |= 1 << (node & 63)
+    walker.log[walk[LOGGED]] = node
+    walk[LOGGED] += 1
+
+
+@helper
+def take_if_possible(graph: Graph, walker: Walker, node: int) -> bool:
+    """For a node that costs no HP."""
+    if legal_cost(graph, walker.walk, node) != 0:
+        return False
+    _take(graph, walker, node, _FREE)
+    return True
+
+
+@inline
+def _best_potion(graph: Graph, course: Course, walk: Ints, wanted: Int) -> int:
+    """The smallest in reach that gives enough, else the largest, else -1."""
+    best, best_hp = -1, 0
+    for word in range(len(course.potions)):
+        near = course.potions[word] & walk[BITS + word] & ~walk[BITS + graph.words + word]
+        while near:
+            node: int = 64 * word + trailing_zeros(near)
+            near = without_lowest(near)
+            hp = graph.gains[node, HP]
+            if (hp > best_hp if best_hp < max(1, wanted) else wanted <= hp < best_hp) and is_standing(
+                graph, walk, node
+            ):
+                best, best_hp = node, hp
+                if wanted == _ANY_AMOUNT:
+                    return best
+    return best
+
+
+@helper
+def heal(graph: Graph, course: Course, walker: Walker, wanted: Int) -> bool:
+    """Take one potion, or else buy HP once."""
+    potion = _best_potion(graph, course, walker.walk, wanted)
+    if potion >= 0 and take_if_possible(graph, walker, potion):
+        return True
+    index = 0
+    while index < len(course.hp_offers) and not take_if_possible(graph, walker, course.hp_offers[index]):
+        index += 1
+    return index < len(course.hp_offers)
+
+
+@helper
+def cash_in(graph: Graph, course: Course, walker: Walker, entry: int) -> None:
+    node = entry & NODE_MASK
+    for sale in course.key_sales:
+        if entry & SELL_KEYS and not graph.nodes[node]["key_price"]:
+            while take_if_possible(graph, walker, sale):
+                pass
+    while entry & CASH_IN and _best_potion(graph, course, walker.walk, _ANY_AMOUNT) >= 0:
+        heal(graph, course, walker, _ANY_AMOUNT)
+    for offer in course.hp_offers:
+        while entry & CASH_IN and take_if_possible(graph, walker, offer):
+            pass
+
+
+@inline
+def shop(graph: Graph, agenda: Agenda, walker: Walker) -> None:
+    walk = walker.walk
+    for queue in range(QUEUES):
+        while walk[HEADS + queue] < agenda.queues[queue, 0]:
+            node = agenda.queues[queue, walk[HEADS + queue] + 1]
+            if legal_cost(graph, walk, node) == 0:
+                _take(graph, walker, node, _FREE)
+            elif not is_spent(graph, walk, node):
+                break
+            walk[HEADS + queue] += 1
+
+
+@inline
+def attempt(graph: Graph, course: Course, walker: Walker, entry: int) -> bool:
+    """Whether the entry is now dealt with."""
+    walk, node = walker.walk, entry & NODE_MASK
+    if not has(walk[BITS:], node):
+        return False
+    if is_spent(graph, walk, node):
+        return True
+    if not is_allowed(graph, walk, node):
+        return False
+    cost = hp_cost(graph, walk, node)
+    if cost == IMPOSSIBLE and graph.nodes[node]["key_price"]:
+        for offer in course.key_offers:
+            if graph.gains[offer, KEYS] & graph.nodes[node]["key_price"] and take_if_possible(graph, walker, offer):
+                cost = hp_cost(graph, walk, node)
+                break
+    if cost == IMPOSSIBLE:
+        return False
+    if entry > node:
+        cash_in(graph, course, walker, entry)
+        cost = hp_cost(graph, walk, node)
+    loans = 0
+    while walk[HP] <= cost < IMPOSSIBLE and loans < _LOANS_PER_FIGHT:
+        missing = cost + 1 - walk[HP]
+        if loans or not heal(graph, course, walker, missing):
+            walk[HP] += missing
+            walk[DEBT] += missing
+            loans += 1
+        cost = hp_cost(graph, walk, node)
+    if cost >= walk[HP]:
+        return False
+    if not has_won(graph, walk) and not is_spent(graph, walk, node):
+        _take(graph, walker, node, cost)
+    return True

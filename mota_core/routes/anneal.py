@@ -1,0 +1,130 @@
+"""Improves a route by annealing. The route it starts from need not be legal, or even win."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mota_core.encoding.board import NO_ROUTE, Board, Route
+from mota_core.encoding.packing import bit_set, is_set, pack_bits
+from mota_core.encoding.pruning import ANNEALING
+from mota_core.engine.jit import worker_for
+from mota_core.engine.layout import HP, Ints
+from mota_core.game.floor import Node
+from mota_core.game.limits import most_purchases
+from mota_core.game.pieces import Kind, Resources
+from mota_core.routes import agenda, anneal_kernels
+from mota_core.routes.anneal_kernels import BEST, BEST_HP, CURRENT, DEBT_PRICE, STEPS, TEMPERATURE, TRIAL, Chain
+
+CHAINS = 4  # fixed, so that the result is the same for any number of threads
+_ROUNDS = 100
+_ROUNDS_BETWEEN_CULLS = 10
+_PADDING = 16  # keeps two threads off each other's cache lines
+
+
+def _queue_of(node: Node) -> int | None:
+    return 0 if node.price.gold or node.price_rise else 1 if node.price.exp else None
+
+
+def _is_potion(node: Node) -> bool:
+    plain = node.kind == Kind.COLLECT and not any(node.price) and not node.scale and not node.wins
+    return plain and node.gain.hp > 0 and node.gain == Resources(hp=node.gain.hp)
+
+
+class Annealer:
+    def __init__(self, board: Board, state: Ints, seeds: Sequence[Sequence[int]]) -> None:
+        """`seeds` are routes as nodes of the floor. The chains start from them in turn."""
+        self._board, self._state = board, state
+        encoding = board.encoding(ANNEALING)
+        self._graph, self._plan = encoding.graph, encoding.plan
+        nodes = self._plan.nodes
+        self._targets = [bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None]
+        self._course = self._make_course()
+        size, width, purchases = len(self._targets), len(self._course.start), most_purchases(board.floor) + len(nodes)
+        shapes = [
+            (3, size),
+            (3, agenda.QUEUES, purchases + 2),
+            (2, size // anneal_kernels.MARK_EVERY + 2, width),
+            (4, width),
+        ]
+        shapes += [(size + _PADDING,), (size,), (purchases + _PADDING,), (_PADDING,), (_PADDING,)]
+        self._chains = Chain._make([*(np.zeros((CHAINS, *s), np.int64) for s in shapes), np.ones((CHAINS, _PADDING))])
+        self._chains.generator[:, 0] = np.arange(CHAINS) << 40
+        self._chains.dials[:, DEBT_PRICE] = 10
+        for index in range(CHAINS):
+            self._seed(self._chain(index), seeds[index % len(seeds)])
+
+    def _chain(self, index: int) -> Chain:
+        return Chain._make(array[index] for array in self._chains)
+
+    def _make_course(self) -> agenda.Course:
+        plan, nodes = self._plan, self._plan.nodes
+        offers = [bit for bit, node in enumerate(nodes) if node.kind == Kind.SHOP]
+        queueable = np.zeros((agenda.QUEUES, len(nodes) + 1), np.int64)
+        for queue in range(agenda.QUEUES):
+            members = [bit for bit, node in enumerate(nodes) if _queue_of(node) == queue and not node.monster]
+            queueable[queue, : len(members) + 1] = len(members), *members
+        node_words = len(nodes) // 64 + 1
+        start = self._board.project(ANNEALING, self._state[None])[0]
+        sells_hp = [bit for bit in offers if nodes[bit].gain.hp]
+        turning_points = (
+            bit for bit, index, n in plan.numbered() if n.scale or n.wins or index in plan.hazards.spoilers
+        )
+        lists = (
+            sorted(sells_hp, key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp),
+            [bit for bit in offers if any(nodes[bit].gain.key_counts)],
+            [bit for bit in offers if any(nodes[bit].price.key_counts) and nodes[bit].gain.gold],
+            sorted(set(turning_points) & set(self._targets)),
+        )
+        hp_offers, key_offers, key_sales, milestones = (np.array(bits, np.int64) for bits in lists)
+        potions = pack_bits([bit_set(bit for bit, node in enumerate(nodes) if _is_potion(node))], node_words)[0]
+        walk = np.concatenate([start, np.zeros(node_words + agenda.EXTRA_COLUMNS, np.int64)])
+        return agenda.Course(walk, potions, hp_offers, key_offers, key_sales, queueable, milestones)
+
+    def _seed(self, chain: Chain, route: Sequence[int]) -> None:
+        nodes, bit_of = self._plan.nodes, {index: bit for bit, index, _ in self._plan.numbered()}
+        taken = [bit_of[index] for index in route if index in bit_of]
+        passages = [bit for bit in self._targets if nodes[bit].kind == Kind.PASSAGE]
+        targets = set(self._targets)
+        order = dict.fromkeys(bit for bit in [*passages, *taken, *self._targets] if bit in targets)
+        chain.orders[TRIAL] = [bit | (agenda.CASH_IN | agenda.SELL_KEYS) * nodes[bit].wins for bit in order]
+        for queue in range(agenda.QUEUES):
+            bought = [bit for bit in taken if _queue_of(nodes[bit]) == queue]
+            chain.queues[TRIAL, queue, : len(bought) + 1] = len(bought), *bought
+        self._adopt_trial(chain)
+
+    def _adopt_trial(self, chain: Chain) -> None:
+        verdict, count = anneal_kernels.follow(self._graph, self._course, chain, 0, 0, math.inf)
+        anneal_kernels.adopt(self._graph, chain, 0, count, verdict)
+
+    def run(self, steps: int, hot: float, cold: float, any_win_will_do: bool = False) -> Route:
+        """Cool from `hot` to `cold`, in HP, over `steps` in all. Returns the best win so far."""
+        chains = self._chains
+        job = self._graph, self._course, chains
+        chains.counts[:, STEPS] = steps // (CHAINS * _ROUNDS) + 1
+        for number in range(_ROUNDS if self._targets else 0):
+            if any_win_will_do and chains.counts[:, BEST_HP].any():
+                break
+            chains.dials[:, TEMPERATURE] = hot * (cold / hot) ** (number / _ROUNDS)
+            anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job))
+            if number % _ROUNDS_BETWEEN_CULLS == _ROUNDS_BETWEEN_CULLS - 1:
+                self._replace_the_worst()
+        return self._best_route()
+
+    def _replace_the_worst(self) -> None:
+        merits = [anneal_kernels.merit(self._graph, self._chain(index), CURRENT) for index in range(CHAINS)]
+        worst, best = self._chain(int(np.argmin(merits))), self._chain(int(np.argmax(merits)))
+        worst.orders[TRIAL], worst.queues[TRIAL] = best.orders[CURRENT], best.queues[CURRENT]
+        worst.dials[:] = best.dials
+        self._adopt_trial(worst)
+
+    def _best_route(self) -> Route:
+        chain = self._chain(int(self._chains.counts[:, BEST_HP].argmax()))
+        if not chain.counts[BEST_HP]:
+            return NO_ROUTE
+        chain.orders[TRIAL], chain.queues[TRIAL] = chain.orders[BEST], chain.queues[BEST]
+        self._adopt_trial(chain)
+        end = chain.ends[CURRENT]
+        if end[agenda.DEBT] or not is_set(end, self._graph.won):
+            return NO_ROUTE
+        return self._board.replay_route(ANNEALING, self._state, chain.log[: end[agenda.LOGGED]].tolist(), int(end[HP]))

@@ -1,0 +1,49 @@
+"""A beam search: a quick win, with no promise that it is the best."""
+
+import numpy as np
+
+from mota_core.encoding.board import Board, Route
+from mota_core.encoding.packing import is_set
+from mota_core.encoding.pruning import BEAM
+from mota_core.engine.layout import HP, PARENT, Graph, Ints, Scratch
+from mota_core.engine.replay import COST
+from mota_core.routes import beam_kernels
+from mota_core.search.forward import moves_between, new_scratch
+
+
+def typical_cost(board: Board) -> int:
+    """A yardstick in HP, for weights that have no natural unit: the median potion, or else the median first fight."""
+    amounts = [node.gain.hp for node in board.floor.nodes if node.gain.hp]
+    return max(1, int(np.median(amounts or board.options(board.start[None])[:, COST].tolist() or [1])))
+
+
+def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Ints]:
+    """The children, whose PARENT is the least HP on the way there, and their origins."""
+    count, room = 32 * len(states), -1
+    while count > room:
+        room, children, origins = count, np.empty((count, states.shape[1]), np.int64), np.empty((count, 2), np.int64)
+        count = beam_kernels.branch(graph, states, scratch, children, origins)
+    return children[:count], origins[:count]
+
+
+def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
+    """Keep the `width` most promising states of each depth. Without a win, return the line that got furthest."""
+    graph, unit = board.encoding(BEAM).graph, typical_cost(board)
+    taste = beam_kernels.Taste(key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent)
+    scratch, depths = new_scratch(graph), [board.project(BEAM, state[None])]
+    best_depth, best = 0, depths[0][0] * 0
+    while len(depths[-1]):
+        children, origins = children_of(graph, scratch, depths[-1])
+        children[:, PARENT], by_hp = origins[:, beam_kernels.SOURCE], np.argsort(-children[:, HP], kind="stable")
+        distinct = children[by_hp[np.sort(np.unique(origins[by_hp, beam_kernels.KEY], return_index=True)[1])]]
+        won = is_set(distinct, graph.won)
+        if won.any() and distinct[won][0, HP] > best[HP]:
+            best_depth, best = len(depths), distinct[won][0]
+        distinct, scores = distinct[~won], np.empty((~won).sum(), np.int64)
+        beam_kernels.appraise(graph, taste, distinct, scores)
+        depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
+    moves, child = list[int](), best if best_depth else depths[-2][0]
+    for states in depths[: best_depth or len(depths) - 2][::-1]:
+        moves[:0] = moves_between(graph, states[child[PARENT]], child)
+        child = states[child[PARENT]]
+    return board.replay_route(BEAM, state, moves, int(best[HP]))

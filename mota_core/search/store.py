@@ -1,0 +1,138 @@
+"""A hash table of states that keeps the best HP for each key. It is split into parts, one for each thread."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mota_core.engine.bits import ones, wrapping_sum
+from mota_core.engine.jit import inline, kernel
+from mota_core.engine.layout import BITS, COINS, HP, KEYS, PARENT, PURCHASE_SHIFT, STATS, Int, Ints
+from mota_core.engine.moves import copy_state
+
+# Columns of `Store.tally`, which is wide enough that two threads never share a cache line.
+COUNT, CURSOR, PAIRS, BEST_HP = range(4)
+TALLY_WIDTH = 32
+_ROW_MASK = (1 << 32) - 1
+_TAG_MASK = (1 << 31) - 1
+
+
+class Store(NamedTuple):
+    rows: Ints  # [part, row, column]
+    slots: Ints  # [part, slot]: 31 bits of the hash above the row's number plus one; 0 is empty
+    links: NDArray[np.int32]  # [part, row]: the next row of the same layer, or -1
+    heads: Ints  # [part, layer]: the first row of each layer, or -1
+    tally: Ints
+
+
+@inline
+def _mix(value: int) -> int:
+    value *= -0x61C8864680B583EB
+    return value ^ ((value >> 32) & _ROW_MASK)
+
+
+@inline
+def hash_key(state: Ints, words: Int) -> int:
+    value = wrapping_sum(state[STATS] * 0x2545F4914F6CDD1D, state[KEYS] * 0x5851F42D4C957F2D)
+    value = wrapping_sum(value, state[COINS] * 0x14057B7EF767814F)
+    for word in range(words):
+        value = _mix(wrapping_sum(value, state[BITS + word]))
+    return _mix(value)
+
+
+@inline
+def part_of(hashed: int, parts: int) -> int:
+    return ((hashed & 0xFFFF) * parts) >> 16
+
+
+@inline
+def layer_of(state: Ints, words: Int) -> int:
+    """Every move sets a bit or makes a purchase, so layers in rising order are a topological order."""
+    layer = int(state[KEYS] >> PURCHASE_SHIFT)
+    for word in range(words):
+        layer += ones(state[BITS + word])
+    return layer
+
+
+@inline
+def _same_key(one: Ints, other: Ints, words: Int) -> bool:
+    difference = (one[STATS] ^ other[STATS]) | (one[KEYS] ^ other[KEYS]) | (one[COINS] ^ other[COINS])
+    for word in range(words):
+        difference |= one[BITS + word] ^ other[BITS + word]
+    return bool(difference == 0)
+
+
+@inline
+def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> int:
+    """The slot that holds the state's key, or the empty one where it belongs."""
+    tag, mask = (hashed >> 32) & _TAG_MASK, len(slots) - 1
+    slot = tag & mask
+    while slots[slot]:
+        if slots[slot] >> 32 == tag and _same_key(rows[(slots[slot] & _ROW_MASK) - 1], state, words):
+            break
+        slot = (slot + 1) & mask
+    return slot
+
+
+@inline
+def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
+    """The part and row with the state's key; the row is -1 if there is none."""
+    hashed = hash_key(state, words)
+    part = part_of(hashed, len(store.rows))
+    slot = _slot_for(store.rows[part], store.slots[part], state, hashed, words)
+    return part, (store.slots[part, slot] & _ROW_MASK) - 1
+
+
+@inline
+def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> None:
+    """Add the state, or raise its key's HP. More HP is never worse, so the rest need no search."""
+    rows, slots = store.rows[part], store.slots[part]
+    slot = _slot_for(rows, slots, state, hashed, words)
+    if slots[slot]:
+        known = rows[(slots[slot] & _ROW_MASK) - 1]
+        # Ties go by the parent's hash, not by arrival, so routes are the same for any number of threads.
+        if state[HP] > known[HP] or (state[HP] == known[HP] and state[PARENT] < known[PARENT]):
+            known[HP], known[PARENT] = state[HP], state[PARENT]
+        return
+    row, layer = store.tally[part, COUNT], layer_of(state, words)
+    store.tally[part, COUNT] = row + 1
+    slots[slot] = (((hashed >> 32) & _TAG_MASK) << 32) | (row + 1)
+    copy_state(state, rows[row], words)
+    store.links[part, row] = store.heads[part, layer]
+    store.heads[part, layer] = row
+
+
+@kernel
+def add_states(store: Store, states: Ints, words: Int) -> None:
+    for index in range(len(states)):
+        hashed = hash_key(states[index], words)
+        keep_best(store, part_of(hashed, len(store.rows)), states[index], hashed, words)
+
+
+@kernel
+def find_by_hash(store: Store, hashed: int, words: Int) -> tuple[int, int]:
+    """Follow a back pointer."""
+    part = part_of(hashed, len(store.rows))
+    slots = store.slots[part]
+    slot = (hashed >> 32) & _TAG_MASK & (len(slots) - 1)
+    while slots[slot] and hash_key(store.rows[part, (slots[slot] & _ROW_MASK) - 1], words) != hashed:
+        slot = (slot + 1) & (len(slots) - 1)
+    return part, (slots[slot] & _ROW_MASK) - 1
+
+
+@kernel
+def rehash(old: Ints, new: Ints) -> None:
+    mask = new.shape[1] - 1
+    for part in range(len(old)):
+        for entry in old[part]:
+            if entry:
+                slot = (entry >> 32) & mask
+                while new[part, slot]:
+                    slot = (slot + 1) & mask
+                new[part, slot] = entry
+
+
+@kernel
+def list_layers(states: Ints, layers: Ints) -> None:
+    for index in range(len(states)):
+        layers[index] = layer_of(states[index], states.shape[1] - BITS)

@@ -1,0 +1,132 @@
+"""The states that a search steps to from a given one."""
+
+import numpy as np
+
+from mota_core.engine.bits import meets, pop_lowest, trailing_zeros, without_lowest
+from mota_core.engine.jit import inline, kernel
+from mota_core.engine.layout import (
+    BITS,
+    COINS,
+    HP,
+    NODES,
+    PARENT,
+    SHOPS,
+    WORTH_STOPPING,
+    Graph,
+    Int,
+    Ints,
+    Scratch,
+)
+from mota_core.engine.moves import copy_state, has_won, hp_cost, is_automatic, is_standing, play
+
+NO_TRAIL = np.int64(-1)  # typed, because Numba compiles a callee again for each literal argument
+_STEPS_PER_CHILD = 8
+
+
+@inline
+def _survey(graph: Graph, state: Ints, moves: Ints) -> int:
+    """Return an automatic move, or else -1 with the survivable moves in `moves`."""
+    for word in range(graph.words):
+        near = state[BITS + word] & graph.masks[NODES, word]
+        survivable = 0
+        while near:
+            bit = trailing_zeros(near)
+            near = without_lowest(near)
+            node: int = 64 * word + bit
+            if is_standing(graph, state, node):
+                cost = hp_cost(graph, state, node)
+                if cost < state[HP]:
+                    if is_automatic(graph, state, node, cost):
+                        return node
+                    survivable |= 1 << bit
+        moves[word] = survivable
+    return -1
+
+
+@inline
+def _is_gain(graph: Graph, before: Ints, after: Ints, node: int) -> bool:
+    if graph.nodes[node]["flags"] & WORTH_STOPPING:
+        return True
+    # Gold can wait until a shop is within reach.
+    shops = graph.masks[SHOPS]
+    if not meets(after[BITS:], shops, graph.words):
+        return False
+    return bool(after[COINS] > before[COINS]) or not meets(before[BITS:], shops, graph.words)
+
+
+@inline
+def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> int:
+    """From `path[0]` and its moves in `todo[0]`, follow each chain of gainless obstacles to a gain.
+
+    Returns the number of children, or -1 if the chains are too many to list.
+    """
+    words, capacity = graph.words, len(scratch.children)
+    count = depth = steps = 0
+    while depth >= 0:
+        node = pop_lowest(scratch.todo[depth], words)
+        if node < 0:
+            depth -= 1
+            continue
+        here = scratch.path[depth]
+        if depth and not is_standing(graph, here, node):
+            continue
+        cost = hp_cost(graph, here, node)
+        if cost >= here[HP]:
+            continue
+        steps += 1
+        if count == capacity or steps > _STEPS_PER_CHILD * capacity:
+            return -1
+        child = scratch.children[count]
+        copy_state(here, child, words)
+        found = play(graph, child, node, cost)
+        lowest = min(scratch.lowest[depth], here[HP] - cost)
+        scratch.chain[depth] = node
+        if found or not macros or _is_gain(graph, here, child, node):
+            child[PARENT] = lowest
+            if count == trail_to:
+                for step in range(depth + 1):
+                    scratch.trail[step] = scratch.chain[step]
+                scratch.trail[depth + 1] = -1
+            count += 1
+        else:
+            # Only what this obstacle uncovered: anything else could have been done first, at no more cost.
+            depth += 1
+            copy_state(child, scratch.path[depth], words)
+            scratch.lowest[depth] = lowest
+            for word in range(words):
+                scratch.todo[depth, word] = child[BITS + word] & ~here[BITS + word] & graph.masks[NODES, word]
+    return count
+
+
+@inline
+def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
+    """Fill `scratch.children` and count them. Leave the moves to child `trail_to` in `scratch.trail`."""
+    here = scratch.path[0]
+    copy_state(state, here, graph.words)
+    lowest, automatic, macros = here[HP], 0, graph.macros
+    while not has_won(graph, here):
+        node = _survey(graph, here, scratch.todo[0])
+        if node >= 0:
+            cost = hp_cost(graph, here, node)
+            lowest = min(lowest, here[HP] - cost)
+            play(graph, here, node, cost)
+            scratch.trail[automatic] = node
+            automatic += 1
+        elif automatic:
+            break
+        else:
+            scratch.lowest[0] = lowest
+            count = _walk_chains(graph, scratch, macros, trail_to)
+            if count >= 0:
+                return count
+            macros = 0  # an open field of monsters has too many chains, and single moves are exact too
+    scratch.trail[automatic] = -1
+    copy_state(here, scratch.children[0], graph.words)
+    scratch.children[0, PARENT] = lowest
+    return min(automatic, 1)
+
+
+@kernel
+def list_children(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
+    """`expand` as a call of its own, for callers outside the hottest loop."""
+    return expand(graph, state, scratch, trail_to)

@@ -1,0 +1,1 @@
+"""Tables over a whole corpus: summaries, and differences between runs."""

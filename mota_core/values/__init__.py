@@ -1,0 +1,1 @@
+"""What the other packages ask of the solver. Raw arrays and sentinels go no further up."""

@@ -1,0 +1,167 @@
+"""Brackets for one line of play on a floor that has no whole table. They depend on nothing but the line."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
+from mota_core.engine.layout import HP, Ints
+from mota_core.engine.replay import STATE
+from mota_core.routes.planner import annealed_route, quick_route
+from mota_core.search.backward import build_table
+from mota_core.search.bounds import upper_bounds
+from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.solve import Finding, search_state
+
+LOW, HIGH = range(2)
+_BUDGETS_PER_LINE = 8
+_VISITS_PER_STATE = 30  # where HP changes costs, each query walks the table
+
+
+class Values(NamedTuple):
+    """Brackets as rows of LOW and HIGH. A LOW of 0 means no win is known, a HIGH of 0 that none exists."""
+
+    states: Ints
+    options: Ints
+
+
+def value_line(board: Board, root: Finding, states: Ints, options: Ints, max_states: int) -> Values:
+    """`states` begin with the floor's start, whose value is `root`."""
+    line = _Line(board, root, states, options, max_states)
+    if max_states:
+        line.find_first_hopeless()
+        line.share_a_table()
+        line.search_states(0, len(states))
+        line.find_last_win()
+        line.search_options()
+    return line.values
+
+
+class _Line:
+    """Rows are the states, and then the state after each option."""
+
+    def __init__(self, board: Board, root: Finding, states: Ints, options: Ints, max_states: int) -> None:
+        self._board, self._root, self._count = board, root, len(states)
+        # Where even the start is out of reach, many searches will fail, so each gets less.
+        self._budget, self._purse = max_states if root.exact else max_states // 8 + 1, _BUDGETS_PER_LINE * max_states
+        self._rows = np.concatenate([states, board.results(states, options)])
+        self._turn_of = np.concatenate([np.arange(len(states)), options[:, STATE]])
+        following = states[np.minimum(options[:, STATE] + 1, len(states) - 1)]
+        self._played = np.flatnonzero((self._rows[len(states) :] == following).all(axis=1))
+        self._projected = board.project(OPTIMUM, self._rows)
+        self._searched: dict[bytes, Finding] = {}
+
+        bounds, hp = np.empty(len(self._rows), np.int64), self._rows[:, HP]
+        upper_bounds(board.encoding(OPTIMUM).graph, self._projected, bounds)
+        self._brackets = np.column_stack([hp * board.has_won(self._rows), bounds * (hp > 0)])
+        self.values = Values(self._brackets[: len(states)], self._brackets[len(states) :])
+        self._learn(0, root.low, root.high)
+
+    def _is_exact(self, row: int) -> bool:
+        return bool(self._brackets[row, LOW] == self._brackets[row, HIGH])
+
+    def _learn(self, rows: int | Ints, low: int | Ints, high: int | Ints) -> None:
+        """A state is worth its best option. So values never rise along the line, and a later win is an earlier one."""
+        self._brackets[rows, LOW] = np.maximum(self._brackets[rows, LOW], low)
+        self._brackets[rows, HIGH] = np.minimum(self._brackets[rows, HIGH], high)
+        self._check_brackets()
+        (states, options), parents = self.values, self._turn_of[self._count :]
+        won_with = self._rows[: self._count, HP] * self._board.has_won(self._rows[: self._count])
+        for _ in range(2):
+            best = np.column_stack([won_with, won_with])
+            np.maximum.at(best, parents, options)
+            following = parents[self._played] + 1
+            best[following, LOW] = np.maximum(best[following, LOW], options[self._played, LOW])
+            best[following, HIGH] = np.minimum(best[following, HIGH], options[self._played, HIGH])
+            states[:, LOW] = np.maximum.accumulate(np.maximum(states[:, LOW], best[:, LOW])[::-1])[::-1]
+            states[:, HIGH] = np.minimum.accumulate(np.minimum(states[:, HIGH], best[:, HIGH]))
+            options[:, HIGH] = np.minimum(options[:, HIGH], states[parents, HIGH])
+            options[self._played] = states[following]
+            self._check_brackets()
+
+    def _check_brackets(self) -> None:
+        """A replayed win above a proven bound means that the solver is wrong, so no value may be reported."""
+        for row in np.flatnonzero(self._brackets[:, LOW] > self._brackets[:, HIGH]):
+            low, high = self._brackets[row]
+            raise AssertionError(
+                f"on {self._board.floor.name}, after turn {self._turn_of[row]}, "
+                f"a win with {low} HP passes the proven bound of {high} HP"
+            )
+
+    def find_first_hopeless(self) -> None:
+        """Bisect with the relaxation, which costs next to nothing."""
+        unknown = self._undecided()
+        first = bisect_left(unknown, True, key=lambda turn: bool(proof_of_loss(self._board, self._rows[turn])))
+        if first < len(unknown):
+            self._learn(unknown[first], 0, 0)
+
+    def _undecided(self) -> list[int]:
+        return list(np.flatnonzero((self.values.states[:, LOW] == 0) & (self.values.states[:, HIGH] > 0)).tolist())
+
+    def share_a_table(self) -> None:
+        """One search for all states from some turn on. The later they are, the less they lead to."""
+        if self._root.exact and self._table_from(0):
+            return
+        length = 2
+        while length < self._count and self._table_from(self._count - length):
+            length *= 3
+
+    def _table_from(self, turn: int) -> bool:
+        rows = np.flatnonzero((self._turn_of >= turn) & (self._brackets[:, LOW] < self._brackets[:, HIGH]))
+        if not len(rows):
+            return True
+        table = build_table(self._board, ON_DEMAND, self._rows[rows], self._budget)
+        visits = 0 if not table or self._board.hazards.additive else len(table.states) * len(rows)
+        if not table or visits > _VISITS_PER_STATE * self._budget:
+            return False
+        values = table.values(self._rows[rows])
+        self._learn(rows, values, values)
+        return True
+
+    def _search(self, row: int) -> None:
+        key = self._projected[row].tobytes()
+        if key not in self._searched and self._purse > 0:
+            self._searched[key] = self._search_anew(self._rows[row])
+        if key in self._searched:
+            self._learn(row, self._searched[key].low, self._searched[key].high)
+
+    def _search_anew(self, state: Ints) -> Finding:
+        """The eased game's search is far smaller. Unless it finds a win, the real one has nothing to add."""
+        if self._board.eased is not self._board and not self._root.exact:
+            eased = search_state(self._board.eased, state, self._budget)
+            self._purse -= eased.states
+            if not eased.low:
+                return Finding(0, eased.high, [])
+        found = search_state(self._board, state, self._budget)
+        self._purse -= found.states
+        return found
+
+    def search_states(self, first: int, end: int) -> None:
+        """By bisection: equal values enclose equal ones, and before a state that is too large they only get larger."""
+        if all(map(self._is_exact, range(first, end))):
+            return
+        middle = (first + end) // 2
+        if not self._is_exact(middle):
+            self._search(middle)
+        self.search_states(middle + 1, end)
+        if self._is_exact(middle):
+            self.search_states(first, middle)
+
+    def find_last_win(self) -> None:
+        """Bisect the turns that are neither won nor lost for the last one from which some route wins."""
+        unknown = [turn for turn in self._undecided() if turn]  # the start has had a larger budget
+        while unknown:
+            middle = len(unknown) // 2
+            state = self._rows[unknown[middle]]
+            route = quick_route(self._board, state, self._budget)
+            if not route.final_hp:
+                route = annealed_route(self._board, state, self._budget // 2, self._root.route, any_win_will_do=True)
+            self._learn(unknown[middle], route.final_hp, self._root.high)
+            unknown = unknown[middle + 1 :] if route.final_hp else unknown[:middle]
+
+    def search_options(self) -> None:
+        for row in range(len(self._rows) - 1, self._count - 1, -1):
+            if not self._is_exact(row) and self._is_exact(self._turn_of[row]):
+                self._search(row)
