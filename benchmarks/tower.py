@@ -16,7 +16,7 @@ from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
 from mota_core.lab.agents.heuristic import heuristic_game
-from mota_core.values.solve import Finding
+from mota_core.values.solve import Bracket
 from mota_core.values.state import State
 from mota_core.values.valuer import Valuer
 
@@ -51,7 +51,7 @@ def report_brackets(project: Path, route: list[mota_core.Action]) -> None:
     for action in route:
         state = state.after(node := state.node_of(action))
         nodes.append(node)
-    valuer = Valuer(board, Finding(state.hero.hp, board.hazards.best.hp, nodes), None, PIPELINE_BUDGET)
+    valuer = Valuer(board, Bracket(state.hero.hp, board.hazards.best.hp, nodes), None, PIPELINE_BUDGET)
     plays = {"the heuristic": [action for action, _ in heuristic_game(board)], "the route": route}
     plays |= {f"spoiled after turn {turn}": spoiled(start, route, turn) for turn in (100, 300, 500, 650)}
     numba.set_num_threads(1)

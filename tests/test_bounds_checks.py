@@ -11,12 +11,12 @@ from tests.conftest import ROOT
 TOO_FEW_LAYERS = """
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.encoding.pruning import FULL
+from mota_core.encoding.pruning import NO_PRUNING
 from mota_core.search.forward import Search
 
 board = Board(mota_core.load_floor("tests/cases/towers/long_chain"))
-board.encoding(FULL).layers = 20
-Search(board.encoding(FULL), board.start[None], 10**6)
+board.encoding(NO_PRUNING).layers = 20
+Search(board.encoding(NO_PRUNING), board.start[None], 10**6)
 """
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.encoding.pruning import FULL, OPTIMUM, Pruning
+from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM, Pruning
 from mota_core.lab.agents.random_play import random_games
 from mota_core.search.backward import whole_table
 from mota_core.values.solve import search_state
@@ -28,8 +28,10 @@ def test_on_and_off(rule, seed, turns):
     for turn in range(turns):
         if moves := list(state.survivable()):
             state = state.after(moves[(seed + turn) % len(moves)])
-    alone, all_others = dataclasses.replace(FULL, **{rule: True}), dataclasses.replace(OPTIMUM, **{rule: False})
-    found = [search_state(board, state.row, 10**7, pruning=pruning) for pruning in (FULL, alone, all_others, OPTIMUM)]
+    alone, all_others = dataclasses.replace(NO_PRUNING, **{rule: True}), dataclasses.replace(OPTIMUM, **{rule: False})
+    found = [
+        search_state(board, state.row, 10**7, pruning=pruning) for pruning in (NO_PRUNING, alone, all_others, OPTIMUM)
+    ]
     assert len({(finding.low, finding.high) for finding in found}) == 1 and found[0].exact
 
 

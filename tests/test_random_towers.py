@@ -8,7 +8,7 @@ import pytest
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.encoding.pruning import FULL, OPTIMUM
+from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM
 from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
@@ -17,8 +17,8 @@ from tests.naive_tower import Tower
 from tests.random_towers import write_random_tower
 from tests.test_pruning import RULES
 
-PRUNINGS = [FULL, OPTIMUM]
-PRUNINGS += [dataclasses.replace(FULL, **{rule: True}) for rule in RULES]
+PRUNINGS = [NO_PRUNING, OPTIMUM]
+PRUNINGS += [dataclasses.replace(NO_PRUNING, **{rule: True}) for rule in RULES]
 PRUNINGS += [dataclasses.replace(OPTIMUM, **{rule: False}) for rule in RULES]
 AMOUNTS = [f"status:{name}" for name in ("hp", "atk", "def", "mdef", "money", "exp")] + ["item:yellowKey"]
 
@@ -51,7 +51,7 @@ def check_tower(folder, seed):
         for pruning in PRUNINGS if turn in (0, len(line) // 2) else [OPTIMUM]:
             found = search_state(board, state.row, 10**6, pruning=pruning)
             assert found.low == found.high == value, (turn, pruning)
-        assert search_state(board.eased, state.row, 10**6).high >= value, turn
+        assert search_state(board.relaxed, state.row, 10**6).high >= value, turn
         assert state.won or not (value and proof_of_loss(board, state.row)), turn
 
     states, truth = np.array([state.row for state, _ in line]), np.array([value for _, value in line])

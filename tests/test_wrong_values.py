@@ -7,7 +7,7 @@ import pytest
 import mota_core
 from mota_core.encoding.board import Board
 from mota_core.values.play_brackets import value_line
-from mota_core.values.solve import Finding, search_state
+from mota_core.values.solve import Bracket, search_state
 from mota_core.values.state import State
 from tests.conftest import ROOT
 from tests.naive_tower import Tower
@@ -91,13 +91,13 @@ def test_upgrades_in_no_fixed_order_are_refused():
 def test_an_item_that_can_vanish_counts_in_the_easier_game():
     board = Board(mota_core.load_floor(CASES / "towers" / "vanishing_item"))
     state = State(board, board.start).play((2, 1)).play((2, 2))
-    assert search_state(board.eased, state.row, 10**5).high >= 27_618
+    assert search_state(board.relaxed, state.row, 10**5).high >= 27_618
 
 
 def test_a_win_above_a_proven_bound_fails_loudly():
     board = Board(mota_core.load_floor(CASES / "floors" / "free_first_purchase.toml"))
     states = board.start[None]
     with pytest.raises(AssertionError, match="passes the proven bound"):
-        value_line(board, Finding(9_999, 9_999, []), states, board.options(states), 100)
+        value_line(board, Bracket(9_999, 9_999, []), states, board.options(states), 100)
     with pytest.raises(AssertionError, match="passes the proven bound"):
-        Finding(2, 1, [])
+        Bracket(2, 1, [])

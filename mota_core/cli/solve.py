@@ -15,7 +15,7 @@ from mota_core.game.floor import Floor
 
 if TYPE_CHECKING:
     from mota_core.values.optimal_route import RouteStep
-    from mota_core.values.solve import Finding
+    from mota_core.values.solve import Bracket
 
 
 class Algorithm(StrEnum):
@@ -86,7 +86,7 @@ def _run_algorithm_4_1(floor: Floor, algorithm: Algorithm, max_states: int, as_j
     show_table(["step", "action"], enumerate(found.route, 1))
 
 
-def verdict(root: "Finding") -> str:
+def verdict(root: "Bracket") -> str:
     if root.exact:
         return f"optimum {root.low} HP" if root.low else "no win exists"
     found = f"best route found {root.low} HP" if root.low else "unknown: no win found"

@@ -10,7 +10,7 @@ from mota_core.encoding.encode import Encoding
 from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.projection_kernels import Projection, project
-from mota_core.encoding.pruning import FULL, Pruning
+from mota_core.encoding.pruning import NO_PRUNING, Pruning
 from mota_core.engine import replay
 from mota_core.engine.layout import HP, Ints
 from mota_core.engine.moves import list_costs
@@ -28,7 +28,7 @@ class Route(NamedTuple):
 NO_ROUTE = Route(0, [])
 
 
-def _eased(node: Node) -> Node:
+def _relaxed(node: Node) -> Node:
     """No drain, nothing barred, and a monster's weakest stats with its richest reward."""
     if monster := node.monster:
         weakest = {name: min(getattr(form, name) for form in node.monsters) for name in ("hp", "atk", "defense")}
@@ -46,8 +46,8 @@ class Board:
         self.hazards = Hazards(floor)
         self._encodings: dict[Pruning, Encoding] = {}
         self._projections: dict[Pruning, Projection] = {}
-        self.graph = self.encoding(FULL).graph
-        self.start = self.encoding(FULL).start.copy()
+        self.graph = self.encoding(NO_PRUNING).graph
+        self.start = self.encoding(NO_PRUNING).start.copy()
         replay.open_passages(self.graph, self.start)
 
     def encoding(self, pruning: Pruning) -> Encoding:
@@ -56,16 +56,16 @@ class Board:
         return self._encodings[pruning]
 
     @cached_property
-    def eased(self) -> "Board":
+    def relaxed(self) -> "Board":
         """A game that is never harder, and in which waiting is free. It has the same states."""
         if self.hazards.waiting_is_free:
             return self
-        return Board(replace(self.floor, nodes=tuple(map(_eased, self.floor.nodes))))
+        return Board(replace(self.floor, nodes=tuple(map(_relaxed, self.floor.nodes))))
 
     @cached_property
     def cleared_bits(self) -> Ints:
         """For each node, the bit that says it is cleared. A shop never is, so it gets the bit of a win."""
-        cleared = self.encoding(FULL).plan.cleared_bit
+        cleared = self.encoding(NO_PRUNING).blueprint.cleared_bit
         return np.array([cleared.get(index, self.graph.won) for index in range(len(self.floor.nodes))], np.int64)
 
     def has_won(self, states: Ints) -> np.ndarray:
@@ -97,9 +97,9 @@ class Board:
         search = self.encoding(pruning)
         if pruning not in self._projections:
             node, room = np.full((2, len(self.floor.nodes)), -1)
-            node[search.plan.kept] = range(len(search.plan.kept))
-            room[list(search.plan.room_bit)] = list(search.plan.room_bit.values())
-            coin_mask = -1 if search.plan.counts_coins else 0
+            node[search.blueprint.kept] = range(len(search.blueprint.kept))
+            room[list(search.blueprint.room_bit)] = list(search.blueprint.room_bit.values())
+            coin_mask = -1 if search.blueprint.counts_coins else 0
             self._projections[pruning] = Projection(search.start, self.cleared_bits, node, room, coin_mask)
         results = np.empty((len(states), len(search.start)), np.int64)
         project(self.graph, search.graph, self._projections[pruning], states, results)
@@ -107,10 +107,12 @@ class Board:
 
     def replay_route(self, pruning: Pruning, state: Ints, moves: list[int], promised_hp: int) -> Route:
         """Check a search graph's moves on the full graph, and add the pickups between them."""
-        plan, state = self.encoding(pruning).plan, state.copy()
-        nodes = np.array([plan.kept[move] for move in moves if plan.nodes[move].kind != Kind.PASSAGE], np.int64)
-        route = np.empty(len(nodes) + len(plan.folded), np.int64)
-        length = replay.complete_route(self.graph, state, nodes, np.array(plan.folded, np.int64), route)
+        blueprint, state = self.encoding(pruning).blueprint, state.copy()
+        nodes = np.array(
+            [blueprint.kept[move] for move in moves if blueprint.nodes[move].kind != Kind.PASSAGE], np.int64
+        )
+        route = np.empty(len(nodes) + len(blueprint.folded), np.int64)
+        length = replay.complete_route(self.graph, state, nodes, np.array(blueprint.folded, np.int64), route)
         final_hp = int(state[HP] * self.has_won(state))
         if length < 0 or final_hp < promised_hp:
             raise AssertionError(f"the route found on {self.floor.name} does not replay to {promised_hp} HP")

@@ -31,49 +31,53 @@ def cheapest(monster: Monster, best: Resources) -> int:
     return min(_HOPELESS, damage_of(pack_monsters([monster]), 0, 0, best.atk, best.defense, best.mdef))
 
 
-def find_guards(plan: Blueprint) -> dict[int, int]:
+def find_guards(blueprint: Blueprint) -> dict[int, int]:
     """For each bit that can be set at all, the nodes that must be cleared first: its dominators."""
-    guards = dict.fromkeys(members(plan.start), 0)
-    waiting = deque(bit for bit in guards if bit < plan.won)
+    guards = dict.fromkeys(members(blueprint.start), 0)
+    waiting = deque(bit for bit in guards if bit < blueprint.won)
     while waiting:
         node = waiting.popleft()
         through = guards[node] | 1 << node
-        for bit in members(plan.opens[node] & ~plan.start):
+        for bit in members(blueprint.opens[node] & ~blueprint.start):
             narrowed = guards.get(bit, through) & through
             if guards.get(bit) != narrowed:
                 guards[bit] = narrowed
-                if bit < plan.won:
+                if bit < blueprint.won:
                     waiting.append(bit)
     return guards
 
 
-class Outlook:
+class BoundWeights:
     """`hp` and `keys` hold a weight for each bit and then their totals; `least` holds each node's cheapest cost."""
 
-    def __init__(self, plan: Blueprint) -> None:
-        self._plan, self._guards = plan, find_guards(plan)
-        by_guards = {guards | 1 << node: node for node, guards in self._guards.items() if node < plan.won}
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._blueprint, self._guards = blueprint, find_guards(blueprint)
+        by_guards = {guards | 1 << node: node for node, guards in self._guards.items() if node < blueprint.won}
         self._deepest_first = sorted(self._guards, key=lambda bit: -self._guards[bit].bit_count())
         self._parent = {bit: by_guards[guards] for bit, guards in self._guards.items() if guards}
         # A bit that is set exactly when the node is cleared.
-        self._marker = {node: bit for bit, node in self._parent.items() if plan.opens[node] >> bit & 1}
+        self._marker = {node: bit for bit, node in self._parent.items() if blueprint.opens[node] >> bit & 1}
         self._gains = [
-            NOTHING if bit < plan.won and plan.nodes[bit].kind == Kind.SHOP else gain
-            for bit, gain in enumerate(plan.gains)
+            NOTHING if bit < blueprint.won and blueprint.nodes[bit].kind == Kind.SHOP else gain
+            for bit, gain in enumerate(blueprint.gains)
         ]
-        goals = [bit for bit, node in enumerate(plan.nodes) if node.monster] if plan.clear_all else [plan.won]
+        goals = (
+            [bit for bit, node in enumerate(blueprint.nodes) if node.monster]
+            if blueprint.clear_all
+            else [blueprint.won]
+        )
         self._unavoidable = bit_set(goals)
         for goal in goals:
             self._unavoidable |= self._guards.get(goal, 0)
 
         self.least = self._least_costs()
-        self.purchase_hp = max((node.gain.hp for node in plan.nodes if node.kind == Kind.SHOP), default=0)
+        self.purchase_hp = max((node.gain.hp for node in blueprint.nodes if node.kind == Kind.SHOP), default=0)
         self.hp, self.keys = self._hp_weights(), self._key_weights()
-        self.hp[-1] += self.purchase_hp * most_purchases(plan.floor)
-        if plan.hazards.scaled:
-            self.hp, self.purchase_hp = [0] * len(plan.gains) + [plan.hazards.best.hp], 0
+        self.hp[-1] += self.purchase_hp * most_purchases(blueprint.floor)
+        if blueprint.hazards.scaled:
+            self.hp, self.purchase_hp = [0] * len(blueprint.gains) + [blueprint.hazards.best.hp], 0
         if any(goal not in self._guards for goal in goals):
-            self.hp = [0] * len(plan.gains) + [-_HOPELESS]
+            self.hp = [0] * len(blueprint.gains) + [-_HOPELESS]
 
     def _least_costs(self) -> dict[int, int]:
         """A monster is fought without the gains that it guards."""
@@ -83,7 +87,7 @@ class Outlook:
                 found = behind.get(bit, NOTHING).plus(self._gains[bit])
                 behind[self._parent[bit]] = behind.get(self._parent[bit], NOTHING).plus(found)
         least, known = {}, {}
-        for bit, node in enumerate(self._plan.nodes):
+        for bit, node in enumerate(self._blueprint.nodes):
             case = (node.monsters, behind.get(bit, NOTHING)[1:4])
             if case not in known:
                 known[case] = self._least_cost(node, behind.get(bit, NOTHING))
@@ -91,7 +95,7 @@ class Outlook:
         return least
 
     def _least_cost(self, node: Node, behind: Resources) -> int:
-        best = self._plan.hazards.best.plus(behind, -1)
+        best = self._blueprint.hazards.best.plus(behind, -1)
         return min((cheapest(form, best) for form in node.monsters), default=0)
 
     def _hp_weights(self) -> list[int]:
@@ -99,7 +103,7 @@ class Outlook:
         below = [0] * len(self._gains)
         for bit in self._deepest_first:
             worth = self._gains[bit].hp
-            if bit < self._plan.won:
+            if bit < self._blueprint.won:
                 worth += below[bit] - self.least[bit]
                 if not self._unavoidable >> bit & 1:
                     worth = max(0, worth)
@@ -113,16 +117,18 @@ class Outlook:
 
     def _key_weights(self) -> list[int]:
         """Every key left, less the unavoidable doors."""
-        plan, weights = self._plan, [0] * len(self._gains)
+        blueprint, weights = self._blueprint, [0] * len(self._gains)
         doors = [
-            bit for bit in members(self._unavoidable) if bit in self._marker and any(plan.nodes[bit].price.key_counts)
+            bit
+            for bit in members(self._unavoidable)
+            if bit in self._marker and any(blueprint.nodes[bit].price.key_counts)
         ]
-        sells_keys = any(node.kind == Kind.SHOP and any(node.gain.key_counts) for node in plan.nodes)
-        if sells_keys or sum(sum(plan.nodes[bit].price.key_counts) for bit in doors) > MOST.yellow:
+        sells_keys = any(node.kind == Kind.SHOP and any(node.gain.key_counts) for node in blueprint.nodes)
+        if sells_keys or sum(sum(blueprint.nodes[bit].price.key_counts) for bit in doors) > MOST.yellow:
             return [*weights, 0]
         for bit in self._guards:
             if any(self._gains[bit].key_counts):
-                weights[self._marker.get(bit, bit) if bit < plan.won else bit] += pack(self._gains[bit])[KEYS]
+                weights[self._marker.get(bit, bit) if bit < blueprint.won else bit] += pack(self._gains[bit])[KEYS]
         for bit in doors:
-            weights[self._marker[bit]] -= pack(plan.nodes[bit].price)[KEYS]
+            weights[self._marker[bit]] -= pack(blueprint.nodes[bit].price)[KEYS]
         return [*weights, sum(weights)]

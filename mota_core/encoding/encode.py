@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mota_core.encoding.blueprint import Blueprint, costs_coins
-from mota_core.encoding.bound_weights import Outlook
+from mota_core.encoding.bound_weights import BoundWeights
 from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import bit_set, members, pack, pack_bits, pack_monsters
 from mota_core.encoding.pruning import Pruning
@@ -23,53 +23,62 @@ class Encoding:
     """A floor's graph under one choice of pruning rules, and its first state."""
 
     def __init__(self, floor: Floor, hazards: Hazards, pruning: Pruning) -> None:
-        self.plan = plan = Blueprint(floor, hazards, pruning)
-        self.layers = len(plan.gains) + most_purchases(floor) + 1
-        self._outlook = Outlook(plan) if pruning.bounds or pruning.repaying_fights else None
+        self.blueprint = blueprint = Blueprint(floor, hazards, pruning)
+        self.layers = len(blueprint.gains) + most_purchases(floor) + 1
+        self._weights = BoundWeights(blueprint) if pruning.bounds or pruning.repaying_fights else None
         self._rings = self._door_rings()
-        gains = np.array([pack(gain) if any(gain) else (0, 0, 0, 0) for gain in plan.gains], np.int64)
-        gains[[bit for bit, node in enumerate(plan.nodes) if node.kind == Kind.SHOP], KEYS] += (
+        gains = np.array([pack(gain) if any(gain) else (0, 0, 0, 0) for gain in blueprint.gains], np.int64)
+        gains[[bit for bit, node in enumerate(blueprint.nodes) if node.kind == Kind.SHOP], KEYS] += (
             1 << layout.PURCHASE_SHIFT
         )
-        self.start: Ints = np.array([*pack(plan.hero), 0, *pack_bits([plan.start], plan.words)[0]], np.int64)
+        self.start: Ints = np.array(
+            [*pack(blueprint.hero), 0, *pack_bits([blueprint.start], blueprint.words)[0]], np.int64
+        )
         nodes, monsters = self._records()
-        if not plan.counts_coins:
+        if not blueprint.counts_coins:
             gains[:, COINS] = monsters["reward"] = self.start[COINS] = 0
 
         masks = [
-            (1 << plan.won) - 1,
-            bit_set(plan.room_bits),
-            bit_set(bit for bit, node in enumerate(plan.nodes) if costs_coins(node)),
-            bit_set(plan.cleared_bit[index] for _, index, node in plan.numbered() if plan.clear_all and node.monster),
+            (1 << blueprint.won) - 1,
+            bit_set(blueprint.room_bits),
+            bit_set(bit for bit, node in enumerate(blueprint.nodes) if costs_coins(node)),
+            bit_set(
+                blueprint.cleared_bit[index]
+                for _, index, node in blueprint.numbered()
+                if blueprint.clear_all and node.monster
+            ),
         ]
-        opens = pack_bits(plan.opens, plan.words)
-        conditions = pack_bits([bits for node in plan.nodes for bits in self._conditions(node)], plan.words)
-        conditions = conditions.reshape(len(nodes), 3, plan.words)
+        opens = pack_bits(blueprint.opens, blueprint.words)
+        conditions = pack_bits([bits for node in blueprint.nodes for bits in self._conditions(node)], blueprint.words)
+        conditions = conditions.reshape(len(nodes), 3, blueprint.words)
         untouched = (opens | conditions[:, layout.NEEDS] | conditions[:, layout.BARS]) == 0
-        nodes["touched"] = plan.words - untouched.sum(axis=1)
-        outlook = np.zeros((len(gains) + 1, 2), np.int64)
-        outlook[-1, layout.HP_OUTLOOK] = _UNBOUNDED
-        if self._outlook and pruning.bounds:
-            outlook[:, layout.HP_OUTLOOK], outlook[:, layout.KEY_OUTLOOK] = self._outlook.hp, self._outlook.keys
+        nodes["touched"] = blueprint.words - untouched.sum(axis=1)
+        bound_weights = np.zeros((len(gains) + 1, 2), np.int64)
+        bound_weights[-1, layout.HP_WEIGHT] = _UNBOUNDED
+        if self._weights and pruning.bounds:
+            bound_weights[:, layout.HP_WEIGHT], bound_weights[:, layout.KEY_WEIGHT] = (
+                self._weights.hp,
+                self._weights.keys,
+            )
         self.graph = Graph(
-            words=plan.words,
-            won=plan.won,
+            words=blueprint.words,
+            won=blueprint.won,
             macros=int(pruning.macros and (hazards.waiting_is_free or pruning.habit)),
-            clear_all=int(plan.clear_all),
-            purchase_hp=self._outlook.purchase_hp if self._outlook else 0,
+            clear_all=int(blueprint.clear_all),
+            purchase_hp=self._weights.purchase_hp if self._weights else 0,
             nodes=nodes,
             monsters=monsters,
             opens=opens,
             conditions=conditions,
             touches=np.argsort(untouched, axis=1, kind="stable"),
             gains=gains,
-            masks=pack_bits(masks, plan.words),
-            outlook=outlook,
+            masks=pack_bits(masks, blueprint.words),
+            bound_weights=bound_weights,
         )
 
     def _records(self) -> tuple[Records, Records]:
-        plan, rows, forms, after = self.plan, [], list[Monster](), []
-        for bit, index, node in plan.numbered():
+        blueprint, rows, forms, after = self.blueprint, [], list[Monster](), []
+        for bit, index, node in blueprint.numbered():
             price = pack(node.price)
             scale = (node.scale.numerator, node.scale.denominator) if node.scale else (1, 1)
             monster = (len(forms) if node.monster else -1, len(node.upgrades))
@@ -78,14 +87,14 @@ class Encoding:
             rows.append((self._flags(bit, index, node), 0, *monster, *prices, *scale, *auto))
             if node.monster:
                 forms += node.monsters
-                after += [0, *(plan.cleared_bit[upgrade.after] for upgrade in node.upgrades)]
+                after += [0, *(blueprint.cleared_bit[upgrade.after] for upgrade in node.upgrades)]
         monsters = pack_monsters(forms)
         monsters["after"] = after
         return np.array(rows, layout.NODE), monsters
 
     def _flags(self, bit: int, index: int, node: Node) -> int:
-        plan, plain = self.plan, self.plan.hazards.is_plain(index, node)
-        counts = any(node.gain) or index in plan.hazards.triggers or (plan.clear_all and node.monster)
+        blueprint, plain = self.blueprint, self.blueprint.hazards.is_plain(index, node)
+        counts = any(node.gain) or index in blueprint.hazards.triggers or (blueprint.clear_all and node.monster)
         flags = {
             layout.REPEATS: node.kind == Kind.SHOP,
             layout.CONDITIONAL: node.needs or node.barred_by,
@@ -98,63 +107,73 @@ class Encoding:
         return sum(flag for flag, applies in flags.items() if applies)
 
     def _may_be_automatic(self, node: Node, plain: bool) -> bool:
-        plan = self.plan
+        blueprint = self.blueprint
         if node.kind == Kind.PASSAGE:
             return True
-        if plan.pruning.habit:
+        if blueprint.pruning.habit:
             return node.kind == Kind.FIGHT and not node.wins
         if not plain or any(node.price):
             return False
-        if node.monster and plan.clear_all and self._sells_hp:
+        if node.monster and blueprint.clear_all and self._sells_hp:
             return False
-        return plan.pruning.rooms if node.kind == Kind.COLLECT else plan.pruning.free_fights
+        return blueprint.pruning.rooms if node.kind == Kind.COLLECT else blueprint.pruning.free_fights
 
     @cached_property
     def _sells_hp(self) -> bool:
-        return any(node.kind == Kind.SHOP and node.gain.hp for node in self.plan.nodes)
+        return any(node.kind == Kind.SHOP and node.gain.hp for node in self.blueprint.nodes)
 
     @cached_property
     def _hp_sources(self) -> int:
-        plan = self.plan
-        potions = (plan.cleared_bit.get(index, bit) for bit, index, n in plan.numbered() if n.gain.hp or n.scale)
-        return bit_set(potions) | bit_set(bit for bit in plan.room_bits if plan.gains[bit].hp)
+        blueprint = self.blueprint
+        potions = (
+            blueprint.cleared_bit.get(index, bit) for bit, index, n in blueprint.numbered() if n.gain.hp or n.scale
+        )
+        return bit_set(potions) | bit_set(bit for bit in blueprint.room_bits if blueprint.gains[bit].hp)
 
     def _conditions(self, node: Node) -> tuple[int, int, int]:
-        plan, hazards = self.plan, 0
-        if not plan.pruning.habit and (plan.pruning.rooms or plan.pruning.free_fights):
-            hazards = bit_set(plan.cleared_bit[monster] for monster in plan.hazards.made_dearer_by(node))
-        if not plan.pruning.habit and plan.clear_all and node.monster:
+        blueprint, hazards = self.blueprint, 0
+        if not blueprint.pruning.habit and (blueprint.pruning.rooms or blueprint.pruning.free_fights):
+            hazards = bit_set(blueprint.cleared_bit[monster] for monster in blueprint.hazards.made_dearer_by(node))
+        if not blueprint.pruning.habit and blueprint.clear_all and node.monster:
             hazards |= self._hp_sources  # the last monster ends the game, so one may have to be spared for a potion
-        needs, bars = (bit_set(plan.cleared_bit[other] for other in others) for others in (node.needs, node.barred_by))
+        needs, bars = (
+            bit_set(blueprint.cleared_bit[other] for other in others) for others in (node.needs, node.barred_by)
+        )
         return needs, bars, hazards
 
     @cached_property
     def _shared_bits(self) -> int:
         """The bits that more than one move can set."""
-        once = shared = self.plan.start
-        for opens in self.plan.opens:
+        once = shared = self.blueprint.start
+        for opens in self.blueprint.opens:
             shared |= once & opens
             once |= opens
         return shared
 
     def _repaid_cost(self, bit: int, node: Node) -> int:
-        plan = self.plan
-        if not (self._outlook and plan.pruning.repaying_fights and plan.hazards.waiting_is_free and node.monster):
+        blueprint = self.blueprint
+        if not (
+            self._weights and blueprint.pruning.repaying_fights and blueprint.hazards.waiting_is_free and node.monster
+        ):
             return 0
-        refund = sum(plan.gains[room].hp for room in members(plan.opens[bit] & ~self._shared_bits) if room > plan.won)
-        return self._outlook.least[bit] if self._outlook.least[bit] <= refund else 0
+        refund = sum(
+            blueprint.gains[room].hp
+            for room in members(blueprint.opens[bit] & ~self._shared_bits)
+            if room > blueprint.won
+        )
+        return self._weights.least[bit] if self._weights.least[bit] <= refund else 0
 
     def _door_rings(self) -> dict[int, int]:
         """Link the doors of each colour in a ring, unless something else takes such keys too."""
         takers: dict[int, list[int]] = defaultdict(list)
-        for bit, node in enumerate(self.plan.nodes if self.plan.pruning.spare_keys else ()):
+        for bit, node in enumerate(self.blueprint.nodes if self.blueprint.pruning.spare_keys else ()):
             for field, amount in enumerate(node.price):
                 if amount:
                     takers[field].append(bit)
         rings: dict[int, int] = {}
         for field, doors in takers.items():
             one_key = Resources(*(int(other == field) for other in range(len(Resources._fields))))
-            nodes = [self.plan.nodes[bit] for bit in doors]
+            nodes = [self.blueprint.nodes[bit] for bit in doors]
             if pack(one_key)[KEYS] and all(
                 n.kind == Kind.DOOR and n.price == one_key and not any(n.gain) for n in nodes
             ):

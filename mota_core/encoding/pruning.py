@@ -16,7 +16,7 @@ class Pruning:
     habit: bool = False  # take every item and free fight at once, safe or not: the definition of a winning set
 
 
-FULL = Pruning()
+NO_PRUNING = Pruning()
 HABIT = Pruning(rooms=True, free_fights=True, bounds=True, habit=True)
 # A whole table must hold the key of every state that any player can reach, wasted keys included.
 TABLE = Pruning(rooms=True, free_fights=True, spare_keys=True, merge_monsters=True, bounds=True)

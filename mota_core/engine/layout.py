@@ -64,8 +64,8 @@ MONSTER = np.dtype(
 NODES, ROOMS, SHOPS, MUST_DIE = range(4)
 # Rows of `Graph.conditions[node]`.
 NEEDS, BARS, HAZARDS = range(3)
-# Columns of `Graph.outlook`.
-HP_OUTLOOK, KEY_OUTLOOK = range(2)
+# Columns of `Graph.bound_weights`.
+HP_WEIGHT, KEY_WEIGHT = range(2)
 
 
 class Graph(NamedTuple):
@@ -83,7 +83,7 @@ class Graph(NamedTuple):
     touches: Ints  # [node, index]: the few words in which its `opens`, NEEDS and BARS have bits
     gains: Ints  # [bit, amount]: given by a node's move, or by reaching a room
     masks: Ints
-    outlook: Ints  # [bit, HP_OUTLOOK | KEY_OUTLOOK]: what the bit can still be worth while unset; last, a constant
+    bound_weights: Ints  # [bit, HP_WEIGHT | KEY_WEIGHT]: what the bit can still be worth while unset; last, a constant
 
 
 class Scratch(NamedTuple):

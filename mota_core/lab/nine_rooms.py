@@ -47,7 +47,7 @@ def floor_of(tiles: Ints, name: str) -> Floor:
     return builder.build(name, HERO, Position(0, x, y))
 
 
-def new_bench() -> nine_rooms_kernels.Bench:
+def new_workspace() -> nine_rooms_kernels.Workspace:
     def zeros(*shape: int) -> Ints:
         return np.zeros(shape, np.int64)
 
@@ -62,21 +62,21 @@ def new_bench() -> nine_rooms_kernels.Bench:
         touches=zeros(count, 1),
         gains=zeros(64, layout.AMOUNTS),
         masks=masks,
-        outlook=zeros(65, 2),
+        bound_weights=zeros(65, 2),
     )
     item_gains[KEY] = pack(Resources(yellow=1))
     for tile, value in _ITEM_VALUES.items():
         item_gains[tile] = pack(amounts(**{ITEMS[tile][1]: value}))
     hero = np.array([*pack(HERO), 0, 0], np.int64)
-    return nine_rooms_kernels.Bench(
+    return nine_rooms_kernels.Workspace(
         graph, new_scratch(graph), hero, item_gains, zeros(START), zeros(START), zeros(4096, len(hero))
     )
 
 
 def accepted_layouts(seed: int) -> Iterator[tuple[Ints, int]]:
     """Without end: each layout whose optimum is from 1 to HIGHEST_OPTIMUM, and that optimum."""
-    generator, bench, tiles = new_generator(seed), new_bench(), np.zeros(START + 1, np.int64)
+    generator, workspace, tiles = new_generator(seed), new_workspace(), np.zeros(START + 1, np.int64)
     while True:
-        nine_rooms_kernels.draw(generator, tiles, bench.stack)
-        if 1 <= (optimum := nine_rooms_kernels.optimum_of(bench, tiles, HIGHEST_OPTIMUM)) <= HIGHEST_OPTIMUM:
+        nine_rooms_kernels.draw(generator, tiles, workspace.stack)
+        if 1 <= (optimum := nine_rooms_kernels.optimum_of(workspace, tiles, HIGHEST_OPTIMUM)) <= HIGHEST_OPTIMUM:
             yield tiles.copy(), optimum

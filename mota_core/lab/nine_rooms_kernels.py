@@ -22,7 +22,7 @@ MOST_OBSTACLES = 16  # ten links, five monsters and the boss
 NOWHERE = np.int64(-1)
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     """A graph of one word that is filled anew for each layout, and working memory."""
 
     graph: Graph
@@ -103,27 +103,27 @@ def draw(generator: Ints, layout: Ints, stack: Ints) -> None:
 
 
 @helper
-def _flood(bench: Bench, layout: Ints, seed: Int, room_bit: int) -> int:
+def _flood(workspace: Workspace, layout: Ints, seed: Int, room_bit: int) -> int:
     """The bits that standing on `seed` sets. An obstacle's mark is its own bit, and a region's is these bits."""
-    if layout[seed] == WALL or bench.marks[seed]:
-        return int(bench.marks[seed])
-    bench.stack[0], count, done, bits = seed, 1, 0, 0
+    if layout[seed] == WALL or workspace.marks[seed]:
+        return int(workspace.marks[seed])
+    workspace.stack[0], count, done, bits = seed, 1, 0, 0
     while done < count:
-        cell = bench.stack[done]
+        cell = workspace.stack[done]
         done += 1
-        bench.marks[cell] = -1
+        workspace.marks[cell] = -1
         if layout[cell] != GROUND:
-            receive(bench.graph.gains[room_bit], bench.item_gains[layout[cell]])
+            receive(workspace.graph.gains[room_bit], workspace.item_gains[layout[cell]])
             bits |= 1 << room_bit
         for side in range(4):
             other = _beside(cell, side)
             if other >= 0 and layout[other] >= DOOR:
-                bits |= bench.marks[other]
-            elif other >= 0 and layout[other] != WALL and not bench.marks[other]:
-                bench.marks[other], bench.stack[count] = -1, other
+                bits |= workspace.marks[other]
+            elif other >= 0 and layout[other] != WALL and not workspace.marks[other]:
+                workspace.marks[other], workspace.stack[count] = -1, other
                 count += 1
     for index in range(count):
-        bench.marks[bench.stack[index]] = bits
+        workspace.marks[workspace.stack[index]] = bits
     return bits
 
 
@@ -134,43 +134,43 @@ def _beside(cell: Int, side: int) -> int:
 
 
 @inline
-def _encode(bench: Bench, layout: Ints) -> None:
-    graph, count, room_bit = bench.graph, 0, MOST_OBSTACLES + 1
+def _encode(workspace: Workspace, layout: Ints) -> None:
+    graph, count, room_bit = workspace.graph, 0, MOST_OBSTACLES + 1
     for cell in range(START):
-        bench.marks[cell] = (layout[cell] >= DOOR) << count
+        workspace.marks[cell] = (layout[cell] >= DOOR) << count
         count += layout[cell] >= DOOR
     for bit in range(64):
         for amount in range(AMOUNTS):
             graph.gains[bit, amount] = 0
     for cell in range(START):
-        room_bit += _flood(bench, layout, cell, room_bit) >> room_bit & 1
+        room_bit += _flood(workspace, layout, cell, room_bit) >> room_bit & 1
     for cell in range(START):
         if layout[cell] >= DOOR:
-            index, tile, opens = trailing_zeros(bench.marks[cell]), layout[cell], 0
+            index, tile, opens = trailing_zeros(workspace.marks[cell]), layout[cell], 0
             for side in range(4):
-                opens |= bench.marks[_beside(cell, side)] if _beside(cell, side) >= 0 else 0
+                opens |= workspace.marks[_beside(cell, side)] if _beside(cell, side) >= 0 else 0
             node = graph.nodes[index]
             node["monster"] = -1 if tile == DOOR else min(tile - FIRST_MONSTER, MONSTER_KINDS)
             node["key_price"] = tile == DOOR
             node["flags"] = WORTH_STOPPING if tile == BOSS else 0 if tile == DOOR else AUTOMATIC
             graph.opens[index, 0] = 1 << graph.won if tile == BOSS else opens
-    start = bench.states[0]
-    copy_state(bench.hero, start, graph.words)
-    start[BITS] = bench.marks[layout[START]]
+    start = workspace.states[0]
+    copy_state(workspace.hero, start, graph.words)
+    start[BITS] = workspace.marks[layout[START]]
     for bit in range(MOST_OBSTACLES + 1, room_bit):
         if start[BITS] >> bit & 1:
             receive(start, graph.gains[bit])
 
 
 @kernel
-def optimum_of(bench: Bench, layout: Ints, enough: int) -> int:
-    """The optimum, or some win above `enough`; -1 if it takes more states than the bench holds."""
-    _encode(bench, layout)
-    graph, states = bench.graph, bench.states
+def optimum_of(workspace: Workspace, layout: Ints, enough: int) -> int:
+    """The optimum, or some win above `enough`; -1 if it takes more states than the workspace holds."""
+    _encode(workspace, layout)
+    graph, states = workspace.graph, workspace.states
     count, done, best = 1, 0, 0
     while done < count and best <= enough:
-        for index in range(list_children(graph, states[done], bench.scratch, NO_TRAIL)):
-            child, is_new = bench.scratch.children[index], True
+        for index in range(list_children(graph, states[done], workspace.scratch, NO_TRAIL)):
+            child, is_new = workspace.scratch.children[index], True
             for known in range(count):
                 if states[known, BITS] == child[BITS] and states[known, KEYS] == child[KEYS]:
                     is_new &= states[known, HP] < child[HP]

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import members
-from mota_core.encoding.pruning import FULL
+from mota_core.encoding.pruning import NO_PRUNING
 from mota_core.game.pieces import Kind
 
 START = -1
@@ -15,13 +15,13 @@ class NodeGraph:
     """A node is named after its first member. Members are nodes of the floor, or START."""
 
     def __init__(self, board: Board) -> None:
-        plan, self._nodes = board.encoding(FULL).plan, board.floor.nodes
-        row_major = sorted(range(plan.won), key=lambda n: (self._nodes[n].at.level, *self._nodes[n].at[:0:-1]))
-        reach = {START: plan.start, **{node: plan.opens[node] for node in row_major}}
+        blueprint, self._nodes = board.encoding(NO_PRUNING).blueprint, board.floor.nodes
+        row_major = sorted(range(blueprint.won), key=lambda n: (self._nodes[n].at.level, *self._nodes[n].at[:0:-1]))
+        reach = {START: blueprint.start, **{node: blueprint.opens[node] for node in row_major}}
         self.members = {node: [node] for node in reach}
         self.neighbours: dict[int, set[int]] = {node: set() for node in reach}
         for node, bits in reach.items():
-            for other in members(bits & ((1 << plan.won) - 1)):
+            for other in members(bits & ((1 << blueprint.won) - 1)):
                 if other != node:
                     self.neighbours[node].add(other)
                     self.neighbours[other].add(node)

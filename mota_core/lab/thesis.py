@@ -44,7 +44,7 @@ class ThesisSearch:
         self.groups = self.node_graph.obstacles()
         groups = np.zeros((len(self.groups), 1 + max(map(len, self.groups), default=0)), np.int64)
         for row, group in zip(groups, self.groups, strict=True):
-            row[: len(group) + 1] = len(group), *map(encoding.plan.kept.index, group)
+            row[: len(group) + 1] = len(group), *map(encoding.blueprint.kept.index, group)
         room, width = min(max_states, _MOST_QUEUED) + len(groups) + 1, len(encoding.start)
         arrays = (
             np.empty((room, width), np.int64),
@@ -84,13 +84,15 @@ class ThesisSearch:
 
     def replay(self, row: int) -> tuple[State, list[int]]:
         """A row's state on the full graph, and every action that leads there."""
-        plan, nodes = self.board.encoding(HABIT).plan, self.board.floor.nodes
+        blueprint, nodes = self.board.encoding(HABIT).blueprint, self.board.floor.nodes
         state, route = State(self.board, self.board.start), list[int]()
         for group, reached in [(None, 0), *self.path(row)]:
             chosen = [] if group is None else self.groups[group]
             while legal := state.survivable():
                 cleared = [
-                    n for n in legal if n in plan.room_bit or is_set(self.run.queue[reached], plan.cleared_bit[n])
+                    n
+                    for n in legal
+                    if n in blueprint.room_bit or is_set(self.run.queue[reached], blueprint.cleared_bit[n])
                 ]
                 free = [node for node in cleared if not legal[node]]
                 if not (moves := [node for node in cleared if node in chosen] or free):

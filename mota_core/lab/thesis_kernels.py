@@ -8,7 +8,7 @@ from mota_core.engine.bits import has
 from mota_core.engine.jit import helper, kernel
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, PARENT, Graph, Int, Ints
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_spent, play
-from mota_core.search.store import Store, find, hash_key, keep_best
+from mota_core.search.store import Store, find, hash_state, keep_best
 
 # Entries of `Run.counts`.
 TAKEN, EXPANDED, QUEUED, EVENTS = range(4)
@@ -99,7 +99,7 @@ def take_level(graph: Graph, best: Store, run: Run, rows: Ints, is_last: bool) -
                     outcome = DOMINATED
                 else:
                     child[PARENT] = best.rows[0, rival, PARENT] if rival >= 0 else 0
-                    keep_best(best, 0, child, hash_key(child, words), words)
+                    keep_best(best, 0, child, hash_state(child, words), words)
                     child[PARENT] = row * len(run.groups) + group
                     copy_state(child, run.queue[run.counts[QUEUED]], words)
                     run.counts[QUEUED] += 1

@@ -24,7 +24,7 @@ _FREE, _ANY_AMOUNT = np.int64(0), np.int64(0)
 _LOANS_PER_FIGHT = 64  # a vampire takes its share of each
 
 
-class Course(NamedTuple):
+class AnnealProblem(NamedTuple):
     start: Ints
     potions: Ints  # a bit set of nodes
     hp_offers: Ints  # the best rate first
@@ -63,11 +63,11 @@ def take_if_possible(graph: Graph, walker: Walker, node: int) -> bool:
 
 
 @inline
-def _best_potion(graph: Graph, course: Course, walk: Ints, wanted: Int) -> int:
+def _best_potion(graph: Graph, problem: AnnealProblem, walk: Ints, wanted: Int) -> int:
     """The smallest in reach that gives enough, else the largest, else -1."""
     best, best_hp = -1, 0
-    for word in range(len(course.potions)):
-        near = course.potions[word] & walk[BITS + word] & ~walk[BITS + graph.words + word]
+    for word in range(len(problem.potions)):
+        near = problem.potions[word] & walk[BITS + word] & ~walk[BITS + graph.words + word]
         while near:
             node: int = 64 * word + trailing_zeros(near)
             near = without_lowest(near)
@@ -82,27 +82,27 @@ def _best_potion(graph: Graph, course: Course, walk: Ints, wanted: Int) -> int:
 
 
 @helper
-def heal(graph: Graph, course: Course, walker: Walker, wanted: Int) -> bool:
+def heal(graph: Graph, problem: AnnealProblem, walker: Walker, wanted: Int) -> bool:
     """Take one potion, or else buy HP once."""
-    potion = _best_potion(graph, course, walker.walk, wanted)
+    potion = _best_potion(graph, problem, walker.walk, wanted)
     if potion >= 0 and take_if_possible(graph, walker, potion):
         return True
     index = 0
-    while index < len(course.hp_offers) and not take_if_possible(graph, walker, course.hp_offers[index]):
+    while index < len(problem.hp_offers) and not take_if_possible(graph, walker, problem.hp_offers[index]):
         index += 1
-    return index < len(course.hp_offers)
+    return index < len(problem.hp_offers)
 
 
 @helper
-def cash_in(graph: Graph, course: Course, walker: Walker, entry: int) -> None:
+def cash_in(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) -> None:
     node = entry & NODE_MASK
-    for sale in course.key_sales:
+    for sale in problem.key_sales:
         if entry & SELL_KEYS and not graph.nodes[node]["key_price"]:
             while take_if_possible(graph, walker, sale):
                 pass
-    while entry & CASH_IN and _best_potion(graph, course, walker.walk, _ANY_AMOUNT) >= 0:
-        heal(graph, course, walker, _ANY_AMOUNT)
-    for offer in course.hp_offers:
+    while entry & CASH_IN and _best_potion(graph, problem, walker.walk, _ANY_AMOUNT) >= 0:
+        heal(graph, problem, walker, _ANY_AMOUNT)
+    for offer in problem.hp_offers:
         while entry & CASH_IN and take_if_possible(graph, walker, offer):
             pass
 
@@ -121,7 +121,7 @@ def shop(graph: Graph, agenda: Agenda, walker: Walker) -> None:
 
 
 @inline
-def attempt(graph: Graph, course: Course, walker: Walker, entry: int) -> bool:
+def attempt(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) -> bool:
     """Whether the entry is now dealt with."""
     walk, node = walker.walk, entry & NODE_MASK
     if not has(walk[BITS:], node):
@@ -132,19 +132,19 @@ def attempt(graph: Graph, course: Course, walker: Walker, entry: int) -> bool:
         return False
     cost = hp_cost(graph, walk, node)
     if cost == IMPOSSIBLE and graph.nodes[node]["key_price"]:
-        for offer in course.key_offers:
+        for offer in problem.key_offers:
             if graph.gains[offer, KEYS] & graph.nodes[node]["key_price"] and take_if_possible(graph, walker, offer):
                 cost = hp_cost(graph, walk, node)
                 break
     if cost == IMPOSSIBLE:
         return False
     if entry > node:
-        cash_in(graph, course, walker, entry)
+        cash_in(graph, problem, walker, entry)
         cost = hp_cost(graph, walk, node)
     loans = 0
     while walk[HP] <= cost < IMPOSSIBLE and loans < _LOANS_PER_FIGHT:
         missing = cost + 1 - walk[HP]
-        if loans or not heal(graph, course, walker, missing):
+        if loans or not heal(graph, problem, walker, missing):
             walk[HP] += missing
             walk[DEBT] += missing
             loans += 1

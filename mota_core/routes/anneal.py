@@ -36,11 +36,11 @@ class Annealer:
         """`seeds` are routes as nodes of the floor. The chains start from them in turn."""
         self._board, self._state = board, state
         encoding = board.encoding(ANNEALING)
-        self._graph, self._plan = encoding.graph, encoding.plan
-        nodes = self._plan.nodes
+        self._graph, self._blueprint = encoding.graph, encoding.blueprint
+        nodes = self._blueprint.nodes
         self._targets = [bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None]
-        self._course = self._make_course()
-        size, width, purchases = len(self._targets), len(self._course.start), most_purchases(board.floor) + len(nodes)
+        self._problem = self._make_problem()
+        size, width, purchases = len(self._targets), len(self._problem.start), most_purchases(board.floor) + len(nodes)
         shapes = [
             (3, size),
             (3, agenda.QUEUES, purchases + 2),
@@ -50,15 +50,15 @@ class Annealer:
         shapes += [(size + _PADDING,), (size,), (purchases + _PADDING,), (_PADDING,), (_PADDING,)]
         self._chains = Chain._make([*(np.zeros((CHAINS, *s), np.int64) for s in shapes), np.ones((CHAINS, _PADDING))])
         self._chains.generator[:, 0] = np.arange(CHAINS) << 40
-        self._chains.dials[:, DEBT_PRICE] = 10
+        self._chains.params[:, DEBT_PRICE] = 10
         for index in range(CHAINS):
             self._seed(self._chain(index), seeds[index % len(seeds)])
 
     def _chain(self, index: int) -> Chain:
         return Chain._make(array[index] for array in self._chains)
 
-    def _make_course(self) -> agenda.Course:
-        plan, nodes = self._plan, self._plan.nodes
+    def _make_problem(self) -> agenda.AnnealProblem:
+        blueprint, nodes = self._blueprint, self._blueprint.nodes
         offers = [bit for bit, node in enumerate(nodes) if node.kind == Kind.SHOP]
         queueable = np.zeros((agenda.QUEUES, len(nodes) + 1), np.int64)
         for queue in range(agenda.QUEUES):
@@ -68,7 +68,7 @@ class Annealer:
         start = self._board.project(ANNEALING, self._state[None])[0]
         sells_hp = [bit for bit in offers if nodes[bit].gain.hp]
         turning_points = (
-            bit for bit, index, n in plan.numbered() if n.scale or n.wins or index in plan.hazards.spoilers
+            bit for bit, index, n in blueprint.numbered() if n.scale or n.wins or index in blueprint.hazards.spoilers
         )
         lists = (
             sorted(sells_hp, key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp),
@@ -79,10 +79,10 @@ class Annealer:
         hp_offers, key_offers, key_sales, milestones = (np.array(bits, np.int64) for bits in lists)
         potions = pack_bits([bit_set(bit for bit, node in enumerate(nodes) if _is_potion(node))], node_words)[0]
         walk = np.concatenate([start, np.zeros(node_words + agenda.EXTRA_COLUMNS, np.int64)])
-        return agenda.Course(walk, potions, hp_offers, key_offers, key_sales, queueable, milestones)
+        return agenda.AnnealProblem(walk, potions, hp_offers, key_offers, key_sales, queueable, milestones)
 
     def _seed(self, chain: Chain, route: Sequence[int]) -> None:
-        nodes, bit_of = self._plan.nodes, {index: bit for bit, index, _ in self._plan.numbered()}
+        nodes, bit_of = self._blueprint.nodes, {index: bit for bit, index, _ in self._blueprint.numbered()}
         taken = [bit_of[index] for index in route if index in bit_of]
         passages = [bit for bit in self._targets if nodes[bit].kind == Kind.PASSAGE]
         targets = set(self._targets)
@@ -94,18 +94,18 @@ class Annealer:
         self._adopt_trial(chain)
 
     def _adopt_trial(self, chain: Chain) -> None:
-        verdict, count = anneal_kernels.follow(self._graph, self._course, chain, 0, 0, math.inf)
+        verdict, count = anneal_kernels.follow(self._graph, self._problem, chain, 0, 0, math.inf)
         anneal_kernels.adopt(self._graph, chain, 0, count, verdict)
 
     def run(self, steps: int, hot: float, cold: float, any_win_will_do: bool = False) -> Route:
         """Cool from `hot` to `cold`, in HP, over `steps` in all. Returns the best win so far."""
         chains = self._chains
-        job = self._graph, self._course, chains
+        job = self._graph, self._problem, chains
         chains.counts[:, STEPS] = steps // (CHAINS * _ROUNDS) + 1
         for number in range(_ROUNDS if self._targets else 0):
             if any_win_will_do and chains.counts[:, BEST_HP].any():
                 break
-            chains.dials[:, TEMPERATURE] = hot * (cold / hot) ** (number / _ROUNDS)
+            chains.params[:, TEMPERATURE] = hot * (cold / hot) ** (number / _ROUNDS)
             anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job))
             if number % _ROUNDS_BETWEEN_CULLS == _ROUNDS_BETWEEN_CULLS - 1:
                 self._replace_the_worst()
@@ -115,7 +115,7 @@ class Annealer:
         merits = [anneal_kernels.merit(self._graph, self._chain(index), CURRENT) for index in range(CHAINS)]
         worst, best = self._chain(int(np.argmin(merits))), self._chain(int(np.argmax(merits)))
         worst.orders[TRIAL], worst.queues[TRIAL] = best.orders[CURRENT], best.queues[CURRENT]
-        worst.dials[:] = best.dials
+        worst.params[:] = best.params
         self._adopt_trial(worst)
 
     def _best_route(self) -> Route:

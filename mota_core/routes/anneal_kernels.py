@@ -15,13 +15,13 @@ from mota_core.engine.layout import HP, STAT_MASK, STATS, Graph, Int, Ints
 from mota_core.engine.moves import has_won
 from mota_core.engine.randomness import below, uniform
 from mota_core.engine.threads import address_of, run_parts
-from mota_core.routes.agenda import DEBT, HEADS, LOGGED, QUEUES, Agenda, Course, Walker, attempt, shop
+from mota_core.routes.agenda import DEBT, HEADS, LOGGED, QUEUES, Agenda, AnnealProblem, Walker, attempt, shop
 from mota_core.routes.mutate import flip, pull, requeue, shift, some_length
 
 MARK_EVERY = 16
 # The first axis of a chain's agendas, marks and ends.
 CURRENT, TRIAL, BEST = map(np.int64, range(3))
-# Entries of `Chain.counts`, and of `Chain.dials`.
+# Entries of `Chain.counts`, and of `Chain.params`.
 USED, STEPS, BEST_HP = range(3)
 TEMPERATURE, DEBT_PRICE = range(2)
 _PLAYED_OUT, _FAILED, _REJOINED = range(3)
@@ -40,7 +40,7 @@ class Chain(NamedTuple):
     log: Ints
     generator: Ints
     counts: Ints
-    dials: NDArray[np.float64]
+    params: NDArray[np.float64]
 
 
 @inline
@@ -64,8 +64,8 @@ def _copy_agenda(chain: Chain, source: Int, target: Int) -> None:
 @inline
 def _compare(chain: Chain, walk: Ints, old: Ints, comparable: bool, slack: float) -> int:
     """Judge a trial by the current agenda's walk at the same mark."""
-    dearer = (walk[DEBT] - old[DEBT]) * chain.dials[DEBT_PRICE]
-    if dearer > 8 * (slack + chain.dials[TEMPERATURE]) + chain.ends[CURRENT, HP] / 50:
+    dearer = (walk[DEBT] - old[DEBT]) * chain.params[DEBT_PRICE]
+    if dearer > 8 * (slack + chain.params[TEMPERATURE]) + chain.ends[CURRENT, HP] / 50:
         return _FAILED
     if not comparable:
         return _PLAYED_OUT
@@ -78,14 +78,14 @@ def _compare(chain: Chain, walk: Ints, old: Ints, comparable: bool, slack: float
 
 
 @kernel
-def follow(graph: Graph, course: Course, chain: Chain, first: Int, last: Int, slack: float) -> tuple[int, int]:
+def follow(graph: Graph, problem: AnnealProblem, chain: Chain, first: Int, last: Int, slack: float) -> tuple[int, int]:
     """Play the trial from the mark at `first`; it differs from the current agenda up to `last`.
 
     Returns a verdict, and how many entries were dealt with.
     """
     agenda, walker = Agenda(chain.orders[TRIAL], chain.queues[TRIAL]), Walker(chain.ends[TRIAL], chain.log)
     walk, order, waiting = walker.walk, agenda.order, chain.waiting
-    _copy(chain.marks[CURRENT, first // MARK_EVERY] if first else course.start, walk)
+    _copy(chain.marks[CURRENT, first // MARK_EVERY] if first else problem.start, walk)
     is_picky = slack < math.inf and has_won(graph, chain.ends[CURRENT])
     read = count = int(first)
     waiting_count = retry = 0
@@ -100,7 +100,7 @@ def follow(graph: Graph, course: Course, chain: Chain, first: Int, last: Int, sl
             waiting[waiting_count] = order[read]
             waiting_count += 1
             read += 1
-        if not attempt(graph, course, walker, waiting[retry]):
+        if not attempt(graph, problem, walker, waiting[retry]):
             retry += 1
             continue
         chain.played[count] = waiting[retry]
@@ -141,9 +141,9 @@ def merit(graph: Graph, chain: Chain, which: Int) -> float:
     """Short of a win, what counts is getting further and stronger."""
     end = chain.ends[which]
     if has_won(graph, end):
-        return float(end[HP] - chain.dials[DEBT_PRICE] * end[DEBT])
+        return float(end[HP] - chain.params[DEBT_PRICE] * end[DEBT])
     progress = end[LOGGED] + (end[STATS] & STAT_MASK) - math.log1p(end[DEBT])
-    return float((progress - 1e9) * 2 * chain.dials[TEMPERATURE])
+    return float((progress - 1e9) * 2 * chain.params[TEMPERATURE])
 
 
 @inline
@@ -155,15 +155,15 @@ def _last_mark_before(chain: Chain, queue: int, purchases: int) -> int:
 
 
 @inline
-def _mutate(graph: Graph, course: Course, chain: Chain) -> tuple[int, int]:
+def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, int]:
     """Returns the first and the last entry of the order whose play may have changed."""
     generator, order, used = chain.generator, chain.orders[TRIAL], max(1, chain.counts[USED])
     roll, place = uniform(generator), below(generator, used)
-    if roll < 0.01 and len(course.milestones):
-        place = flip(generator, course, order)
+    if roll < 0.01 and len(problem.milestones):
+        place = flip(generator, problem, order)
         return place, place
-    if roll < 0.2 and course.queueable[0, 0] + course.queueable[1, 0]:
-        queue, same = requeue(generator, course, chain.queues[TRIAL], chain.ends[CURRENT, HEADS:])
+    if roll < 0.2 and problem.queueable[0, 0] + problem.queueable[1, 0]:
+        queue, same = requeue(generator, problem, chain.queues[TRIAL], chain.ends[CURRENT, HEADS:])
         return _last_mark_before(chain, queue, same) * MARK_EVERY, len(order)
     if roll < 0.55:
         return shift(generator, order, used, place)
@@ -171,7 +171,7 @@ def _mutate(graph: Graph, course: Course, chain: Chain) -> tuple[int, int]:
     if roll > 0.92 and used < len(order):
         source = used + below(generator, len(order) - used)
     mark = place // MARK_EVERY
-    last = pull(graph, order, source, place, chain.marks[CURRENT, mark] if mark else course.start, mark * MARK_EVERY)
+    last = pull(graph, order, source, place, chain.marks[CURRENT, mark] if mark else problem.start, mark * MARK_EVERY)
     if uniform(generator) < 0.3:  # one thing in, and another out
         also_first, also_last = shift(generator, order, used, min(used - 1, place + some_length(generator, used)))
         return min(place, also_first), max(last, also_last)
@@ -182,21 +182,21 @@ def _mutate(graph: Graph, course: Course, chain: Chain) -> tuple[int, int]:
 def _drift_price(chain: Chain) -> None:
     """Debt gets dearer for as long as it only serves to end with more HP."""
     end = chain.ends[CURRENT]
-    price = chain.dials[DEBT_PRICE] * (_PRICE_DRIFT if 0 < end[DEBT] < end[HP] else 1 / _PRICE_DRIFT)
-    chain.dials[DEBT_PRICE] = min(max(price, _DEBT_PRICES[0]), _DEBT_PRICES[1])
+    price = chain.params[DEBT_PRICE] * (_PRICE_DRIFT if 0 < end[DEBT] < end[HP] else 1 / _PRICE_DRIFT)
+    chain.params[DEBT_PRICE] = min(max(price, _DEBT_PRICES[0]), _DEBT_PRICES[1])
 
 
 def anneal_chain(job: Any, part: int) -> None:
-    graph, course, chains = job[0]
-    orders, queues, marks, ends, waiting, played, log, generator, counts, dials = chains
+    graph, problem, chains = job[0]
+    orders, queues, marks, ends, waiting, played, log, generator, counts, params = chains
     own = orders[part], queues[part], marks[part], ends[part], waiting[part], played[part], log[part]
-    chain = Chain(*own, generator[part], counts[part], dials[part])
+    chain = Chain(*own, generator[part], counts[part], params[part])
     for _ in range(chain.counts[STEPS]):
         _copy_agenda(chain, CURRENT, TRIAL)
-        first, last = _mutate(graph, course, chain)
+        first, last = _mutate(graph, problem, chain)
         first = min(first, max(0, chain.counts[USED] - 1)) // MARK_EVERY * MARK_EVERY
-        slack = -chain.dials[TEMPERATURE] * math.log(uniform(chain.generator))
-        verdict, count = follow(graph, course, chain, first, last, slack)
+        slack = -chain.params[TEMPERATURE] * math.log(uniform(chain.generator))
+        verdict, count = follow(graph, problem, chain, first, last, slack)
         gain = merit(graph, chain, TRIAL) - merit(graph, chain, CURRENT) if verdict == _PLAYED_OUT else 0.0
         if verdict != _FAILED and gain + slack >= 0:
             adopt(graph, chain, first, count, verdict)
@@ -204,5 +204,5 @@ def anneal_chain(job: Any, part: int) -> None:
 
 
 @kernel
-def anneal_chains(job: tuple[Graph, Course, Chain], worker: int) -> None:
+def anneal_chains(job: tuple[Graph, AnnealProblem, Chain], worker: int) -> None:
     run_parts(worker, address_of(job), len(job[2].orders), job[2].counts[0, STEPS] > 100)

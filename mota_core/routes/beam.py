@@ -29,7 +29,9 @@ def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Int
 def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
     """Keep the `width` most promising states of each depth. Without a win, return the line that got furthest."""
     graph, unit = board.encoding(BEAM).graph, typical_cost(board)
-    taste = beam_kernels.Taste(key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent)
+    weights = beam_kernels.BeamWeights(
+        key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent
+    )
     scratch, depths = new_scratch(graph), [board.project(BEAM, state[None])]
     best_depth, best = 0, depths[0][0] * 0
     while len(depths[-1]):
@@ -40,7 +42,7 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
         if won.any() and distinct[won][0, HP] > best[HP]:
             best_depth, best = len(depths), distinct[won][0]
         distinct, scores = distinct[~won], np.empty((~won).sum(), np.int64)
-        beam_kernels.appraise(graph, taste, distinct, scores)
+        beam_kernels.score_states(graph, weights, distinct, scores)
         depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
     moves, child = list[int](), best if best_depth else depths[-2][0]
     for states in depths[: best_depth or len(depths) - 2][::-1]:

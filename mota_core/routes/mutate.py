@@ -4,7 +4,7 @@ from mota_core.engine.bits import has
 from mota_core.engine.jit import helper, inline
 from mota_core.engine.layout import BITS, Graph, Int, Ints
 from mota_core.engine.randomness import below, uniform
-from mota_core.routes.agenda import CASH_IN, NODE_MASK, QUEUES, SELL_KEYS, Course
+from mota_core.routes.agenda import CASH_IN, NODE_MASK, QUEUES, SELL_KEYS, AnnealProblem
 
 _LONGEST_PULL = 12
 
@@ -67,9 +67,9 @@ def shift(generator: Ints, order: Ints, used: int, first: int) -> tuple[int, int
 
 
 @inline
-def flip(generator: Ints, course: Course, order: Ints) -> int:
+def flip(generator: Ints, problem: AnnealProblem, order: Ints) -> int:
     """Change what is cashed in before a milestone, and return its index."""
-    node = course.milestones[below(generator, len(course.milestones))]
+    node = problem.milestones[below(generator, len(problem.milestones))]
     flags = (0, CASH_IN, CASH_IN | SELL_KEYS)[below(generator, 3)]
     for index in range(len(order)):
         if order[index] & NODE_MASK == node:
@@ -79,10 +79,10 @@ def flip(generator: Ints, course: Course, order: Ints) -> int:
 
 
 @inline
-def requeue(generator: Ints, course: Course, queues: Ints, bought: Ints) -> tuple[int, int]:
+def requeue(generator: Ints, problem: AnnealProblem, queues: Ints, bought: Ints) -> tuple[int, int]:
     """Add, drop, replace or move a purchase. Returns the queue, and how many at its front are as they were."""
-    which = below(generator, len(queues)) if course.queueable[QUEUES - 1, 0] else 0
-    queue, offers = queues[which], course.queueable[which]
+    which = below(generator, len(queues)) if problem.queueable[QUEUES - 1, 0] else 0
+    queue, offers = queues[which], problem.queueable[which]
     if not offers[0]:
         return which, int(queue[0])
     place, kind = 1 + below(generator, bought[which] + 1), below(generator, 5)

@@ -1,35 +1,35 @@
-"""An upper bound on the final HP, as a sum over the bits that a state has not set. `solver.outlook` has the weights."""
+"""An upper bound on the final HP, as a sum over the bits that a state has not set. `solver.bound_weights` has the weights."""
 
 from mota_core.engine.bits import trailing_zeros, without_lowest
 from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, HP, HP_OUTLOOK, KEY_GUARD, KEY_OUTLOOK, KEYS, PURCHASE_SHIFT, Graph, Ints
+from mota_core.engine.layout import BITS, HP, HP_WEIGHT, KEY_GUARD, KEY_WEIGHT, KEYS, PURCHASE_SHIFT, Graph, Ints
 from mota_core.engine.moves import has_won
 
 
 @inline
-def outlook_lost(graph: Graph, before: Ints, after: Ints) -> tuple[int, int]:
+def weights_used(graph: Graph, before: Ints, after: Ints) -> tuple[int, int]:
     """The summed weights of the bits that `after` has set and `before` has not."""
     hp = keys = 0
     for word in range(graph.words):
         fresh = after[word] & ~before[word]
         while fresh:
-            weights = graph.outlook[64 * word + trailing_zeros(fresh)]
-            hp += weights[HP_OUTLOOK]
-            keys += weights[KEY_OUTLOOK]
+            weights = graph.bound_weights[64 * word + trailing_zeros(fresh)]
+            hp += weights[HP_WEIGHT]
+            keys += weights[KEY_WEIGHT]
             fresh = without_lowest(fresh)
     return hp, keys
 
 
 @inline
-def outlook_of(graph: Graph, state: Ints) -> tuple[int, int]:
+def remaining_weights(graph: Graph, state: Ints) -> tuple[int, int]:
     """The HP and the keys that a state can at best still add."""
-    hp, keys = graph.outlook[-1, HP_OUTLOOK], graph.outlook[-1, KEY_OUTLOOK]
+    hp, keys = graph.bound_weights[-1, HP_WEIGHT], graph.bound_weights[-1, KEY_WEIGHT]
     for word in range(graph.words):
         reached = state[BITS + word]
         while reached:
-            weights = graph.outlook[64 * word + trailing_zeros(reached)]
-            hp -= weights[HP_OUTLOOK]
-            keys -= weights[KEY_OUTLOOK]
+            weights = graph.bound_weights[64 * word + trailing_zeros(reached)]
+            hp -= weights[HP_WEIGHT]
+            keys -= weights[KEY_WEIGHT]
             reached = without_lowest(reached)
     return hp, keys
 
@@ -46,5 +46,5 @@ def bound_given(graph: Graph, state: Ints, hp: int, keys: int) -> int:
 @kernel
 def upper_bounds(graph: Graph, states: Ints, bounds: Ints) -> None:
     for index in range(len(states)):
-        hp, keys = outlook_of(graph, states[index])
+        hp, keys = remaining_weights(graph, states[index])
         bounds[index] = bound_given(graph, states[index], hp, keys)

@@ -60,14 +60,16 @@ class Search:
         progress[forward_kernels.LAYER], progress[forward_kernels.BUDGET] = -1, min(max_states, 1 << 31)
         progress[forward_kernels.TO_BEAT], progress[forward_kernels.RAISE_THE_BAR] = to_beat or 0, to_beat is not None
         mail = np.empty((parts, parts, letters, width + 1), np.int64)
-        self._post = forward_kernels.Post(mail, np.zeros((parts, parts + 16), np.int64), progress)
+        self._post = forward_kernels.Outboxes(mail, np.zeros((parts, parts + 16), np.int64), progress)
         self._headroom = parts * letters
         self.store = new_store(parts, 2 * self._headroom + len(roots), width, encoding.layers)
         self._roots = roots
         store.add_states(self.store, roots, self.graph.words)
 
-        send = forward_kernels.send_children_of_one_word if self.graph.words == 1 else forward_kernels.send_children
-        workers = [worker_for(worker, self._job) for worker in (send, forward_kernels.file_mail)]
+        send = (
+            forward_kernels.scatter_children_of_one_word if self.graph.words == 1 else forward_kernels.scatter_children
+        )
+        workers = [worker_for(worker, self._job) for worker in (send, forward_kernels.merge_outboxes)]
         while (status := forward_kernels.advance(self._job, *workers)) in (
             forward_kernels.PAUSED,
             forward_kernels.NEEDS_ROOM,
@@ -77,7 +79,7 @@ class Search:
         self.finished = status == forward_kernels.FINISHED
 
     @property
-    def _job(self) -> tuple[Graph, Store, forward_kernels.Post, Scratch]:
+    def _job(self) -> tuple[Graph, Store, forward_kernels.Outboxes, Scratch]:
         return self.graph, self.store, self._post, self.scratches
 
     @property
@@ -118,7 +120,7 @@ class Search:
         """The moves from the only root to the best win."""
         state = np.array(max(self.wins().tolist()))
         moves: list[int] = []
-        while not same_key(state, self._roots[0]):
+        while not same_but_for_hp(state, self._roots[0]):
             parent = self.store.rows[store.find_by_hash(self.store, state[PARENT], self.graph.words)]
             moves[:0] = moves_between(self.graph, parent, state)
             state = parent
@@ -148,7 +150,7 @@ def layers_of(states: Ints) -> Ints:
     return layers
 
 
-def same_key(states: Ints, state: Ints) -> np.ndarray:
+def same_but_for_hp(states: Ints, state: Ints) -> np.ndarray:
     equal = states == state
     equal[..., HP] = equal[..., PARENT] = True
     return np.asarray(equal.all(axis=-1))
@@ -158,6 +160,6 @@ def moves_between(graph: Graph, parent: Ints, child: Ints) -> list[int]:
     """The chain of moves by which a search stepped from one state to the other."""
     scratch = new_scratch(graph)
     children = scratch.children[: list_children(graph, parent, scratch, NO_TRAIL)]
-    list_children(graph, parent, scratch, (children[:, HP] * same_key(children, child)).argmax())
+    list_children(graph, parent, scratch, (children[:, HP] * same_but_for_hp(children, child)).argmax())
     trail: list[int] = scratch.trail.tolist()
     return trail[: trail.index(-1)]

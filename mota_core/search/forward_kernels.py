@@ -12,11 +12,11 @@ from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, HP, PARENT, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.engine.threads import address_of, run_parts
-from mota_core.search.bounds import bound_given, outlook_lost, outlook_of
-from mota_core.search.store import BEST_HP, COUNT, CURSOR, Store, hash_key, keep_best, part_of
+from mota_core.search.bounds import bound_given, remaining_weights, weights_used
+from mota_core.search.store import BEST_HP, COUNT, CURSOR, Store, hash_state, keep_best, part_of
 from mota_core.search.successors import NO_TRAIL, expand
 
-# Entries of `Post.progress`.
+# Entries of `Outboxes.progress`.
 LAYER, TO_BEAT, RAISE_THE_BAR, BUDGET = range(4)
 # Why `advance` returned.
 FINISHED, OVER_BUDGET, NEEDS_ROOM, PAUSED = range(4)
@@ -24,7 +24,7 @@ _ROUNDS_BETWEEN_PAUSES = 2_000
 WORTH_THREADS = 4_000  # states
 
 
-class Post(NamedTuple):
+class Outboxes(NamedTuple):
     mail: Ints  # [sender, receiver, letter, column]; the last column is the hash
     sent: Ints  # [sender, receiver]
     progress: Ints
@@ -39,12 +39,14 @@ def scratch_of(scratches: Scratch, part: int) -> Scratch:
 @inline
 def one_word(graph: Graph) -> Graph:
     """The same graph with its width as a constant, so that the compiler drops every loop over words."""
-    _, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, outlook = graph
-    return Graph(1, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, outlook)
+    _, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, bound_weights = graph
+    return Graph(
+        1, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, bound_weights
+    )
 
 
 @inline
-def _send_children(graph: Graph, store: Store, post: Post, scratch: Scratch, part: int) -> None:
+def _scatter_children(graph: Graph, store: Store, post: Outboxes, scratch: Scratch, part: int) -> None:
     words, parts = graph.words, len(store.rows)
     mail, sent, tally = post.mail[part], post.sent[part], store.tally[part]
     to_beat, room = post.progress[TO_BEAT], mail.shape[1] - len(scratch.children)
@@ -57,15 +59,15 @@ def _send_children(graph: Graph, store: Store, post: Post, scratch: Scratch, par
         if has_won(graph, state):
             tally[BEST_HP] = max(tally[BEST_HP], state[HP])
             continue
-        hp_ahead, keys_ahead = outlook_of(graph, state)
+        hp_ahead, keys_ahead = remaining_weights(graph, state)
         if bound_given(graph, state, hp_ahead, keys_ahead) <= to_beat:
             continue
-        parent = hash_key(state, words)
+        parent = hash_state(state, words)
         for index in range(expand(graph, state, scratch, NO_TRAIL)):
             child = scratch.children[index]
-            hp_used, keys_used = outlook_lost(graph, state[BITS:], child[BITS:])
+            hp_used, keys_used = weights_used(graph, state[BITS:], child[BITS:])
             if bound_given(graph, child, hp_ahead - hp_used, keys_ahead - keys_used) > to_beat:
-                hashed = hash_key(child, words)
+                hashed = hash_state(child, words)
                 receiver = part_of(hashed, parts)
                 letter = mail[receiver, sent[receiver]]
                 copy_state(child, letter, words)
@@ -74,17 +76,17 @@ def _send_children(graph: Graph, store: Store, post: Post, scratch: Scratch, par
                 fullest = max(fullest, sent[receiver])
 
 
-def send_children(job: Any, part: int) -> None:
+def scatter_children(job: Any, part: int) -> None:
     graph, store, post, scratches = job[0]
-    _send_children(graph, store, post, scratch_of(scratches, part), part)
+    _scatter_children(graph, store, post, scratch_of(scratches, part), part)
 
 
-def send_children_of_one_word(job: Any, part: int) -> None:
+def scatter_children_of_one_word(job: Any, part: int) -> None:
     graph, store, post, scratches = job[0]
-    _send_children(one_word(graph), store, post, scratch_of(scratches, part), part)
+    _scatter_children(one_word(graph), store, post, scratch_of(scratches, part), part)
 
 
-def file_mail(job: Any, part: int) -> None:
+def merge_outboxes(job: Any, part: int) -> None:
     graph, store, post, _ = job[0]
     for sender in range(len(store.rows)):
         for index in range(post.sent[sender, part]):
@@ -96,7 +98,7 @@ def file_mail(job: Any, part: int) -> None:
 
 
 @kernel
-def advance(job: tuple[Graph, Store, Post, Scratch], sender: int, filer: int) -> int:
+def advance(job: tuple[Graph, Store, Outboxes, Scratch], sender: int, filer: int) -> int:
     """Search on until done, over budget, out of memory or due to let Python see a signal."""
     _, store, post, _ = job
     parts, progress, shared = len(store.rows), post.progress, address_of(job)

@@ -32,7 +32,7 @@ def _mix(value: int) -> int:
 
 
 @inline
-def hash_key(state: Ints, words: Int) -> int:
+def hash_state(state: Ints, words: Int) -> int:
     value = wrapping_sum(state[STATS] * 0x2545F4914F6CDD1D, state[KEYS] * 0x5851F42D4C957F2D)
     value = wrapping_sum(value, state[COINS] * 0x14057B7EF767814F)
     for word in range(words):
@@ -55,7 +55,7 @@ def layer_of(state: Ints, words: Int) -> int:
 
 
 @inline
-def _same_key(one: Ints, other: Ints, words: Int) -> bool:
+def _same_but_for_hp(one: Ints, other: Ints, words: Int) -> bool:
     difference = (one[STATS] ^ other[STATS]) | (one[KEYS] ^ other[KEYS]) | (one[COINS] ^ other[COINS])
     for word in range(words):
         difference |= one[BITS + word] ^ other[BITS + word]
@@ -68,7 +68,7 @@ def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> 
     tag, mask = (hashed >> 32) & _TAG_MASK, len(slots) - 1
     slot = tag & mask
     while slots[slot]:
-        if slots[slot] >> 32 == tag and _same_key(rows[(slots[slot] & _ROW_MASK) - 1], state, words):
+        if slots[slot] >> 32 == tag and _same_but_for_hp(rows[(slots[slot] & _ROW_MASK) - 1], state, words):
             break
         slot = (slot + 1) & mask
     return slot
@@ -77,7 +77,7 @@ def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> 
 @inline
 def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
     """The part and row with the state's key; the row is -1 if there is none."""
-    hashed = hash_key(state, words)
+    hashed = hash_state(state, words)
     part = part_of(hashed, len(store.rows))
     slot = _slot_for(store.rows[part], store.slots[part], state, hashed, words)
     return part, (store.slots[part, slot] & _ROW_MASK) - 1
@@ -105,7 +105,7 @@ def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> 
 @kernel
 def add_states(store: Store, states: Ints, words: Int) -> None:
     for index in range(len(states)):
-        hashed = hash_key(states[index], words)
+        hashed = hash_state(states[index], words)
         keep_best(store, part_of(hashed, len(store.rows)), states[index], hashed, words)
 
 
@@ -115,7 +115,7 @@ def find_by_hash(store: Store, hashed: int, words: Int) -> tuple[int, int]:
     part = part_of(hashed, len(store.rows))
     slots = store.slots[part]
     slot = (hashed >> 32) & _TAG_MASK & (len(slots) - 1)
-    while slots[slot] and hash_key(store.rows[part, (slots[slot] & _ROW_MASK) - 1], words) != hashed:
+    while slots[slot] and hash_state(store.rows[part, (slots[slot] & _ROW_MASK) - 1], words) != hashed:
         slot = (slot + 1) & (len(slots) - 1)
     return part, (slots[slot] & _ROW_MASK) - 1
 

@@ -10,7 +10,7 @@ from collections import deque
 from mota_core.encoding.board import Board
 from mota_core.encoding.bound_weights import cheapest
 from mota_core.encoding.packing import as_integer, members, unpack
-from mota_core.encoding.pruning import FULL
+from mota_core.encoding.pruning import NO_PRUNING
 from mota_core.engine.layout import BITS, HP, Ints
 from mota_core.game.floor import Goal
 from mota_core.game.limits import MOST, ceiling
@@ -21,11 +21,11 @@ _FAR = 10**9
 
 class _Relaxation:
     def __init__(self, board: Board, state: Ints) -> None:
-        self._floor, self._nodes, plan = board.floor, board.floor.nodes, board.encoding(FULL).plan
-        bits, is_node = as_integer(state[BITS:]), (1 << plan.won) - 1
-        self._opens = [list(members(opens & is_node)) for opens in plan.opens]
+        self._floor, self._nodes, blueprint = board.floor, board.floor.nodes, board.encoding(NO_PRUNING).blueprint
+        bits, is_node = as_integer(state[BITS:]), (1 << blueprint.won) - 1
+        self._opens = [list(members(opens & is_node)) for opens in blueprint.opens]
         self._near, self._hero = list(members(bits & is_node)), Resources(*unpack(state).tolist())
-        self._cleared = {index for index, bit in plan.cleared_bit.items() if bits >> bit & 1}
+        self._cleared = {index for index, bit in blueprint.cleared_bit.items() if bits >> bit & 1}
         self.taken: set[int] = set()
         self._costs: dict[object, int] = {}
         while True:

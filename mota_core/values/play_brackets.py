@@ -13,7 +13,7 @@ from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.backward import build_table
 from mota_core.search.bounds import upper_bounds
 from mota_core.values.loss_proof import proof_of_loss
-from mota_core.values.solve import Finding, search_state
+from mota_core.values.solve import Bracket, search_state
 
 LOW, HIGH = range(2)
 _BUDGETS_PER_LINE = 8
@@ -27,7 +27,7 @@ class Values(NamedTuple):
     options: Ints
 
 
-def value_line(board: Board, root: Finding, states: Ints, options: Ints, max_states: int) -> Values:
+def value_line(board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> Values:
     """`states` begin with the floor's start, whose value is `root`."""
     line = _Line(board, root, states, options, max_states)
     if max_states:
@@ -42,16 +42,19 @@ def value_line(board: Board, root: Finding, states: Ints, options: Ints, max_sta
 class _Line:
     """Rows are the states, and then the state after each option."""
 
-    def __init__(self, board: Board, root: Finding, states: Ints, options: Ints, max_states: int) -> None:
+    def __init__(self, board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> None:
         self._board, self._root, self._count = board, root, len(states)
         # Where even the start is out of reach, many searches will fail, so each gets less.
-        self._budget, self._purse = max_states if root.exact else max_states // 8 + 1, _BUDGETS_PER_LINE * max_states
+        self._budget, self._budget_left = (
+            max_states if root.exact else max_states // 8 + 1,
+            _BUDGETS_PER_LINE * max_states,
+        )
         self._rows = np.concatenate([states, board.results(states, options)])
         self._turn_of = np.concatenate([np.arange(len(states)), options[:, STATE]])
         following = states[np.minimum(options[:, STATE] + 1, len(states) - 1)]
         self._played = np.flatnonzero((self._rows[len(states) :] == following).all(axis=1))
         self._projected = board.project(OPTIMUM, self._rows)
-        self._searched: dict[bytes, Finding] = {}
+        self._searched: dict[bytes, Bracket] = {}
 
         bounds, hp = np.empty(len(self._rows), np.int64), self._rows[:, HP]
         upper_bounds(board.encoding(OPTIMUM).graph, self._projected, bounds)
@@ -122,20 +125,20 @@ class _Line:
 
     def _search(self, row: int) -> None:
         key = self._projected[row].tobytes()
-        if key not in self._searched and self._purse > 0:
+        if key not in self._searched and self._budget_left > 0:
             self._searched[key] = self._search_anew(self._rows[row])
         if key in self._searched:
             self._learn(row, self._searched[key].low, self._searched[key].high)
 
-    def _search_anew(self, state: Ints) -> Finding:
-        """The eased game's search is far smaller. Unless it finds a win, the real one has nothing to add."""
-        if self._board.eased is not self._board and not self._root.exact:
-            eased = search_state(self._board.eased, state, self._budget)
-            self._purse -= eased.states
-            if not eased.low:
-                return Finding(0, eased.high, [])
+    def _search_anew(self, state: Ints) -> Bracket:
+        """The relaxed game's search is far smaller. Unless it finds a win, the real one has nothing to add."""
+        if self._board.relaxed is not self._board and not self._root.exact:
+            relaxed = search_state(self._board.relaxed, state, self._budget)
+            self._budget_left -= relaxed.states
+            if not relaxed.low:
+                return Bracket(0, relaxed.high, [])
         found = search_state(self._board, state, self._budget)
-        self._purse -= found.states
+        self._budget_left -= found.states
         return found
 
     def search_states(self, first: int, end: int) -> None:

@@ -20,7 +20,7 @@ _MOST_NODES_FOR_A_PROOF = 500  # on a larger map that the first search cannot fi
 
 
 @dataclass(frozen=True)
-class Finding:
+class Bracket:
     """The value lies in [low, high]. 0 stands for no win, and `route` is replayed to `low`."""
 
     low: int
@@ -58,19 +58,19 @@ def solve(floor: Floor, *, max_states: int = SOLVE_BUDGET) -> Solution:
 
 def search_state(
     board: Board, state: Ints, max_states: int, known: Route = NO_ROUTE, pruning: Pruning = OPTIMUM
-) -> Finding:
+) -> Bracket:
     """One exact search for a win better than `known`."""
     if state[HP] <= 0 or board.has_won(state):
-        return Finding(max(0, int(state[HP])), max(0, int(state[HP])), [])
+        return Bracket(max(0, int(state[HP])), max(0, int(state[HP])), [])
     search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, known.final_hp)
     if not search.finished:
-        return Finding(known.final_hp, min(search.upper_bound(), board.hazards.best.hp), known.nodes, search.states)
+        return Bracket(known.final_hp, min(search.upper_bound(), board.hazards.best.hp), known.nodes, search.states)
     if search.best_hp > known.final_hp:
         known = board.replay_route(pruning, state, search.best_moves(), search.best_hp)
-    return Finding(known.final_hp, known.final_hp, known.nodes, search.states)
+    return Bracket(known.final_hp, known.final_hp, known.nodes, search.states)
 
 
-def solve_state(board: Board, state: Ints, max_states: int) -> Finding:
+def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
     """Most floors need only the first, small search. A good route then shrinks the full one, or else is the answer."""
     found = search_state(board, state, min(max_states, max(max_states // 16, _ALWAYS_TRIED)))
     if found.exact:

@@ -8,7 +8,7 @@ from mota_core.engine.layout import BITS, Ints
 from mota_core.engine.replay import NODE, STATE
 from mota_core.search.backward import Table, whole_table
 from mota_core.values.play_brackets import HIGH, Values, value_line
-from mota_core.values.solve import Finding, solve_state
+from mota_core.values.solve import Bracket, solve_state
 
 _OPTIONS_AT_ONCE = 1 << 16
 
@@ -16,7 +16,7 @@ _OPTIONS_AT_ONCE = 1 << 16
 class Valuer:
     """Looks values up in the floor's table, or searches for them where it has none."""
 
-    def __init__(self, board: Board, root: Finding, table: Table | None, max_states: int) -> None:
+    def __init__(self, board: Board, root: Bracket, table: Table | None, max_states: int) -> None:
         self.board, self.root, self.table, self.max_states = board, root, table, max_states
 
     @classmethod
@@ -38,7 +38,7 @@ class Valuer:
         All of a state's harmless pickups are worth what the state is. So one stands for the rest: the one played.
         """
         rows = np.arange(len(options))
-        pickups = np.flatnonzero(np.isin(options[:, NODE], self.board.encoding(OPTIMUM).plan.folded))
+        pickups = np.flatnonzero(np.isin(options[:, NODE], self.board.encoding(OPTIMUM).blueprint.folded))
         state, bit = options[pickups, STATE], self.board.cleared_bits[options[pickups, NODE]]
         played = states[np.minimum(state + 1, len(states) - 1), BITS + (bit >> 6)] >> (bit & 63) & 1
         firsts, which = np.unique(state, return_index=True, return_inverse=True)[1:]

@@ -20,14 +20,16 @@ class WinningSets(NamedTuple):
 
 def obstacle_sets(board: Board, states: Ints) -> Ints:
     """The monsters and doors that are cleared in states of the HABIT graph."""
-    plan = board.encoding(HABIT).plan
-    obstacles = bit_set(plan.cleared_bit[i] for _, i, node in plan.numbered() if node.kind in (Kind.FIGHT, Kind.DOOR))
-    return np.asarray(states[:, BITS:] & pack_bits([obstacles], plan.words))
+    blueprint = board.encoding(HABIT).blueprint
+    obstacles = bit_set(
+        blueprint.cleared_bit[i] for _, i, node in blueprint.numbered() if node.kind in (Kind.FIGHT, Kind.DOOR)
+    )
+    return np.asarray(states[:, BITS:] & pack_bits([obstacles], blueprint.words))
 
 
 def nodes_of(board: Board, obstacles: Ints) -> set[int]:
     bits = as_integer(obstacles)
-    return {index for index, bit in board.encoding(HABIT).plan.cleared_bit.items() if bits >> bit & 1}
+    return {index for index, bit in board.encoding(HABIT).blueprint.cleared_bit.items() if bits >> bit & 1}
 
 
 def find_winning_sets(board: Board, max_states: int, hp_less: int = 0) -> WinningSets | None:

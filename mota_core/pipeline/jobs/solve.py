@@ -9,7 +9,7 @@ from mota_core.game.floor import Floor
 from mota_core.pipeline import work
 from mota_core.pipeline.work import Catalog, Plan, Solved
 from mota_core.search.backward import Table
-from mota_core.values.solve import Finding
+from mota_core.values.solve import Bracket
 from mota_core.values.valuer import Valuer
 
 
@@ -32,4 +32,4 @@ def load_valuer(key: str, max_states: int) -> Valuer:
     if work.solved_path(key, "npz").exists():
         with work.solved_path(key, "npz").open("rb") as file:
             table = Table.load(board, file)
-    return Valuer(board, Finding(*work.load(work.solved_path(key), Solved).finding), table, max_states)
+    return Valuer(board, Bracket(*work.load(work.solved_path(key), Solved).finding), table, max_states)
