@@ -14,8 +14,8 @@ Int = int | np.int64
 Ints = NDArray[np.int64]
 Records = NDArray[Any]
 
-# Columns of a state.
-HP, STATS, KEYS, COINS, PARENT, BITS = range(6)
+# Columns of a state. The rules never read SPARE. An algorithm may keep one number there, under a name of its own.
+HP, STATS, KEYS, COINS, SPARE, BITS = range(6)
 AMOUNTS = 4
 
 # STATS holds ATK, DEF and MDEF; KEYS the four colours and then the count of purchases; COINS gold and EXP.
@@ -94,4 +94,4 @@ class Scratch(NamedTuple):
     chain: Ints  # [depth]: the moves of that chain
     trail: Ints  # the moves to one chosen child, and then -1
     lowest: Ints  # [depth]: the least HP so far along it
-    children: Ints  # [successor, column]; PARENT holds the least HP on the way there
+    children: Ints  # [successor, column]

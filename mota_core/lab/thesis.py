@@ -8,13 +8,13 @@ from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT
-from mota_core.engine.layout import HP, PARENT, Ints
+from mota_core.engine.layout import HP, Ints
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action, Kind
 from mota_core.lab import thesis_kernels
 from mota_core.lab.node_graph import NodeGraph
-from mota_core.lab.thesis_kernels import EVENTS, EXPANDED, QUEUED, WON
+from mota_core.lab.thesis_kernels import EVENTS, EXPANDED, ORIGIN, QUEUED, WON
 from mota_core.search.forward import new_store
 from mota_core.search.store import add_states
 from mota_core.values.state import State
@@ -77,7 +77,7 @@ class ThesisSearch:
         """The decisions that led to a row of the queue: each one's group, and the row that it led to."""
         path = []
         while row:
-            parent, group = divmod(int(self.run.queue[row, PARENT]), len(self.groups))
+            parent, group = divmod(int(self.run.queue[row, ORIGIN]), len(self.groups))
             path.append((group, row))
             row = parent
         return path[::-1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from mota_core.engine.bits import has
 from mota_core.engine.jit import helper, kernel
-from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, PARENT, Graph, Int, Ints
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, SPARE, Graph, Int, Ints
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_spent, play
 from mota_core.search.store import Store, find, hash_state, keep_best
 
@@ -17,12 +17,14 @@ SKIPPED, WON, CUT_OFF, OPENED, PUSHED, DOMINATED, LETHAL, BLOCKED = range(1, 9)
 # Columns of an event.
 ROW, GROUP, OUTCOME, EVENT_HP = range(4)
 NO_GROUP = np.int64(-1)
-_DONE = -1  # in the PARENT of a stored state
+ORIGIN = SPARE  # in a queued state: the row that it came from and the group that was cleared, as one number
+_STATUS = SPARE  # in a stored state: _DONE once it has left the queue, and 0 until then
+_DONE = -1
 
 
 class Run(NamedTuple):
     groups: Ints  # [group, index]: a count, and then the obstacles that one decision clears
-    queue: Ints  # every state ever queued; PARENT holds the row it came from and the group, as one number
+    queue: Ints  # every state ever queued
     fates: Ints
     counts: Ints
     events: Ints  # as many as fit
@@ -78,8 +80,8 @@ def take_level(graph: Graph, best: Store, run: Run, rows: Ints, is_last: bool) -
         state = run.queue[row]
         known = best.rows[0, find(best, state, words)[1]]
         # The published fault: a set is expanded only the first time that it leaves the queue, whatever its HP.
-        skipped = known[PARENT] == _DONE if run.is_published else state[HP] < known[HP]
-        known[PARENT] = _DONE
+        skipped = known[_STATUS] == _DONE if run.is_published else state[HP] < known[HP]
+        known[_STATUS] = _DONE
         fate = SKIPPED if skipped else WON if has_won(graph, state) else CUT_OFF if is_last else OPENED
         run.fates[row] = fate
         run.counts[TAKEN] += 1
@@ -98,9 +100,9 @@ def take_level(graph: Graph, best: Store, run: Run, rows: Ints, is_last: bool) -
                 if rival >= 0 and child[HP] <= best.rows[0, rival, HP]:
                     outcome = DOMINATED
                 else:
-                    child[PARENT] = best.rows[0, rival, PARENT] if rival >= 0 else 0
+                    child[_STATUS] = best.rows[0, rival, _STATUS] if rival >= 0 else 0
                     keep_best(best, 0, child, hash_state(child, words), words)
-                    child[PARENT] = row * len(run.groups) + group
+                    child[ORIGIN] = row * len(run.groups) + group
                     copy_state(child, run.queue[run.counts[QUEUED]], words)
                     run.counts[QUEUED] += 1
             _note(run, row, group, outcome, child[HP])

@@ -10,7 +10,7 @@ import numpy as np
 
 from mota_core.engine.bits import has, trailing_zeros, without_lowest
 from mota_core.engine.jit import helper, inline
-from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, PARENT, Graph, Int, Ints
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, SPARE, Graph, Int, Ints
 from mota_core.engine.moves import has_won, hp_cost, is_allowed, is_spent, is_standing, legal_cost, play
 
 QUEUES = 2
@@ -18,7 +18,8 @@ QUEUES = 2
 SELL_KEYS, CASH_IN = 1 << 20, 1 << 21
 NODE_MASK = SELL_KEYS - 1
 # A walk is a state, a bit set of the nodes taken, and last of all these columns.
-DEBT, HEADS, LOGGED = PARENT, -3, -1
+HEADS, LOGGED = -3, -1
+DEBT = SPARE  # in a walk: the HP that has been borrowed so far
 EXTRA_COLUMNS = QUEUES + 1
 _FREE, _ANY_AMOUNT = np.int64(0), np.int64(0)
 _LOANS_PER_FIGHT = 64  # a vampire takes its share of each

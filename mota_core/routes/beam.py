@@ -5,10 +5,12 @@ import numpy as np
 from mota_core.encoding.board import Board, Route
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import BEAM
-from mota_core.engine.layout import HP, PARENT, Graph, Ints, Scratch
+from mota_core.engine.layout import HP, SPARE, Graph, Ints, Scratch
 from mota_core.engine.replay import COST
 from mota_core.routes import beam_kernels
 from mota_core.search.forward import moves_between, new_scratch
+
+_PARENT_ROW = SPARE  # in a state of the beam: the row of its parent among the states of the depth before
 
 
 def typical_cost(board: Board) -> int:
@@ -18,7 +20,7 @@ def typical_cost(board: Board) -> int:
 
 
 def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Ints]:
-    """The children, whose PARENT is the least HP on the way there, and their origins."""
+    """The children, whose LOWEST_HP is the least HP on the way there, and their origins."""
     count, room = 32 * len(states), -1
     while count > room:
         room, children, origins = count, np.empty((count, states.shape[1]), np.int64), np.empty((count, 2), np.int64)
@@ -36,7 +38,7 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
     best_depth, best = 0, depths[0][0] * 0
     while len(depths[-1]):
         children, origins = children_of(graph, scratch, depths[-1])
-        children[:, PARENT], by_hp = origins[:, beam_kernels.SOURCE], np.argsort(-children[:, HP], kind="stable")
+        children[:, _PARENT_ROW], by_hp = origins[:, beam_kernels.SOURCE], np.argsort(-children[:, HP], kind="stable")
         distinct = children[by_hp[np.sort(np.unique(origins[by_hp, beam_kernels.KEY], return_index=True)[1])]]
         won = is_set(distinct, graph.won)
         if won.any() and distinct[won][0, HP] > best[HP]:
@@ -46,6 +48,6 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
         depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
     moves, child = list[int](), best if best_depth else depths[-2][0]
     for states in depths[: best_depth or len(depths) - 2][::-1]:
-        moves[:0] = moves_between(graph, states[child[PARENT]], child)
-        child = states[child[PARENT]]
+        moves[:0] = moves_between(graph, states[child[_PARENT_ROW]], child)
+        child = states[child[_PARENT_ROW]]
     return board.replay_route(BEAM, state, moves, int(best[HP]))

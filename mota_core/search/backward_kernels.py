@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import HP, PARENT, Graph, Ints, Scratch
+from mota_core.engine.layout import HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won, settle
 from mota_core.engine.threads import address_of, run_parts
 from mota_core.search.forward_kernels import scratch_of
 from mota_core.search.store import CURSOR, PAIRS, Store, find
-from mota_core.search.successors import NO_TRAIL, list_children
+from mota_core.search.successors import LOWEST_HP, NO_TRAIL, list_children
 
 NEED, ADDS = range(2)
 FIRST, LAST = range(2)
@@ -64,7 +64,7 @@ def back_up_part(job: Any, part: int) -> None:
             its_part, its_row = find(store, child, graph.words)
             if its_row < 0:
                 continue
-            change, dip = child[HP] - state[HP], state[HP] - child[PARENT]
+            change, dip = child[HP] - state[HP], state[HP] - child[LOWEST_HP]
             for pair in range(fronts.spans[its_part, its_row, FIRST], fronts.spans[its_part, its_row, LAST]):
                 need, adds = fronts.pairs[its_part, pair, NEED], fronts.pairs[its_part, pair, ADDS]
                 if last == len(pairs):

@@ -8,10 +8,10 @@ import numpy as np
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.jit import worker_for
-from mota_core.engine.layout import BITS, HP, PARENT, Graph, Ints, Scratch
+from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds
-from mota_core.search.store import BEST_HP, COUNT, CURSOR, Store
+from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store
 from mota_core.search.successors import NO_TRAIL, list_children
 
 _LETTERS_PER_ROUND = 8_192
@@ -121,7 +121,7 @@ class Search:
         state = np.array(max(self.wins().tolist()))
         moves: list[int] = []
         while not same_but_for_hp(state, self._roots[0]):
-            parent = self.store.rows[store.find_by_hash(self.store, state[PARENT], self.graph.words)]
+            parent = self.store.rows[store.find_by_hash(self.store, state[PARENT_HASH], self.graph.words)]
             moves[:0] = moves_between(self.graph, parent, state)
             state = parent
         return moves
@@ -152,7 +152,7 @@ def layers_of(states: Ints) -> Ints:
 
 def same_but_for_hp(states: Ints, state: Ints) -> np.ndarray:
     equal = states == state
-    equal[..., HP] = equal[..., PARENT] = True
+    equal[..., HP] = equal[..., SPARE] = True
     return np.asarray(equal.all(axis=-1))
 
 

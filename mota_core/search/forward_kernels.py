@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, HP, PARENT, Graph, Ints, Scratch
+from mota_core.engine.layout import BITS, HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.engine.threads import address_of, run_parts
 from mota_core.search.bounds import bound_given, remaining_weights, weights_used
-from mota_core.search.store import BEST_HP, COUNT, CURSOR, Store, hash_state, keep_best, part_of
+from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store, hash_state, keep_best, part_of
 from mota_core.search.successors import NO_TRAIL, expand
 
 # Entries of `Outboxes.progress`.
@@ -71,7 +71,7 @@ def _scatter_children(graph: Graph, store: Store, post: Outboxes, scratch: Scrat
                 receiver = part_of(hashed, parts)
                 letter = mail[receiver, sent[receiver]]
                 copy_state(child, letter, words)
-                letter[PARENT], letter[BITS + words] = parent, hashed
+                letter[PARENT_HASH], letter[BITS + words] = parent, hashed
                 sent[receiver] += 1
                 fullest = max(fullest, sent[receiver])
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from mota_core.engine.bits import ones, wrapping_sum
 from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, COINS, HP, KEYS, PARENT, PURCHASE_SHIFT, STATS, Int, Ints
+from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE, STATS, Int, Ints
 from mota_core.engine.moves import copy_state
 
+PARENT_HASH = SPARE  # in a stored state: the hash of the state that it was reached from
 # Columns of `Store.tally`, which is wide enough that two threads never share a cache line.
 COUNT, CURSOR, PAIRS, BEST_HP = range(4)
 TALLY_WIDTH = 32
@@ -91,8 +92,8 @@ def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> 
     if slots[slot]:
         known = rows[(slots[slot] & _ROW_MASK) - 1]
         # Ties go by the parent's hash, not by arrival, so routes are the same for any number of threads.
-        if state[HP] > known[HP] or (state[HP] == known[HP] and state[PARENT] < known[PARENT]):
-            known[HP], known[PARENT] = state[HP], state[PARENT]
+        if state[HP] > known[HP] or (state[HP] == known[HP] and state[PARENT_HASH] < known[PARENT_HASH]):
+            known[HP], known[PARENT_HASH] = state[HP], state[PARENT_HASH]
         return
     row, layer = store.tally[part, COUNT], layer_of(state, words)
     store.tally[part, COUNT] = row + 1

@@ -9,8 +9,8 @@ from mota_core.engine.layout import (
     COINS,
     HP,
     NODES,
-    PARENT,
     SHOPS,
+    SPARE,
     WORTH_STOPPING,
     Graph,
     Int,
@@ -19,6 +19,7 @@ from mota_core.engine.layout import (
 )
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_automatic, is_standing, play
 
+LOWEST_HP = SPARE  # in a child: the least HP that the hero had on the way from its parent
 NO_TRAIL = np.int64(-1)  # typed, because Numba compiles a callee again for each literal argument
 _STEPS_PER_CHILD = 8
 
@@ -82,7 +83,7 @@ def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> 
         lowest = min(scratch.lowest[depth], here[HP] - cost)
         scratch.chain[depth] = node
         if found or not macros or _is_gain(graph, here, child, node):
-            child[PARENT] = lowest
+            child[LOWEST_HP] = lowest
             if count == trail_to:
                 for step in range(depth + 1):
                     scratch.trail[step] = scratch.chain[step]
@@ -122,7 +123,7 @@ def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
             macros = 0  # an open field of monsters has too many chains, and single moves are exact too
     scratch.trail[automatic] = -1
     copy_state(here, scratch.children[0], graph.words)
-    scratch.children[0, PARENT] = lowest
+    scratch.children[0, LOWEST_HP] = lowest
     return min(automatic, 1)
 
 

@@ -13,7 +13,7 @@ from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT, ON_DEMAND
-from mota_core.engine.layout import HP, PARENT, Ints
+from mota_core.engine.layout import HP, Ints
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import MOST, ceiling, check_floor
@@ -21,6 +21,7 @@ from mota_core.routes.beam import children_of
 from mota_core.routes.beam_kernels import SOURCE
 from mota_core.search.backward import build_table
 from mota_core.search.forward import layers_of, new_scratch
+from mota_core.search.successors import LOWEST_HP
 from mota_core.values.solve import search_state, solve_state
 from mota_core.values.winning_sets import count_winning_sets, find_winning_sets, obstacle_sets
 
@@ -39,12 +40,12 @@ class SweepRow:
 
 
 def _pareto(states: Ints) -> Ints:
-    """For each key, the states that no other beats in both HP and PARENT, the least HP on the way."""
-    keys = np.delete(states, [HP, PARENT], axis=1)
-    order = np.lexsort((-states[:, PARENT], -states[:, HP], *keys.T))
+    """For each key, the states that no other beats in both HP and LOWEST_HP, the least HP on the way."""
+    keys = np.delete(states, [HP, LOWEST_HP], axis=1)
+    order = np.lexsort((-states[:, LOWEST_HP], -states[:, HP], *keys.T))
     states, keys = states[order], keys[order]
     group = np.cumsum(np.r_[True, (keys[1:] != keys[:-1]).any(axis=1)])
-    rank = np.unique(states[:, PARENT], return_inverse=True)[1] + group * len(states)
+    rank = np.unique(states[:, LOWEST_HP], return_inverse=True)[1] + group * len(states)
     return states[np.r_[True, rank[1:] > np.maximum.accumulate(rank)[:-1]]]
 
 
@@ -52,13 +53,13 @@ def _habitual_wins(board: Board, max_states: int) -> Ints | None:
     """Every win of the HABIT graph that is the best for some start HP up to the board's. Costs must be additive."""
     table, graph = build_table(board, HABIT, board.start[None], max_states), board.encoding(HABIT).graph
     waiting, scratch = board.encoding(HABIT).start[None].copy(), new_scratch(graph)
-    waiting[0, PARENT], wins = board.floor.hero.hp, [waiting[:0]]
+    waiting[0, LOWEST_HP], wins = board.floor.hero.hp, [waiting[:0]]
     while table and len(waiting) and max_states >= 0:
         layers = layers_of(waiting)
         states, waiting = _pareto(waiting[layers == layers.min()]), waiting[layers > layers.min()]
         wins.append(states[is_set(states, graph.won)])
         children, origins = children_of(graph, scratch, states)
-        children[:, PARENT] = np.minimum(children[:, PARENT], states[origins[:, SOURCE], PARENT])
+        children[:, LOWEST_HP] = np.minimum(children[:, LOWEST_HP], states[origins[:, SOURCE], LOWEST_HP])
         waiting = np.concatenate([waiting, children[table.own_values(children.copy()) > 0]])
         max_states -= len(children)
     return None if len(waiting) else np.concatenate(wins)
@@ -75,7 +76,7 @@ class Sweep:
         self.is_complete = bool(self._table) and (self._wins is not None or not board.hazards.additive)
         self.row = cache(self._row)
         if self._wins is not None:
-            self._needs = top + 1 - self._wins[:, PARENT]
+            self._needs = top + 1 - self._wins[:, LOWEST_HP]
             by_need = np.argsort(self._needs)
             firsts = np.unique(obstacle_sets(board, self._wins[by_need]), axis=0, return_index=True)[1]
             self._thresholds: list[int] = sorted(self._needs[by_need][firsts].tolist())
