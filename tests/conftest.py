@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import settings
 
+import mota_core
 from mota_core.analysis.judge import judge
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
@@ -26,6 +27,18 @@ def shared():
     if not (SHARED / "spec" / "rules.md").is_file():
         pytest.skip("the published floors and episodes are not in ../shared")
     return SHARED
+
+
+@pytest.fixture
+def published(shared):
+    return lambda name: mota_core.load_floor(shared / "floors" / f"{name}.txt")
+
+
+@pytest.fixture(scope="session")
+def report_outputs(tmp_path_factory):
+    from tests import report_corpus  # which imports this module
+
+    return report_corpus.build(tmp_path_factory.mktemp("report"))
 
 
 def mota(*arguments, status=0, cwd=None, env=None):

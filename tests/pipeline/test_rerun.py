@@ -1,0 +1,104 @@
+"""A rerun gives the tables of a run from nothing, says what moved, and survives anything."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+
+import polars as pl
+
+from tests.conftest import ROOT, assert_same_tables, mota, mota_json, read_tables
+from tests.workflow_runs import ARGUMENTS, add_log, run, start_run, wait_for
+from tests.yard import BAT, BOSS, SLIME
+
+
+def rerun_and_compare(folder, *flags, env=None):
+    """What the rerun printed, and its changes."""
+    printed = run(folder, *flags, env=env)
+    shutil.rmtree(folder / "fresh", ignore_errors=True)
+    run(folder, *flags, "--cores", 1, outputs="fresh", env=env)
+    assert_same_tables(folder / "out", folder / "fresh")
+    return printed, pl.read_parquet(folder / "out" / "changes.parquet")
+
+
+def edit_unnoticed(path, old, new):
+    """Keeps the size, and sets the time back."""
+    before = path.stat()
+    assert len(old) == len(new) and old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_new_edited_and_deleted_logs(folder):
+    shutil.copytree(folder / "out", folder / "before")
+    add_log(folder, "new", [BOSS])
+    (folder / "logs" / "lost.json").unlink()
+    edit_unnoticed(folder / "logs" / "short.json", "at (1,0)", "at (2,1)")
+    printed, changes = rerun_and_compare(folder)
+    assert "read 2 of 3 files" in printed and "episodes: 1 added, 1 gone" in printed
+    assert changes.filter(field="value_after").rows() == [("yard", "short", 1, "value_after", "14", None)]
+    assert mota_json("diff", folder / "before", folder / "out") == changes.to_dicts()
+
+
+def test_an_edited_floor_and_a_config_change(folder):
+    edit_unnoticed(folder / "floors" / "yard.toml", "hp = 60", "hp = 90")
+    rerun_and_compare(folder)
+    assert read_tables(folder / "out")["episodes"]["loss_turn"].to_list() == [1, None, None]
+    printed, changes = rerun_and_compare(folder, "--use-floor-files")
+    assert "ingest:" not in printed
+    assert changes.filter(field="loss_turn")["episode", "old", "new"].rows() == [("lost", "1", None)]
+
+
+def test_an_edited_damage_formula(folder):
+    copy = folder / "copy"
+    shutil.copytree(ROOT / "mota_core", copy / "mota_core", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "workflow", copy / "workflow")
+    shutil.copy(ROOT / "Snakefile", copy)
+    env = {"PYTHONPATH": str(copy), "NUMBA_CACHE_DIR": str(folder / "cache")}
+    run(folder, outputs="fresh", env=env)  # warms the kernels, which must then not be reused
+    edit_unnoticed(copy / "mota_core" / "engine" / "damage.py", '["hp"] - 1) //', '["hp"] + 1) //')
+    printed, changes = rerun_and_compare(folder, env=env)
+    assert "ingest:" not in printed
+    assert changes.filter(field="optimum")["old", "new"].rows() == [("14", None)]
+    assert set(read_tables(folder / "out")["episodes"]["status"]) == {"diverged"}
+
+
+def test_interrupted_runs_lose_nothing(folder):
+    moments = ("ingest", signal.SIGINT), ("judge", signal.SIGKILL), ("tables", signal.SIGKILL)
+    for job, signal_number in moments:
+        add_log(folder, job, [BAT, SLIME])
+        with start_run(folder) as process:
+            wait_for(process, folder, f"logs/*.{job}.log")
+            os.killpg(process.pid, signal_number)
+            process.communicate()
+        assert read_tables(folder / "out")["episodes"]["episode"].to_list() == ["lost", "short", "won"]
+    assert "episodes: 3 added" in rerun_and_compare(folder)[0]
+
+
+def test_a_full_disk_loses_nothing(folder):
+    add_log(folder, "new", [BOSS])
+    with start_run(folder, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))) as process:
+        process.communicate()
+    assert process.returncode != 0
+    assert len(read_tables(folder / "out")["episodes"]) == 3
+    assert "episodes: 1 added" in rerun_and_compare(folder)[0]
+
+
+def test_a_second_run_is_refused(folder):
+    (folder / "logs" / "more.jsonl").write_text(json.dumps({"floor": "yard", "actions": []}))
+    with start_run(folder) as process:
+        wait_for(process, folder, "logs/*.ingest.log")
+        os.killpg(process.pid, signal.SIGSTOP)
+        try:
+            assert "another run is already writing" in mota(*ARGUMENTS, "--outputs", "out", cwd=folder, status=2).stderr
+        finally:
+            os.killpg(process.pid, signal.SIGCONT)
+        process.communicate()
+    assert (process.returncode, len(read_tables(folder / "out")["episodes"])) == (0, 4)
+
+
+def test_a_deleted_table_comes_back(folder):
+    (folder / "out" / "options.parquet").unlink()
+    run(folder)
+    assert len(read_tables(folder / "out")["options"]) > 3

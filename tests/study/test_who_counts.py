@@ -1,0 +1,135 @@
+"""Which episodes and which turns the rates count."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+
+import mota_core
+from mota_core.formats.floors.drawn import read_drawn
+from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.logs.episode_lines import read_episode_lines
+from tests.conftest import ROOT, judge_episodes, mota, mota_json
+from tests.judging import judged
+from tests.run_logs import closed, run_log, turns_of, write_json
+from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
+
+WIN = [SLIME, GEM, BOSS]
+
+
+def game(moves, model="scripted"):
+    return run_log(mota_core.start(FLOOR), moves, model)
+
+
+def line(moves, **keys):
+    actions = [[FLOOR.nodes[move].at.x, FLOOR.nodes[move].at.y] for move in moves]
+    return json.dumps({"floor": "yard", "actions": actions} | keys)
+
+
+@pytest.mark.parametrize(
+    ("result", "last_event", "interrupted"),
+    [
+        (None, None, True),
+        ({"type": "stopped"}, None, True),
+        ({"type": "error"}, None, True),
+        ({"type": "result"}, {"type": "error", "message": "timeout"}, True),
+        ({"type": "result", "failed": True}, {"type": "stuck"}, False),
+        ({"type": "result", "failure_reason": "turn limit"}, None, False),
+        ({"type": "bfs_result"}, None, False),
+        (None, {"type": "done", "result": {"success": False}}, False),
+    ],
+)
+def test_only_an_undecided_run_that_was_cut_off_is_interrupted(result, last_event, interrupted):
+    for moves, undecided in ([SLIME], True), (WIN, False), ([BAT], False), ([BOSS], False):
+        log = game(moves) | {"result": result}
+        log["turns"] += [last_event] if last_event else []
+        assert judged(log).episodes["interrupted"].item() == (interrupted and undecided)
+
+
+def test_an_error_that_play_survived_is_no_interruption():
+    log = closed(game([SLIME]))
+    log["turns"].insert(1, {"type": "error", "message": "retrying"})
+    assert not judged(log).episodes["interrupted"].item()
+
+
+def test_an_unknown_value_is_not_proven_lost():
+    tower = mota_core.load_floor(ROOT / "floors" / "lighthouse")
+    episodes = list(read_episode_lines(line([], interrupted=True).encode(), "a"))
+    found = judge_episodes(tower, episodes, max_states=1).episodes
+    assert found["interrupted", "first_lost_turn"].row(0) == (True, None)
+
+
+def test_a_free_move_that_costs_value_is_the_agents_error():
+    weak_boss = "{ hp = 1, atk = 0, def = 0, boss = true }"
+    floor = read_drawn(f"map = 'p @ Z'\nhero = {{ hp = 5, atk = 1 }}\nitems.p.hp = 3\nmonsters.Z = {weak_boss}", "a")
+    episodes = list(read_episode_lines(b'{"floor": "a", "actions": [[2, 0]]}', "a"))
+    assert judge_episodes(floor, episodes).decisions["actor", "routine", "regret"].rows() == [("agent", False, 3)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Each agent is a group of its own."""
+    folder = tmp_path_factory.mktemp("counts")
+    (folder / "floors").mkdir()
+    (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
+    plays = [WIN, [SLIME, BOSS], [SLIME, GEM, BAT]]
+    for number, moves in enumerate(plays):
+        write_json(folder / "logs" / f"assisted{number}.json", closed(game(moves, "assisted")))
+        by_hand = closed(game(moves)) | {"mode": "manual"}
+        for turn in turns_of(by_hand):
+            turn["forced"] = False
+        write_json(folder / "logs" / f"manual{number}.json", by_hand)
+    lines = [line(moves, agent="lines") for moves in plays]
+    lines += [line(moves, agent="quitter") for moves in [WIN, *[[SLIME]] * 5, *[[SLIME, SLIME]] * 3, [BAT, GEM]]]
+    lines += [line(moves, agent="quitter", interrupted=True) for moves in ([], [SLIME])]
+    (folder / "logs" / "lines.jsonl").write_text("\n".join(lines))
+    assert "2 were interrupted" in run(folder, "out")
+    return folder
+
+
+def run(folder, outputs, *flags, floors="floors"):
+    return mota("run", "--episodes", "logs", "--floors", floors, "--outputs", outputs, *flags, cwd=folder).stderr
+
+
+def table(outputs, name, **conditions):
+    return pl.read_parquet(outputs / "tables" / f"{name}.parquet").filter(**conditions)
+
+
+def test_giving_up_and_illegal_moves_are_failures(folder):
+    row = table(folder / "out", "summary", agent="quitter")
+    assert row["episodes", "wins", "win_rate", "diverged", "unfinished", "interrupted"].row(0) == (10, 1, 0.1, 4, 11, 2)
+    assert "1/10, without 2 interrupted" in (folder / "out" / "figures" / "win_rates.svg").read_text(encoding="utf-8")
+
+
+def test_a_diverged_episode_counts_as_far_as_it_replays(folder):
+    for name in ("loss_census", "departures"):
+        assert table(folder / "out", name, agent="quitter")["turn", "target", "episodes"].rows() == [(1, "Bat", 1)]
+    assert table(folder / "out", "blame", agent="quitter")["losses"].sum() == 1
+
+
+def test_rates_do_not_depend_on_the_format(folder):
+    for agent in ("assisted", "manual", "lines"):
+        row = table(folder / "out", "summary", agent=agent)["episodes", "wins", "decisions", "errors"].row(0)
+        assert row == (3, 1, 6, 2), agent
+    assisted, lines = (table(folder / "out", "blame", agent=agent).drop("agent") for agent in ("assisted", "lines"))
+    assert assisted.equals(lines)
+
+
+def test_an_edited_floor_keeps_its_episodes(folder):
+    (folder / "edited").mkdir()
+    (folder / "edited" / "yard.toml").write_text(write_drawn(FLOOR.with_hp(65)))
+    shutil.copytree(folder / "out", folder / "again")
+    printed = run(folder, "again", floors="edited")
+    assert "optimum of yard: 14 → 19" in printed and "added" not in printed
+    assert "6 episodes were judged on the map in their logs, which differs from yard.toml; use_floor_files" in printed
+    assert "use_floor_files" in mota("diff", folder / "out", folder / "again").stdout
+    assert "use_floor_files" not in run(folder, "again", "--use-floor-files", floors="edited")
+    assert table(folder / "again", "summary", agent="assisted")["episodes", "wins", "diverged"].row(0) == (3, 1, 3)
+
+
+def test_outputs_without_the_later_columns_still_open(folder, tmp_path):
+    for path in (folder / "out").glob("*.parquet"):
+        pl.read_parquet(path).drop("interrupted", "routine", strict=False).write_parquet(tmp_path / path.name)
+    assert mota_json("diff", tmp_path, folder / "out") == []
+    assert "won with 14 HP" in mota("explain", "manual0", "--outputs", tmp_path).stdout
