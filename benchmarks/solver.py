@@ -8,16 +8,16 @@ import time
 from pathlib import Path
 
 import numba
-import numpy as np
 
 import mota_core
 from benchmarks.measure import SHARED, median_seconds, report, run_command, seconds
 from mota_core.analysis.judge import judge
-from mota_core.encoding.board import Board
 from mota_core.formats.floors.write_numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
 from mota_core.lab.agents.random_play import random_games
-from mota_core.values.valuer import Valuer
+from mota_core.values.plays import replay_nodes
+from mota_core.values.value_table import solve_floor
+from mota_core.values.valued_plays import value_plays
 from tests.random_floors import as_floor, maze_floor
 
 STATED_PEER_SECONDS = 36.0
@@ -48,16 +48,16 @@ def report_table(path: Path) -> None:
 
 def report_judging(floor: mota_core.Floor) -> None:
     numba.set_num_threads(1)
-    valuer = Valuer.solve(Board(floor), 10**7)
-    plays = [moves for games in random_games(valuer.board, 2000, 0) for moves in games.listed()]
+    table = solve_floor(floor, 10**7)
+    plays = [moves for games in random_games(table.board, 2000, 0) for moves in games.listed()]
     turns = [tuple(Turn(n, None, *floor.nodes[move].at) for n, move in enumerate(moves, 1)) for moves in plays]
     episodes, labels = [Episode(f"{n}", "", None, play) for n, play in enumerate(turns)], [""] * len(turns)
-    options = len(judge(valuer, episodes, labels, labels).options)
-    taken = median_seconds(lambda: judge(valuer, episodes, labels, labels))
+    options = len(judge(table, episodes, labels, labels).options)
+    taken = median_seconds(lambda: judge(table, episodes, labels, labels))
     report("judging on one core, from episodes to rows", f"{options / taken / 1e6:.1f} million options a second")
-    states = np.repeat(valuer.board.start[None], 200_000, axis=0)
-    options = valuer.board.options(states)
-    taken = median_seconds(lambda: valuer.lines(states, np.array([len(states)]), options))
+    starts = replay_nodes(table.board, [[]] * 200_000)
+    options = table.board.options(starts.states)
+    taken = median_seconds(lambda: value_plays(table, starts))
     report("valuing alone, all in winnable states", f"{len(options) / taken / 1e6:.1f} million options a second")
     numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
 

@@ -18,7 +18,7 @@ from mota_core.game.episode import Episode, Turn
 from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.values.solve import Bracket
 from mota_core.values.state import State
-from mota_core.values.valuer import Valuer
+from mota_core.values.value_table import restore_table
 
 THESIS_MARK = 566_188
 
@@ -51,14 +51,14 @@ def report_brackets(project: Path, route: list[mota_core.Action]) -> None:
     for action in route:
         state = state.after(node := state.node_of(action))
         nodes.append(node)
-    valuer = Valuer(board, Bracket(state.hero.hp, board.hazards.best.hp, nodes), None, PIPELINE_BUDGET)
+    table = restore_table(board, Bracket(state.hero.hp, board.hazards.best.hp, nodes), None, PIPELINE_BUDGET)
     plays = {"the heuristic": [action for action, _ in heuristic_game(board)], "the route": route}
     plays |= {f"spoiled after turn {turn}": spoiled(start, route, turn) for turn in (100, 300, 500, 650)}
     numba.set_num_threads(1)
     for name, actions in plays.items():
         episode, rows = Episode(name, "", None, tuple(Turn(n, *a[:5]) for n, a in enumerate(actions, 1))), []
         replay = median_seconds(lambda episode=episode: replay_episodes(board, [episode]))
-        taken = seconds(lambda episode=episode, rows=rows: rows.append(judge(valuer, [episode], [""], [""]).episodes))
+        taken = seconds(lambda episode=episode, rows=rows: rows.append(judge(table, [episode], [""], [""]).episodes))
         won, lost, why = rows[0]["last_winnable_turn", "first_lost_turn", "loss_reason"].row(0)
         timing = f"{name}: {len(actions)} turns, {1000 * replay:.0f} ms, {taken:.0f} s"
         report(timing, f"winnable to {won}" + (f", lost from {lost}: {why}" if lost else ""))

@@ -10,9 +10,8 @@ from hypothesis import settings
 
 import mota_core
 from mota_core.analysis.judge import judge
-from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
-from mota_core.values.valuer import Valuer
+from mota_core.values.value_table import solve_floor
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -74,6 +73,4 @@ def judge_plays(floor, plays, max_states=10**6):
 
 
 def judge_episodes(floor, episodes, max_states=10**6):
-    return judge(
-        Valuer.solve(Board(floor), max_states), episodes, ["test"] * len(episodes), [floor.name] * len(episodes)
-    )
+    return judge(solve_floor(floor, max_states), episodes, ["test"] * len(episodes), [floor.name] * len(episodes))

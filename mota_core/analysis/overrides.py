@@ -1,44 +1,50 @@
 """Finds the action that an agent wanted when the engine played another."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from mota_core.analysis.replaying import Replayed
-from mota_core.encoding.board import Board
-from mota_core.encoding.packing import is_set
-from mota_core.engine.layout import Ints
-from mota_core.engine.replay import NODE, STATE
 from mota_core.game.episode import Turn
-from mota_core.game.pieces import Position
+from mota_core.values.columns import Partial, scattered
+from mota_core.values.state import State
+from mota_core.values.valued_plays import ValuedPlays
 
 
-def own_choices(board: Board, replayed: Replayed, options: Ints) -> tuple[Ints, Ints]:
-    """For each row, the wanted node and its row in `options`. Either is -1 where there is none."""
-    nodes, rows = np.full((2, len(replayed.turns)), -1)
-    for row, turn in enumerate(replayed.turns):
+class OwnChoices(NamedTuple):
+    """For each position, what the agent had wanted instead of the turn that led there."""
+
+    nodes: Partial
+    options: Partial  # its row among the options; missing if it was illegal
+
+
+def own_choices(valued: ValuedPlays, turns: Sequence[Turn | None]) -> OwnChoices:
+    nodes, options = dict[int, int](), dict[int, int]()
+    for position, turn in enumerate(turns):
         if turn and (turn.overridden or turn.overridden_id):
-            first, end = np.searchsorted(options[:, STATE], [row - 1, row])
-            legal = options[first:end, NODE].tolist()
-            nodes[row] = _wanted(board, replayed.states[row - 1], legal, turn, int(replayed.moves[row, NODE]))
-            if nodes[row] in legal:
-                rows[row] = first + legal.index(nodes[row])
-    return nodes, rows
+            legal = {int(valued.options.node[row]): row for row in valued.options.of(position - 1)}
+            wanted = _wanted(valued.plays.state(position - 1), list(legal), turn, valued.plays.moves.get(position))
+            if wanted is not None:
+                nodes[position] = wanted
+            if wanted in legal:
+                options[position] = legal[wanted]
+    return OwnChoices(_column(len(turns), nodes), _column(len(turns), options))
 
 
-def _wanted(board: Board, state: Ints, legal: list[int], turn: Turn, played: int) -> int:
-    nodes = board.floor.nodes
+def _column(length: int, entries: dict[int, int]) -> Partial:
+    return scattered(length, np.fromiter(entries, np.int64), np.fromiter(entries.values(), np.int64))
+
+
+def _wanted(state: State, legal: list[int], turn: Turn, played: int | None) -> int | None:
+    nodes = state.board.floor.nodes
     if turn.overridden:
-        return _at(board, legal, turn.overridden)
+        there = [index for index, node in enumerate(nodes) if node.at == turn.overridden]
+        return next((node for node in there if node in legal), there[0] if there else None)
     assert turn.overridden_id
     wanted, executed = turn.overridden_id
-    standing = (i for i, node in enumerate(nodes) if node.monster and not is_set(state, board.cleared_bits[i]))
-    # Menus may or may not list monsters that cannot be hurt. The answer counts only if the menus that fit agree on it.
-    menus = [legal, sorted({*legal, *(node for node in standing if is_set(state, node))})]
-    fitting = {
-        m[wanted - 1] for m in menus if 0 < wanted <= len(m) and 0 < executed <= len(m) and m[executed - 1] == played
-    }
-    return fitting.pop() if len(fitting) == 1 else -1
-
-
-def _at(board: Board, legal: list[int], at: Position) -> int:
-    there = [index for index, node in enumerate(board.floor.nodes) if node.at == at]
-    return next((node for node in there if node in legal), there[0] if there else -1)
+    # The log gives only places in a menu, and engines differ in whether it lists monsters that cannot be hurt.
+    # So the answer counts only if all the menus that fit the executed move agree on it.
+    near = (i for i, node in enumerate(nodes) if node.monster and state.has_reached(i) and not state.is_cleared(i))
+    menus = (menu for menu in (legal, sorted({*legal, *near})) if 0 < wanted <= len(menu) and 0 < executed <= len(menu))
+    answers = {menu[wanted - 1] for menu in menus if menu[executed - 1] == played}
+    return answers.pop() if len(answers) == 1 else None

@@ -1,7 +1,7 @@
 """Replays the episodes of one floor under today's rules, and finds where each log disagrees."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,11 @@ import numpy as np
 from mota_core.analysis.levels import in_levels_of
 from mota_core.analysis.solver_steps import spell_out
 from mota_core.encoding.board import Board
-from mota_core.encoding.packing import is_set, unpack
-from mota_core.engine import replay
-from mota_core.engine.layout import HP, IMPOSSIBLE, Ints
-from mota_core.engine.replay import COST, ILLEGAL, NO_MOVE, NODE
 from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
+from mota_core.values.plays import Meaning, Plays, replay_games
+from mota_core.values.state import State
 
 _CANNOT_HURT = 999_999_999  # how logs write it
 
@@ -26,12 +24,8 @@ class Divergence(NamedTuple):
 
 
 class Replayed(NamedTuple):
-    """Episodes end to end: a row for each one's start, and then one for each legal turn, with the state after it."""
-
-    turns: list[Turn | None]
-    states: Ints
-    moves: Ints
-    ends: Ints
+    plays: Plays  # each episode as far as it is legal
+    turns: list[Turn | None]  # the turn that led to each position; None at a start
     divergences: dict[int, Divergence]  # by the episode's index
 
 
@@ -44,24 +38,20 @@ class Meanings:
         for index, node in enumerate(floor.nodes):
             self._at[node.at].append(index)
 
-    def of(self, turn: Turn) -> list[int]:
+    def of(self, turn: Turn) -> Meaning:
         nodes = self._floor.nodes
         if turn.x is None or turn.y is None:
-            return [NO_MOVE] if turn.kind == Kind.STAIRS else self._offers(turn)
+            return [None] if turn.kind == Kind.STAIRS else self._offers(turn)
         at = Position(turn.level, turn.x, turn.y)
-        kinds = (
-            {turn.kind, Kind.TALK}
-            if turn.kind == Kind.COLLECT
-            else {turn.kind}
-            if turn.kind
-            else set(Kind) - {Kind.PASSAGE}
-        )
+        kinds: set[str] = {turn.kind} if turn.kind else {kind for kind in Kind if kind != Kind.PASSAGE}
+        if turn.kind == Kind.COLLECT:
+            kinds.add(Kind.TALK)
         found = [i for i in self._at.get(at, ()) if nodes[i].kind in kinds and nodes[i].choice == turn.choice]
         # Stairs are walked over for free, so taking them changes nothing.
-        return found or ([NO_MOVE] if Kind.STAIRS in kinds and self._is_stair(at) else [])
+        return found or ([None] if Kind.STAIRS in kinds and self._is_stair(at) else [])
 
     def _offers(self, turn: Turn) -> list[int]:
-        """Logs also list the handing in of a thing as a purchase."""
+        """A purchase is logged without its position. Logs also list handing in an item as a purchase."""
         nodes = self._floor.nodes
         offers = [index for index, node in enumerate(nodes) if node.kind == Kind.SHOP and node.choice == turn.choice]
         priced = [index for index in offers if turn.price == nodes[index].price.gold + nodes[index].price.exp]
@@ -79,85 +69,77 @@ class Meanings:
 def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
     episodes = [in_levels_of(board.floor, episode) for episode in episodes]
     episodes = [spell_out(board, episode) if episode.skips_steps else episode for episode in episodes]
-    turns: list[Turn | None] = [turn for episode in episodes for turn in (None, *episode.turns)]
-    ends = np.cumsum([len(episode.turns) + 1 for episode in episodes])
-    meanings, pool = Meanings(board.floor), list[int]()
-    spans: dict[tuple[object, ...], tuple[int, int]] = {}
-    meant = []
-    for turn in turns:
-        action = (turn.kind, turn.level, turn.x, turn.y, turn.choice, turn.price) if turn else ()
-        if action not in spans:
-            first = len(pool)
-            pool += meanings.of(turn) if turn else []
-            spans[action] = (first, len(pool))
-        meant.append(spans[action])
-    states, moves = np.zeros((len(turns), len(board.start)), np.int64), np.zeros((len(turns), 3), np.int64)
-    moves[:, NODE] = ILLEGAL
-    replay.replay(board.graph, board.start, ends, np.array(meant, np.int64), np.array(pool, np.int64), moves, states)
+    meanings, numbers, distinct = Meanings(board.floor), dict[tuple[object, ...], int](), list[Meaning]()
 
-    legal, episode_of = moves[:, NODE] != ILLEGAL, np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
-    wrong = _mismatches(turns, states, moves)
-    rows = np.flatnonzero(~legal | wrong.any(axis=1))
-    divergences = {}
-    for row in rows[np.unique(episode_of[rows], return_index=True)[1]]:
-        turn = turns[row]
-        assert turn is not None
-        if legal[row]:
-            message = "; ".join(
-                _differences(turn, wrong[row], [*unpack(states[row])[:LOGGED_FIELDS], moves[row, COST]])
+    def number_of(turn: Turn) -> int:
+        action = turn.kind, turn.level, turn.x, turn.y, turn.choice, turn.price
+        if action not in numbers:
+            numbers[action] = len(distinct)
+            distinct.append(meanings.of(turn))
+        return numbers[action]
+
+    plays = replay_games(board, distinct, [list(map(number_of, episode.turns)) for episode in episodes])
+    turns, divergences = list[Turn | None](), {}
+    for index, (episode, span) in enumerate(zip(episodes, plays.spans(), strict=True)):
+        legal = span.stop - span.start - 1
+        turns += None, *episode.turns[:legal]
+        if legal < len(episode.turns):
+            turn = episode.turns[legal]
+            divergences[index] = Divergence(
+                turn.number, _why_illegal(plays.state(span.stop - 1), turn, meanings.of(turn))
             )
-        else:
-            message = _why_illegal(board, states[row - 1], turn, meanings.of(turn))
-        divergences[int(episode_of[row])] = Divergence(turn.number, message)
-    kept = [turn for turn, keep in zip(turns, legal.tolist(), strict=True) if keep]
-    return Replayed(kept, states[legal], moves[legal], np.cumsum(legal)[ends - 1], divergences)
+    # A wrong number comes before the illegal turn, if there is one, and so takes its place.
+    return Replayed(plays, turns, divergences | _wrong_numbers(plays, turns))
 
 
-def _mismatches(turns: list[Turn | None], states: Ints, moves: Ints) -> np.ndarray:
-    """For each row: the hero's logged fields, and then the logged damage."""
+def _wrong_numbers(plays: Plays, turns: list[Turn | None]) -> dict[int, Divergence]:
+    """For each episode, the first turn at which the logged hero or damage differs from the replay."""
     unlogged = (None,) * (LOGGED_FIELDS + 1)
     logged = np.array([(*turn.hero, turn.damage) if turn else unlogged for turn in turns], np.float64)
-    wrong: np.ndarray = ~np.isnan(logged) & (
-        logged != np.column_stack([unpack(states)[:, :LOGGED_FIELDS], moves[:, COST]])
-    )
+    ours = np.column_stack([plays.heroes[:, :LOGGED_FIELDS], plays.costs])
+    wrong = ~np.isnan(logged) & (logged != ours)
     # The rules say nothing of a dead hero's spoils, and a log may stop HP at 0.
-    dead = states[:, HP] <= 0
+    dead = plays.hp <= 0
     wrong[dead, 1:LOGGED_FIELDS] = False
-    wrong[dead & (logged[:, HP] == 0), HP] = False
-    return wrong
+    wrong[dead & (logged[:, 0] == 0), 0] = False
 
-
-def _differences(turn: Turn, wrong: np.ndarray, replayed: list[int]) -> Iterator[str]:
+    positions, found = np.flatnonzero(wrong.any(axis=1)), {}
     labels = [*RESOURCE_LABELS[:LOGGED_FIELDS], "damage"]
-    for label, logged, ours, differs in zip(labels, [*turn.hero, turn.damage], replayed, wrong, strict=True):
-        if differs:
-            yield f"the log has {logged} {label}, the rules give {ours}"
+    for position in positions[np.unique(plays.game_of[positions], return_index=True)[1]]:
+        turn = turns[position]
+        assert turn
+        fields = zip(labels, [*turn.hero, turn.damage], ours[position], wrong[position], strict=True)
+        differences = (
+            f"the log has {its} {label}, the rules give {our}" for label, its, our, differs in fields if differs
+        )
+        found[int(plays.game_of[position])] = Divergence(turn.number, "; ".join(differences))
+    return found
 
 
-def _why_illegal(board: Board, state: Ints, turn: Turn, nodes: list[int]) -> str:
+def _why_illegal(state: State, turn: Turn, meaning: Meaning) -> str:
     where = f"at {Position(turn.level, turn.x, turn.y)}" if turn.x is not None and turn.y is not None else "here"
     what = " ".join(filter(None, [turn.kind or "action", turn.choice and f"with the choice {turn.choice!r}"]))
-    if state[HP] <= 0 or board.has_won(state):
+    if state.hero.hp <= 0 or state.won:
         return "the game had already ended"
-    if not nodes:
+    if not meaning or (index := meaning[-1]) is None:
         return f"the floor offers no {what} {where}"
-    node = board.floor.nodes[nodes[-1]]
-    if not is_set(state, nodes[-1]):
+    node = state.board.floor.nodes[index]
+    if not state.has_reached(index):
         return f"{node.name} {where} is out of reach"
-    if is_set(state, board.cleared_bits[nodes[-1]]):
+    if state.is_cleared(index):
         return f"{node.name} {where} is already gone"
     if node.needs or node.barred_by:
         return f"{node.name} {where} is not available, or cannot be paid for"
     return f"{node.name} {where} cannot be " + ("hurt" if node.monster else "paid for")
 
 
-def check_logged_damage(board: Board, logged: Sequence[tuple[Position, int]]) -> str | None:
+def check_logged_damage(start: State, logged: Sequence[tuple[Position, int]]) -> str | None:
     """Compare each monster's `dmg` in a log's map with today's rules."""
-    monsters = {node.at: index for index, node in enumerate(board.floor.nodes) if node.monster}
-    found, costs = [], board.costs(board.start)
+    nodes, costs, found = start.board.floor.nodes, start.costs(), []
+    monsters = {node.at: index for index, node in enumerate(nodes) if node.monster}
     for at, damage in logged:
         cost = costs[monsters[at]]
-        if damage != (_CANNOT_HURT if cost == IMPOSSIBLE else cost):
-            ours = "that it cannot be hurt" if cost == IMPOSSIBLE else cost
-            found.append(f"{board.floor.nodes[monsters[at]].name} at {at} has dmg {damage}, the rules give {ours}")
+        if damage != (_CANNOT_HURT if cost is None else cost):
+            ours = "that it cannot be hurt" if cost is None else cost
+            found.append(f"{nodes[monsters[at]].name} at {at} has dmg {damage}, the rules give {ours}")
     return f"map: {found[0]}" + (f" (and {len(found) - 1} more)" if found[1:] else "") if found else None

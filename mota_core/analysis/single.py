@@ -8,6 +8,7 @@ import polars as pl
 from msgspec.structs import asdict, replace
 
 from mota_core.analysis.floor_library import FloorLibrary
+from mota_core.analysis.judgement import Judgement
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import from_rows
 from mota_core.budgets import PIPELINE_BUDGET
@@ -51,22 +52,17 @@ class Loaded(NamedTuple):
     problems: list[Problem]  # none of them kept it from being placed
 
 
-class Story(NamedTuple):
-    episodes: pl.DataFrame
-    decisions: pl.DataFrame
-    options: pl.DataFrame
-    problems: pl.DataFrame
-
-
-def story_from_outputs(outputs: Path, episode: str) -> Story:
-    story = Story(*(scan_table(outputs, table).filter(episode=episode).collect() for table in Story._fields))
-    if story.episodes.is_empty():
-        if len(story.problems):
-            raise InputError(f"{episode} was not judged: {story.problems['message'][0]}")
+def read_judgement(outputs: Path, episode: str) -> Judgement:
+    judgement = Judgement(
+        *(scan_table(outputs, table).filter(episode=episode).collect() for table in Judgement._fields)
+    )
+    if judgement.episodes.is_empty():
+        if len(judgement.problems):
+            raise InputError(f"{episode} was not judged: {judgement.problems['message'][0]}")
         ids = scan_table(outputs, "episodes").filter(pl.col("episode").str.contains(episode, literal=True))
         similar = ", ".join(ids.head(5).collect()["episode"])
         raise InputError(f"{outputs} has no episode {episode}" + (f"; did you mean {similar}?" if similar else ""))
-    return story._replace(problems=pl.concat([_caveats(outputs, story.episodes), story.problems]))
+    return judgement._replace(problems=pl.concat([_caveats(outputs, judgement.episodes), judgement.problems]))
 
 
 def _caveats(outputs: Path, episode: pl.DataFrame) -> pl.DataFrame:
@@ -111,11 +107,10 @@ def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Lo
     return Loaded(episode if own_map else replace(episode, logged_damage=()), floor, problems)
 
 
-def story_from_log(log: Path, lookup: Lookup, episode_id: str | None) -> Story:
+def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judgement:
     episode, floor, problems = load_episode(log, lookup, episode_id)
     from mota_core.analysis.judge import judge
-    from mota_core.encoding.board import Board
-    from mota_core.values.valuer import Valuer
+    from mota_core.values.value_table import solve_floor
 
-    story = Story(*judge(Valuer.solve(Board(floor), PIPELINE_BUDGET), [episode], [log.name], [floor.name]))
-    return story._replace(problems=pl.concat([from_rows("problems", map(asdict, problems)), story.problems]))
+    judgement = judge(solve_floor(floor, PIPELINE_BUDGET), [episode], [log.name], [floor.name])
+    return judgement._replace(problems=pl.concat([from_rows("problems", map(asdict, problems)), judgement.problems]))

@@ -11,7 +11,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
 
 if TYPE_CHECKING:
-    from mota_core.analysis.single import Story
+    from mota_core.analysis.judgement import Judgement
 
 
 def explain(
@@ -26,17 +26,17 @@ def explain(
     goal: GoalFloor = None,
 ) -> None:
     """Print an episode's values, its costly turns and what should have been played."""
-    from mota_core.analysis.single import Lookup, story_from_log, story_from_outputs
+    from mota_core.analysis.single import Lookup, judge_log, read_judgement
 
     is_log = Path(episode).is_file() or episode.lower().endswith((".json", ".jsonl", ".gz"))
     if is_log:
         lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal)
-        story = story_from_log(Path(episode), lookup, episode_id)
+        judgement = judge_log(Path(episode), lookup, episode_id)
     elif use_floor_files or results or rules or goal:
         raise InputError("--use-floor-files, --results, --rules and --goal need the path of a log, not an episode's id")
     else:
-        story = story_from_outputs(outputs, episode)
-    about, turns = story.episodes.row(0, named=True), story.decisions.to_dicts()
+        judgement = read_judgement(outputs, episode)
+    about, turns = judgement.episodes.row(0, named=True), judgement.decisions.to_dicts()
     agent = f" by {about['agent']}" if about["agent"] else ""
     show(f"{about['episode']}{agent} on {about['floor']}: {about['outcome']} with {about['final_hp']} HP")
     if about["interrupted"]:
@@ -45,18 +45,18 @@ def explain(
         show(f"rules: {about['rules']}; highest floor: {about['highest_floor']}; ending: {about['ending'] or 'none'}")
     if about["loss_reason"]:
         show(f"proven lost after turn {about['first_lost_turn']}: {about['loss_reason']}")
-    for problem in story.problems["source", "code", "message"].rows():
+    for problem in judgement.problems["source", "code", "message"].rows():
         show_problem(*problem)
     show()
     rows = (
         [t["turn"], t["actor"], _action(t), t["hp_after"], _after(t), t["regret"] or None, _stakes(t)] for t in turns
     )
     show_table(["turn", "actor", "action", "HP", "value", "regret", "stakes"], rows)
-    _show_costly_turns(story, turns)
+    _show_costly_turns(judgement, turns)
     if figure:
         from mota_core.report.figures import save_episode_figure
 
-        save_episode_figure(story.episodes, story.decisions, figure)
+        save_episode_figure(judgement.episodes, judgement.decisions, figure)
 
 
 def _action(row: dict[str, Any]) -> str:
@@ -75,14 +75,14 @@ def _stakes(turn: dict[str, Any]) -> str:
     )
 
 
-def _show_costly_turns(story: "Story", turns: list[dict[str, Any]]) -> None:
+def _show_costly_turns(judgement: "Judgement", turns: list[dict[str, Any]]) -> None:
     costly = [turn for turn in turns if turn["value_after_max"] < (turn["value_before"] or 0)]
     for turn in costly:
         before = worth(turn["value_before"], turn["value_before_max"])
         show(f"\nTurn {turn['turn']}: {_action(turn)} took the value {before} -> {_after(turn)}.")
-        options = story.options.filter(turn=turn["turn"], value=turn["best_value"] or 0).to_dicts()
+        options = judgement.options.filter(turn=turn["turn"], value=turn["best_value"] or 0).to_dicts()
         show(f"  Best: {'; '.join(map(_action, options))}, worth {turn['best_value']}.")
-    about = story.episodes.row(0, named=True)
+    about = judgement.episodes.row(0, named=True)
     if about["first_lost_turn"] == 0:
         show("\nThe floor had no win from the start.")
     elif about["loss_turn"] is None and any(not turn["exact"] for turn in turns):

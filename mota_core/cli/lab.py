@@ -62,12 +62,11 @@ def play(
 
 
 def _why_never(floor: mota_core.Floor) -> str:
-    from mota_core.encoding.board import Board
     from mota_core.values.loss_proof import why_no_win
     from mota_core.values.sweep import highest_start_hp
 
-    board = Board(floor.with_hp(highest_start_hp(floor)))
-    return f"{floor.name} has no win at any start HP: {why_no_win(board, board.start)}"
+    state = mota_core.start(floor.with_hp(highest_start_hp(floor)))
+    return f"{floor.name} has no win at any start HP: {why_no_win(state)}"
 
 
 def sweep(

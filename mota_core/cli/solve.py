@@ -39,16 +39,15 @@ def solve(
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return
-    from mota_core.encoding.board import Board
     from mota_core.values.loss_proof import why_no_win
     from mota_core.values.optimal_route import annotate_route
-    from mota_core.values.valuer import Valuer
+    from mota_core.values.value_table import solve_floor
     from mota_core.values.winning_sets import count_winning_sets
 
-    valuer = Valuer.solve(Board(floor), max_states, min(max_states, PIPELINE_BUDGET))
-    root, steps = valuer.root, annotate_route(valuer)
+    table = solve_floor(floor, max_states, min(max_states, PIPELINE_BUDGET))
+    root, steps = table.root, annotate_route(table)
     exact = root.exact
-    sets = count_winning_sets(valuer.board, root.low or None, max_states) if winning_sets and exact else None
+    sets = count_winning_sets(table.board, root.low or None, max_states) if winning_sets and exact else None
     if as_json:
         route = [floor.nodes[s.node].action._asdict() | {"cost": s.cost, "hp_after": s.hp_after} for s in steps]
         result = {"floor": floor.name, "optimum": root.low or None, "upper_bound": root.high, "exact": exact}
@@ -59,7 +58,7 @@ def solve(
     show("\n".join(draw_levels(floor)))
     show(f"\n{floor.name}: {verdict(root)} ({root.states:,} states)")
     if not root.high:
-        show(why_no_win(valuer.board, valuer.board.start))
+        show(why_no_win(table.start))
     if winning_sets:
         show(f"winning sets: {'unknown' if sets is None else sets}")
     if steps:

@@ -12,7 +12,7 @@ from mota_core.lab.agents.play import play
 from mota_core.values.loss_proof import why_no_win
 from mota_core.values.optimal_route import annotate_route
 from mota_core.values.sweep import Sweep, winnable_hp
-from mota_core.values.valuer import Valuer
+from mota_core.values.value_table import solve_floor
 from mota_core.values.winning_sets import WinningSets, find_winning_sets, nodes_of
 
 MAX_SLACK = 15
@@ -81,13 +81,12 @@ def _total(flags: list[bool | None]) -> int | None:
 
 def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELINE_BUDGET) -> Check:
     """Measure a floor against the design targets. The slack is the optimum: what a perfect player can spare."""
-    board = Board(check_floor(floor))
-    valuer = Valuer.solve(board, max_states)
-    root = valuer.root
+    table = solve_floor(check_floor(floor), max_states)
+    board, root = table.board, table.root
     found = find_winning_sets(board, max_states) if root.exact else None
     found = found if found and found.final_hp.max(initial=0) == root.low else None
     sets = len(found.sets) if found else None if root.high else 0
-    steps = [step for step in annotate_route(valuer) if not step.automatic]
+    steps = [step for step in annotate_route(table) if not step.automatic]
     shares = [
         step.n_losing / (step.n_options - 1) for step in steps if step.n_losing is not None and step.n_options > 1
     ]
@@ -117,5 +116,5 @@ def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELIN
         random_win_chance=random.win_chance,
         lowest_winnable_hp=lowest,
         suggested_hp=suggested,
-        why_no_win=None if root.high else why_no_win(board, board.start),
+        why_no_win=None if root.high else why_no_win(table.start),
     )

@@ -40,8 +40,6 @@ def floor_at_turn(episode: Episode, floor: Floor, turn: int) -> Floor:
     """The game after that turn, or at its start for turn 0, as a floor with the same value."""
     from mota_core.analysis.replaying import replay_episodes
     from mota_core.encoding.board import Board
-    from mota_core.engine.replay import NODE
-    from mota_core.values.state import State
 
     check_unscripted(floor)
     board = Board(floor)
@@ -50,10 +48,10 @@ def floor_at_turn(episode: Episode, floor: Floor, turn: int) -> Floor:
     if turn not in numbers:
         cause = f"; at turn {found.turn} {found.message}" if (found := replayed.divergences.get(0)) else ""
         raise InputError(f"{episode.id} replays turns 0 to {numbers[-1]}, not {turn}{cause}")
-    state = State(board, replayed.states[row := numbers.index(turn)])
+    state = replayed.plays.state(row := numbers.index(turn))
     if state.won or state.hero.hp <= 0:
         raise InputError(f"{episode.id}: the game is over after turn {turn}; choose an earlier one")
-    played = [floor.nodes[node] for node in replayed.moves[1 : row + 1, NODE].tolist() if node >= 0]
+    played = [floor.nodes[node] for node in map(replayed.plays.moves.get, range(row + 1)) if node is not None]
     purchases = sum(node.kind == Kind.SHOP for node in played)
     nodes = tuple(
         replace(node, price=node.price._replace(gold=node.price.gold + purchases * node.price_rise))

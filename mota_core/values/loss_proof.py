@@ -11,10 +11,11 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.bound_weights import cheapest
 from mota_core.encoding.packing import as_integer, members, unpack
 from mota_core.encoding.pruning import NO_PRUNING
-from mota_core.engine.layout import BITS, HP, Ints
+from mota_core.engine.layout import BITS, Ints
 from mota_core.game.floor import Goal
 from mota_core.game.limits import MOST, ceiling
 from mota_core.game.pieces import KEY_COLOURS, RESOURCE_LABELS, Resources
+from mota_core.values.state import State
 
 _FAR = 10**9
 
@@ -123,8 +124,8 @@ def proof_of_loss(board: Board, state: Ints) -> str | None:
     return None if relaxation.can_win() else relaxation.reason()
 
 
-def why_no_win(board: Board, state: Ints) -> str:
-    """For a state that is known to be lost."""
-    if state[HP] <= 0:
+def why_no_win(state: State) -> str:
+    """The reason, for a state that is known to be lost."""
+    if state.hero.hp <= 0:
         return "the hero is dead"
-    return proof_of_loss(board, state) or "every order of play runs out of HP or keys"
+    return proof_of_loss(state.board, state.row) or "every order of play runs out of HP or keys"

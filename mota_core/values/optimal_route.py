@@ -5,35 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.engine.layout import HP
-from mota_core.engine.replay import COST, STATE
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Kind
 from mota_core.search.backward import Table
-from mota_core.values.play_brackets import HIGH, LOW
+from mota_core.values.plays import replay_nodes
 from mota_core.values.state import State
-from mota_core.values.valuer import Valuer
-
-
-class Stakes(NamedTuple):
-    """For each state. Where the answer is unknown, `n_losing`, `critical` and `forced` hold -1."""
-
-    n_options: np.ndarray
-    n_losing: np.ndarray
-    critical: np.ndarray
-    forced: np.ndarray
-
-
-def stakes_of(states: np.ndarray, options: np.ndarray, values: np.ndarray) -> Stakes:
-    survivable = options[:, COST] < states[options[:, STATE], HP]
-    count, winning, losing = (
-        np.bincount(options[survivable & which, STATE], minlength=len(states))
-        for which in (True, values[:, LOW] > 0, values[:, HIGH] == 0)
-    )
-    known = winning + losing == count
-    critical = np.where((winning > 0) & (losing > 0), 1, np.where(known | (count < 2), 0, -1))
-    forced = np.where((winning > 1) | (count < 2), 0, np.where(known, winning == 1, -1))
-    return Stakes(count, np.where(known, losing, -1), critical, forced)
+from mota_core.values.value_table import ValueTable
+from mota_core.values.valued_plays import value_plays
 
 
 class RouteStep(NamedTuple):
@@ -62,33 +40,36 @@ def _best_moves(table: Table, state: State, optimum: int) -> list[int]:
     return [node for node, value in zip(moves, values, strict=True) if value == optimum]
 
 
-def optimal_line(valuer: Valuer, break_tie: Callable[[list[int]], int] = min) -> tuple[list[int], list[State]]:
+def optimal_line(table: ValueTable, break_tie: Callable[[list[int]], int] = min) -> tuple[list[int], list[State]]:
     """The moves of the best known win, if there is one, and the states from the start on."""
-    moves, line = list[int](), [State(valuer.board, valuer.board.start)]
-    while valuer.root.low and not line[-1].won:
-        if valuer.table:
-            moves.append(break_tie(_best_moves(valuer.table, line[-1], valuer.root.low)))
+    moves, line = list[int](), [table.start]
+    while table.root.low and not line[-1].won:
+        if table.stored:
+            moves.append(break_tie(_best_moves(table.stored, line[-1], table.root.low)))
         else:
-            moves.append(valuer.root.route[len(moves)])
+            moves.append(table.root.route[len(moves)])
         line.append(line[-1].after(moves[-1]))
     return moves, line
 
 
-def annotate_route(valuer: Valuer) -> list[RouteStep]:
+def annotate_route(table: ValueTable) -> list[RouteStep]:
     """Every action of the best known win; none without one."""
-    board, (moves, line) = valuer.board, optimal_line(valuer)
+    moves, _ = optimal_line(table)
     if not moves:
         return []
-    states = np.array([state.row for state in line])
-    options = board.options(states)
-    if not valuer.root.exact:  # the budget that could not settle the route will not settle its alternatives
-        valuer = Valuer(board, valuer.root, None, 0)
-    stakes = stakes_of(states, options, valuer.lines(states, np.array([len(states)]), options).options)
-    steps = []
-    for index, move in enumerate(moves):
-        count, losing, critical, forced = (int(column[index]) for column in stakes)
-        cost = line[index].moves()[move]
-        flags = (None if flag < 0 else bool(flag) for flag in (critical, forced))
-        automatic, hp_after = is_habitual(board.floor.nodes[move], cost), int(states[index + 1, HP])
-        steps.append(RouteStep(move, cost, hp_after, automatic, count, None if losing < 0 else losing, *flags))
-    return steps
+    plays = replay_nodes(table.board, [moves])
+    # A budget that could not settle the route will not settle its alternatives, so none is spent on them.
+    stakes = value_plays(table, plays, None if table.root.exact else 0).stakes
+    return [
+        RouteStep(
+            node=move,
+            cost=cost,
+            hp_after=int(plays.hp[step + 1]),
+            automatic=is_habitual(table.board.floor.nodes[move], cost),
+            n_options=int(stakes.n_options[step]),
+            n_losing=stakes.n_losing.get(step),
+            critical=stakes.critical.get(step),
+            forced=stakes.forced.get(step),
+        )
+        for step, (move, cost) in enumerate(zip(moves, plays.costs[1:].tolist(), strict=True))
+    ]

@@ -1,7 +1,6 @@
 """Brackets for one line of play on a floor that has no whole table. They depend on nothing but the line."""
 
 from bisect import bisect_left
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,15 +19,8 @@ _BUDGETS_PER_LINE = 8
 _VISITS_PER_STATE = 30  # where HP changes costs, each query walks the table
 
 
-class Values(NamedTuple):
-    """Brackets as rows of LOW and HIGH. A LOW of 0 means no win is known, a HIGH of 0 that none exists."""
-
-    states: Ints
-    options: Ints
-
-
-def value_line(board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> Values:
-    """`states` begin with the floor's start, whose value is `root`."""
+def bracket_play(board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> tuple[Ints, Ints]:
+    """Rows of LOW and HIGH for a game's states, and for their options. The first state's value is `root`."""
     line = _Line(board, root, states, options, max_states)
     if max_states:
         line.find_first_hopeless()
@@ -36,7 +28,7 @@ def value_line(board: Board, root: Bracket, states: Ints, options: Ints, max_sta
         line.search_states(0, len(states))
         line.find_last_win()
         line.search_options()
-    return line.values
+    return line.of_states, line.of_options
 
 
 class _Line:
@@ -59,7 +51,7 @@ class _Line:
         bounds, hp = np.empty(len(self._rows), np.int64), self._rows[:, HP]
         upper_bounds(board.encoding(OPTIMUM).graph, self._projected, bounds)
         self._brackets = np.column_stack([hp * board.has_won(self._rows), bounds * (hp > 0)])
-        self.values = Values(self._brackets[: len(states)], self._brackets[len(states) :])
+        self.of_states, self.of_options = self._brackets[: len(states)], self._brackets[len(states) :]
         self._learn(0, root.low, root.high)
 
     def _is_exact(self, row: int) -> bool:
@@ -70,7 +62,7 @@ class _Line:
         self._brackets[rows, LOW] = np.maximum(self._brackets[rows, LOW], low)
         self._brackets[rows, HIGH] = np.minimum(self._brackets[rows, HIGH], high)
         self._check_brackets()
-        (states, options), parents = self.values, self._turn_of[self._count :]
+        states, options, parents = self.of_states, self.of_options, self._turn_of[self._count :]
         won_with = self._rows[: self._count, HP] * self._board.has_won(self._rows[: self._count])
         for _ in range(2):
             best = np.column_stack([won_with, won_with])
@@ -101,7 +93,7 @@ class _Line:
             self._learn(unknown[first], 0, 0)
 
     def _undecided(self) -> list[int]:
-        return list(np.flatnonzero((self.values.states[:, LOW] == 0) & (self.values.states[:, HIGH] > 0)).tolist())
+        return list(np.flatnonzero((self.of_states[:, LOW] == 0) & (self.of_states[:, HIGH] > 0)).tolist())
 
     def share_a_table(self) -> None:
         """One search for all states from some turn on. The later they are, the less they lead to."""

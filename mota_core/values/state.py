@@ -4,7 +4,7 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set, unpack
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP, IMPOSSIBLE, Ints
 from mota_core.engine.replay import COST, NODE, step
 from mota_core.game.errors import IllegalActionError
 from mota_core.game.floor import Floor
@@ -49,6 +49,14 @@ class State:
         row = self.row.copy()
         step(self.board.graph, row, node)
         return State(self.board, row)
+
+    def costs(self) -> list[int | None]:
+        """The HP that each node would cost if it were in reach; None if it cannot be hurt or paid for."""
+        return [None if cost == IMPOSSIBLE else cost for cost in self.board.costs(self.row)]
+
+    def has_reached(self, node: int) -> bool:
+        """Whether the hero can walk up to the node's tile."""
+        return bool(is_set(self.row, node))
 
     def is_cleared(self, node: int) -> bool:
         bit = self.board.cleared_bits[node]

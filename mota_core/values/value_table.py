@@ -1,6 +1,7 @@
-"""The public way to ask what a state is worth."""
+"""What the states of one floor are worth."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,18 +10,26 @@ from mota_core.encoding.board import Board
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
-from mota_core.search.backward import whole_table
-from mota_core.values.solve import solve_state
+from mota_core.search.backward import Table, whole_table
+from mota_core.values.solve import Bracket, solve_state
 from mota_core.values.state import State
 
 
 @dataclass(frozen=True)
 class Value:
-    best: int | None  # the highest final HP known to be reachable; None where no win is known
-    upper_bound: int  # proven; 0 where no win exists
+    """The highest final HP with which a state can be won, or a bracket around it.
+
+    Attributes:
+        best: The highest final HP known to be reachable, or None where no win is known.
+        upper_bound: No win ends with more HP. It is 0 where no win exists.
+    """
+
+    best: int | None
+    upper_bound: int
 
     @property
     def exact(self) -> bool:
+        """Whether `best` is proven to be the value."""
         return (self.best or 0) == self.upper_bound
 
     @property
@@ -30,29 +39,59 @@ class Value:
 
 
 class ValueTable:
-    """Solves a floor once, and then answers any state that play can reach.
+    """Solves a floor once, and then answers for any state that play can reach.
 
-    If the whole table does not fit in `max_states`, each probe is a search of its own with that budget.
+    Args:
+        floor: The floor, from `load_floor`.
+        max_states: The budget. If the whole table does not fit, each probe is a search of its own with this budget.
+
+    Attributes:
+        start: The state before the first action.
+
+    Raises:
+        InputError: One of the floor's numbers is past the limits.
     """
 
     def __init__(self, floor: Floor, *, max_states: int = SOLVE_BUDGET) -> None:
-        self._board, self._max_states = Board(check_floor(floor)), max_states
-        self._table = whole_table(self._board, max_states)
-        self.start = State(self._board, self._board.start)
+        self.board, self.max_states = Board(check_floor(floor)), max_states
+        self.stored = whole_table(self.board, max_states)
+
+    @cached_property
+    def start(self) -> State:
+        return State(self.board, self.board.start)
+
+    @cached_property
+    def root(self) -> Bracket:
+        return solve_state(self.board, self.board.start, self.max_states)
 
     def probe(self, state: State) -> Value:
+        """The value of a state. Raises `ValueError` if it is from another floor."""
         return self._values([state])[0]
 
     def options(self, state: State) -> dict[Action, Value]:
-        """The value after each legal action."""
+        """The value after each of a state's legal actions. Raises `ValueError` if it is from another floor."""
         return dict(zip(state.actions(), self._values([state.after(node) for node in state.moves()]), strict=True))
 
     def _values(self, states: list[State]) -> list[Value]:
-        if any(state.board is not self._board and state.board.floor != self._board.floor for state in states):
+        if any(state.board is not self.board and state.board.floor != self.board.floor for state in states):
             raise ValueError("this state is from another floor, or from another start HP")
-        if self._table and states:
-            return [
-                Value(value or None, value) for value in self._table.values(np.array([s.row for s in states])).tolist()
-            ]
-        findings = [solve_state(self._board, state.row, self._max_states) for state in states]
-        return [Value(found.low or None, found.high) for found in findings]
+        if self.stored and states:
+            values = self.stored.values(np.array([state.row for state in states])).tolist()
+            return [Value(value or None, value) for value in values]
+        brackets = [solve_state(self.board, state.row, self.max_states) for state in states]
+        return [Value(bracket.low or None, bracket.high) for bracket in brackets]
+
+
+def restore_table(board: Board, root: Bracket, stored: Table | None, max_states: int) -> ValueTable:
+    """A value table from the results of earlier searches."""
+    table = ValueTable.__new__(ValueTable)
+    table.board, table.root, table.stored, table.max_states = board, root, stored, max_states
+    return table
+
+
+def solve_floor(floor: Floor, max_states: int, table_states: int | None = None) -> ValueTable:
+    """Find the optimum first, and store all values only if that search suggests that they fit in `table_states`."""
+    board, budget = Board(floor), table_states or max_states
+    root = solve_state(board, board.start, max_states)
+    worth_a_try = root.exact and root.low and root.states <= budget
+    return restore_table(board, root, whole_table(board, budget) if worth_a_try else None, budget)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 import mota_core
 from mota_core.analysis import floor_library
-from mota_core.analysis.single import Lookup, load_episode, story_from_log
+from mota_core.analysis.single import Lookup, judge_log, load_episode
 from mota_core.cli import options
 from mota_core.formats.floors.write_drawn import write_drawn
 from tests.conftest import ROOT, mota, read_tables
@@ -45,8 +45,8 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("log", ["second.jsonl", "lighthouse.jsonl", "yard.json"])
 def test_a_log_alone_is_judged_as_in_a_run(folder, log):
-    story = story_from_log(folder / "logs" / log, Lookup(folder / "floors", use_floor_files=True, goal="T2"), None)
-    assert story.episodes.equals(read_tables(folder / "out")["episodes"].filter(source=log))
+    judgement = judge_log(folder / "logs" / log, Lookup(folder / "floors", use_floor_files=True, goal="T2"), None)
+    assert judgement.episodes.equals(read_tables(folder / "out")["episodes"].filter(source=log))
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,11 @@ import mota_core
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM
 from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.plays import replay_nodes
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
-from mota_core.values.valuer import Valuer
+from mota_core.values.value_table import solve_floor
+from mota_core.values.valued_plays import value_plays
 from tests.naive_tower import Tower
 from tests.pruning_rules import RULES
 from tests.random_towers import write_random_tower
@@ -24,15 +26,16 @@ AMOUNTS = [f"status:{name}" for name in ("hp", "atk", "def", "mdef", "money", "e
 
 
 def random_line(board, naive, rng):
-    """The product's states, each with its true value."""
-    state, known, line = State(board, board.start), naive.start, []
+    """The moves, and the product's states, each with its true value."""
+    state, known, played, line = State(board, board.start), naive.start, [], []
     while True:
         assert state.hero[:7] == tuple(known.values.get(name, 0) for name in AMOUNTS) or state.hero.hp <= 0
         line.append((state, naive.value(known)))
         if not (moves := list(state.survivable())):
-            return line
+            return played, line
         # A game that ends at the first chance would test little.
         node = rng.choice([node for node in moves if not board.floor.nodes[node].wins] or moves)
+        played.append(node)
         state, known = state.after(node), naive.play(known, board.floor.nodes[node].action)
 
 
@@ -46,7 +49,7 @@ def check_tower(folder, seed):
     if floor.caveats:
         return None
     board, rng = Board(floor), random.Random(seed)
-    line = random_line(board, Tower(folder), rng)
+    played, line = random_line(board, Tower(folder), rng)
     for turn, (state, value) in enumerate(line):
         for pruning in PRUNINGS if turn in (0, len(line) // 2) else [OPTIMUM]:
             found = search_state(board, state.row, 10**6, pruning=pruning)
@@ -54,9 +57,9 @@ def check_tower(folder, seed):
         assert search_state(board.relaxed, state.row, 10**6).high >= value, turn
         assert state.won or not (value and proof_of_loss(board, state.row)), turn
 
-    states, truth = np.array([state.row for state, _ in line]), np.array([value for _, value in line])
+    plays, truth = replay_nodes(board, [played]), np.array([value for _, value in line])
     for budget in 10**6, 4:
-        low, high = Valuer.solve(board, budget).lines(states, np.array([len(line)]), board.options(states)).states.T
+        low, high = value_plays(solve_floor(floor, budget), plays).values
         assert (low <= truth).all() and (truth <= high).all() and (budget == 4 or (low == high).all()), budget
     return line[0][1]
 

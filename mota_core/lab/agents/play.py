@@ -23,7 +23,7 @@ from mota_core.game.pieces import Action
 from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.lab.agents.random_play import Games, chance_of_winning, random_games
 from mota_core.values.optimal_route import is_habitual, optimal_line
-from mota_core.values.valuer import Valuer
+from mota_core.values.value_table import ValueTable, solve_floor
 
 AGENTS = "heuristic", "random", "optimal"
 _Turns = list[tuple[Action, bool, int]]
@@ -48,8 +48,8 @@ class _Match:
         self.highest_level: int | None = None
 
     @cached_property
-    def valuer(self) -> Valuer:
-        return Valuer.solve(self.board, self._max_states, min(self._max_states, PIPELINE_BUDGET))
+    def table(self) -> ValueTable:
+        return solve_floor(self.board.floor, self._max_states, min(self._max_states, PIPELINE_BUDGET))
 
     def _count(self, won: bool, turns: _Turns) -> Callable[[], list[_Turns]]:
         self.wins += won
@@ -67,7 +67,7 @@ class _Match:
         """The seed chooses among equally good moves. Without a known win, it makes no move."""
         rng, nodes = random.Random(self._seed), self.board.floor.nodes
         for _ in range(self._games):
-            moves, line = optimal_line(self.valuer, rng.choice)
+            moves, line = optimal_line(self.table, rng.choice)
             yield self._count(
                 line[-1].won, [(nodes[m].action, False, s.hero.hp) for m, s in zip(moves, line[1:], strict=True)]
             )

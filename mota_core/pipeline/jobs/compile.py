@@ -28,15 +28,14 @@ def compile_kernels(name: str) -> None:
 def _exercise() -> None:
     from mota_core.analysis.floor_rows import floor_row, route_rows
     from mota_core.analysis.judge import judge
-    from mota_core.encoding.board import Board
     from mota_core.formats.floors.drawn import read_drawn
     from mota_core.game.episode import Episode, Turn
     from mota_core.game.pieces import Position
-    from mota_core.values.valuer import Valuer
+    from mota_core.values.value_table import solve_floor
 
     for length in (1, 40):
-        valuer = Valuer.solve(Board(read_drawn(_WARM_UP.format("m" * length), "warm-up")), 10_000)
-        floor_row(valuer)
-        route_rows(valuer)
+        table = solve_floor(read_drawn(_WARM_UP.format("m" * length), "warm-up"), 10_000)
+        floor_row(table)
+        route_rows(table)
         episode = Episode("warm-up", "", None, (Turn(1, None, 0, 1, 0),), logged_damage=((Position(0, 2, 0), 1),))
-        judge(valuer, [episode], [""], [""])
+        judge(table, [episode], [""], [""])

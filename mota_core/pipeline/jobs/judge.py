@@ -8,11 +8,12 @@ import msgspec
 import polars as pl
 from msgspec.structs import replace
 
-from mota_core.analysis.judge import Judgement, judge
+from mota_core.analysis.judge import judge
+from mota_core.analysis.judgement import Judgement
 from mota_core.analysis.schema import conform
 from mota_core.game.episode import Episode
 from mota_core.pipeline import work
-from mota_core.pipeline.jobs.solve import load_valuer
+from mota_core.pipeline.jobs.solve import load_table
 from mota_core.pipeline.work import Assignment, Catalog, Plan, Shard
 
 
@@ -31,14 +32,14 @@ def judge_batch(plan: Plan, name: str) -> None:
 
     judgements = []
     for key, pairs in by_floor.items():
-        valuer = load_valuer(key, plan.settings.max_states)
-        if not valuer.table and valuer.root.high:
-            work.say(f"judge: searching the states of {len(pairs)} episodes on {valuer.board.floor.name}")
+        table = load_table(key, plan.settings.max_states)
+        if not table.stored and table.root.high:
+            work.say(f"judge: searching the states of {len(pairs)} episodes on {table.board.floor.name}")
         placements, episodes = zip(*pairs, strict=True)
-        judged = judge(valuer, episodes, [p.source for p in placements], [p.floor_name for p in placements])
+        judged = judge(table, episodes, [p.source for p in placements], [p.floor_name for p in placements])
         rules = pl.Series(values=[p.rules for p in sorted(placements, key=lambda p: p.id)], dtype=pl.String)
         judgements.append(judged._replace(episodes=judged.episodes.with_columns(rules=rules)))
-    for table, frames in zip(Judgement._fields, zip(*judgements, strict=True), strict=True):
-        with work.atomically(work.judged_path(name, table)) as file:
-            conform(table, pl.concat(frames)).write_parquet(file, compression="lz4", row_group_size=20_000)
+    for part, frames in zip(Judgement._fields, zip(*judgements, strict=True), strict=True):
+        with work.atomically(work.judged_path(name, part)) as file:
+            conform(part, pl.concat(frames)).write_parquet(file, compression="lz4", row_group_size=20_000)
     work.say(f"judge: {len(batch.episodes)} episodes on {len(by_floor)} floors")

@@ -1,0 +1,70 @@
+"""The columns of the `episodes` table that judging fills."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from mota_core.analysis.frames import Column, texts
+from mota_core.analysis.levels import highest_level
+from mota_core.analysis.replaying import Replayed
+from mota_core.analysis.turn_rows import turn_numbers
+from mota_core.game.episode import Episode
+from mota_core.game.floor import Goal
+from mota_core.values.columns import Flags, Numbers, Partial, partial, scattered
+from mota_core.values.loss_proof import why_no_win
+from mota_core.values.plays import Plays
+from mota_core.values.value_table import ValueTable
+from mota_core.values.valued_plays import ValuedPlays
+
+
+def episode_columns(
+    table: ValueTable, episodes: Sequence[Episode], replayed: Replayed, valued: ValuedPlays
+) -> dict[str, Column]:
+    plays, values, root = replayed.plays, valued.values, table.root
+    last, numbers = plays.ends - 1, partial(turn_numbers(replayed.turns))
+    hp, won, end = plays.hp[last], plays.won[last], values.take(last)
+    outcome = np.select([won, hp <= 0, valued.stakes.n_options[last] == 0], ["won", "died", "stuck"], "unfinished")
+    divergences = [replayed.divergences.get(index) for index in range(len(episodes))]
+    losses = plays.after_turns[values.winnable[plays.after_turns - 1] & values.lost[plays.after_turns]]
+    first_lost = _first_in_each_game(plays, np.flatnonzero(values.lost))
+    return {
+        "floor_hash": texts([table.board.floor.hash] * len(episodes)),
+        "agent": texts(episode.agent for episode in episodes),
+        "status": texts("diverged" if found else "ok" for found in divergences),
+        "diverged_turn": pl.Series([found and found.turn for found in divergences], dtype=pl.Int64),
+        "outcome": outcome,
+        "interrupted": np.array([episode.cut_off for episode in episodes]) & (outcome == "unfinished") & ~end.lost,
+        "final_hp": hp,
+        "hp_ratio": partial(hp / max(root.low, 1), won & root.exact),
+        "regret": values.take(plays.starts).regret_to(end),
+        "turns": last - plays.starts,
+        "loss_turn": numbers.take(_first_in_each_game(plays, losses)),
+        "last_winnable_turn": numbers.take(_first_in_each_game(plays, np.flatnonzero(values.winnable)[::-1])),
+        "first_lost_turn": numbers.take(first_lost),
+        "loss_reason": _loss_reasons(table, plays, first_lost),
+        **_level_columns(replayed, won),
+    }
+
+
+def _first_in_each_game(plays: Plays, positions: Numbers) -> Partial:
+    games, firsts = np.unique(plays.game_of[positions], return_index=True)
+    return scattered(len(plays.ends), games, positions[firsts])
+
+
+def _loss_reasons(table: ValueTable, plays: Plays, first_lost: Partial) -> pl.Series:
+    """A reason takes milliseconds, so it is sought only on floors whose states had to be searched anyway."""
+    positions = (None if table.stored else first_lost.get(game) for game in range(len(plays.ends)))
+    return texts(None if position is None else why_no_win(plays.state(position)) for position in positions)
+
+
+def _level_columns(replayed: Replayed, won: Flags) -> dict[str, Column]:
+    floor = replayed.plays.board.floor
+    is_flat, names = len(floor.terrain) == 1 and not floor.level_ids, floor.level_ids
+    levels = [0 if is_flat else highest_level(floor, replayed.turns[span]) for span in replayed.plays.spans()]
+    return {
+        "highest_level": np.array(levels),
+        "highest_floor": texts(names[min(level, len(names) - 1)] if names else None for level in levels),
+        "ending": texts("normal" if flag and floor.rules and floor.goal == Goal.BOSS else None for flag in won),
+        "rules": texts([floor.rules] * len(levels)),
+    }

@@ -1,0 +1,118 @@
+"""The columns of the `decisions` and `options` tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from mota_core.analysis.frames import ActionColumns, Column, texts
+from mota_core.analysis.overrides import own_choices
+from mota_core.analysis.schema import HERO_COLUMNS
+from mota_core.game.episode import Actor, Turn
+from mota_core.game.floor import Node
+from mota_core.game.pieces import Action, Kind
+from mota_core.values.columns import Flags, Numbers, partial
+from mota_core.values.valued_plays import ValuedPlays
+
+
+def turn_numbers(turns: Sequence[Turn | None]) -> Numbers:
+    """For each position, the number of the turn that led there. A start is turn 0."""
+    return np.array([turn.number if turn else 0 for turn in turns], np.int64)
+
+
+def _is_free(node: Node) -> bool:
+    """A shop's offer is a choice even at no price, and so is the moment at which a multiplier is taken."""
+    return node.kind != Kind.SHOP and not any(node.price) and not node.scale
+
+
+class TurnRows:
+    def __init__(self, valued: ValuedPlays, turns: Sequence[Turn | None], ids: pl.Series) -> None:
+        """`turns` has the turn that led to each position, and `ids` each game's episode."""
+        self._valued, self._plays, self._turns, self._ids = valued, valued.plays, turns, ids
+        self._numbers, self._actions = turn_numbers(turns), ActionColumns(valued.plays.board.floor)
+        self._after = valued.plays.after_turns
+        self._before = self._after - 1
+        self._played = [turn for turn in turns if turn]
+
+    def _names(self, positions: Numbers) -> dict[str, Column]:
+        """The episode and the turn that led to each position."""
+        return {"episode": self._ids.gather(self._plays.game_of[positions]), "turn": self._numbers[positions]}
+
+    def options(self) -> dict[str, Column]:
+        """The options in a game's last position belong to no turn, and are left out."""
+        options, plays = self._valued.options, self._plays
+        rows = np.flatnonzero(options.position + 1 < plays.ends[plays.game_of[options.position]])
+        values = options.values.take(rows)
+        return {
+            **self._names(options.position[rows] + 1),
+            **self._actions.of(options.node[rows]),
+            "cost": options.cost[rows],
+            "lethal": options.lethal[rows],
+            "value": values.best,
+            "value_max": values.high,
+            "chosen": options.chosen[rows],
+        }
+
+    def decisions(self) -> dict[str, Column]:
+        plays, stakes, routine = self._plays, self._valued.stakes, self._routine()
+        before, after = self._valued.values.take(self._before), self._valued.values.take(self._after)
+        is_loss = before.winnable & after.lost
+        may_have_cost = (after.high < before.low) | (before.winnable & ~after.winnable)
+        actors = zip(self._played, routine.tolist(), strict=True)
+        return {
+            **self._names(self._after),
+            **self._played_actions(),
+            "actor": texts((turn.actor or (Actor.ASSIST if flag else Actor.AGENT)).value for turn, flag in actors),
+            "routine": routine,
+            "hp_before": plays.hp[self._before],
+            "hp_after": plays.hp[self._after],
+            "cost": plays.costs[self._after],
+            "value_before": before.best,
+            "value_before_max": before.high,
+            "value_after": after.best,
+            "value_after_max": after.high,
+            "exact": after.exact,
+            "regret": before.regret_to(after),
+            "n_options": stakes.n_options[self._before],
+            "n_losing": stakes.n_losing.take(self._before),
+            "critical": stakes.critical.take(self._before),
+            "forced": stakes.forced.take(self._before),
+            "is_loss_point": partial(is_loss, is_loss | before.lost | after.winnable),
+            "state": pl.Series(plays.state_ids()[self._before]).cast(pl.String),
+            **self._alternatives(),
+            **dict(zip(HERO_COLUMNS, plays.heroes[self._after, 1:].T, strict=True)),
+            "reasoning": texts(
+                turn.reasoning if keep else None
+                for turn, keep in zip(self._played, may_have_cost.tolist(), strict=True)
+            ),
+        }
+
+    def _routine(self) -> Flags:
+        """Moves that cost nothing and are not known to lower the value. Some engines play them unasked."""
+        moves, values = self._plays.moves.take(self._after), self._valued.values
+        free_nodes = [index for index, node in enumerate(self._plays.board.floor.nodes) if _is_free(node)]
+        is_free = (~moves.known | np.isin(moves.entries, free_nodes)) & (self._plays.costs[self._after] == 0)
+        routine: Flags = is_free & (values.high[self._after] >= values.low[self._before])
+        return routine
+
+    def _played_actions(self) -> dict[str, pl.Series]:
+        """A walk over free stairs is no node, so its place comes from the log."""
+        moves = self._plays.moves.take(self._after)
+        columns, walks = self._actions.of(moves), np.flatnonzero(~moves.known)
+        turns = (self._played[row] for row in walks)
+        stairs = [(Kind.STAIRS.value, turn.level, turn.x, turn.y, None, "Stairs") for turn in turns]
+        for name, entries in zip(Action._fields, zip(*stairs, strict=True), strict=False):
+            columns[name].scatter(walks, pl.Series(entries, dtype=columns[name].dtype))
+        return columns
+
+    def _alternatives(self) -> dict[str, Column]:
+        """The best option, and after an override the agent's own choice."""
+        options, own = self._valued.options, own_choices(self._valued, self._turns)
+        best, own_option = self._valued.best_options.take(self._before), own.options.take(self._after)
+        return {
+            **self._actions.of(partial(options.node).take(best), "best_", leave_out=("kind",)),
+            "best_value": options.values.best.take(best),
+            **self._actions.of(own.nodes.take(self._after), "own_", leave_out=("kind", "choice")),
+            "own_value": options.values.best.take(own_option),
+            "own_value_max": partial(options.values.high).take(own_option),
+        }

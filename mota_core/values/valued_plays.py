@@ -1,0 +1,128 @@
+"""The value of every position of some games and of every option in them, and what was at stake."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mota_core.encoding.pruning import OPTIMUM
+from mota_core.engine.layout import Ints
+from mota_core.engine.replay import COST, NODE, STATE
+from mota_core.values.columns import Brackets, Flags, Numbers, Partial, partial, scattered
+from mota_core.values.play_brackets import bracket_play
+from mota_core.values.plays import Plays
+from mota_core.values.value_table import ValueTable
+
+_OPTIONS_AT_ONCE = 1 << 16
+
+
+class Options(NamedTuple):
+    """Every legal move of every position, ordered by position and then by node."""
+
+    position: Numbers
+    node: Numbers
+    cost: Numbers
+    lethal: Flags
+    chosen: Flags
+    values: Brackets
+
+    def of(self, position: int) -> range:
+        """The rows of one position's options."""
+        return range(*np.searchsorted(self.position, [position, position + 1]))
+
+
+class Stakes(NamedTuple):
+    """For each position. docs/tables.md defines the columns of these names."""
+
+    n_options: Numbers
+    n_losing: Partial
+    critical: Partial
+    forced: Partial
+
+
+@dataclass(frozen=True)
+class ValuedPlays:
+    plays: Plays
+    values: Brackets  # of each position
+    options: Options
+
+    @cached_property
+    def stakes(self) -> Stakes:
+        options = self.options
+        count, winning, losing = (
+            np.bincount(options.position[~options.lethal & which], minlength=len(self.values.low))
+            for which in (True, options.values.winnable, options.values.lost)
+        )
+        is_settled, no_choice = winning + losing == count, count < 2
+        critical = (winning > 0) & (losing > 0)
+        return Stakes(
+            n_options=count,
+            n_losing=partial(losing, is_settled),
+            critical=partial(critical, critical | is_settled | no_choice),
+            forced=partial((winning == 1) & ~no_choice, (winning > 1) | is_settled | no_choice),
+        )
+
+    @cached_property
+    def best_options(self) -> Partial:
+        """For each position, the row of its best known win. Ties go to the option played, and then to the first."""
+        options = self.options
+        wins = np.flatnonzero(options.values.winnable)
+        wins = wins[np.lexsort((~options.chosen[wins], -options.values.low[wins], options.position[wins]))]
+        positions, firsts = np.unique(options.position[wins], return_index=True)
+        return scattered(len(self.values.low), positions, wins[firsts])
+
+
+def value_plays(table: ValueTable, plays: Plays, max_states: int | None = None) -> ValuedPlays:
+    """On a floor without stored values each game is searched, within `max_states` or else the table's own budget."""
+    rows = table.board.options(plays.states)
+    position, node = rows[:, STATE], rows[:, NODE]
+    next_moves = plays.moves.take((position + 1) % len(plays.states))  # a game's last is followed by a start
+    chosen = next_moves.known & (next_moves.entries == node)
+    distinct, copy_of = _distinct_options(table, rows, chosen)
+    if table.stored:
+        values, option_values = _look_up(table, plays, rows[distinct])
+    else:
+        values, option_values = _search(
+            table, plays, rows[distinct], table.max_states if max_states is None else max_states
+        )
+    lethal = rows[:, COST] >= plays.hp[position]
+    return ValuedPlays(
+        plays, values, Options(position, node, rows[:, COST], lethal, chosen, option_values.take(copy_of))
+    )
+
+
+def _distinct_options(table: ValueTable, options: Ints, chosen: Flags) -> tuple[Numbers, Numbers]:
+    """The rows that need a value, and for each option the place among them of one with the same value.
+
+    Every harmless pickup is worth what its state is, so one stands for all of that state's: the one played, if any.
+    """
+    is_harmless = np.zeros(len(table.board.floor.nodes), bool)
+    is_harmless[table.board.encoding(OPTIMUM).blueprint.folded] = True
+    pickups, stand_in = np.flatnonzero(is_harmless[options[:, NODE]]), np.arange(len(options))
+    position = options[pickups, STATE]
+    _, firsts, which = np.unique(position, return_index=True, return_inverse=True)
+    stand_in[pickups] = pickups[np.lexsort((~chosen[pickups], position))[firsts]][which]
+    is_needed = stand_in == np.arange(len(options))
+    return np.flatnonzero(is_needed), (np.cumsum(is_needed) - 1)[stand_in]
+
+
+def _look_up(table: ValueTable, plays: Plays, options: Ints) -> tuple[Brackets, Brackets]:
+    assert table.stored
+    values, option_values = table.stored.values(plays.states), np.zeros(len(options), np.int64)
+    hopeful = np.flatnonzero(values[options[:, STATE]])  # no option of a lost state can win
+    for some in np.split(hopeful, range(_OPTIONS_AT_ONCE, len(hopeful), _OPTIONS_AT_ONCE)):
+        option_values[some] = table.stored.values(table.board.results(plays.states, options[some]))
+    return Brackets(values, values), Brackets(option_values, option_values)
+
+
+def _search(table: ValueTable, plays: Plays, options: Ints, max_states: int) -> tuple[Brackets, Brackets]:
+    values, option_values = np.zeros((len(plays.states), 2), np.int64), np.zeros((len(options), 2), np.int64)
+    for game in plays.spans() if table.root.high else ():
+        own = slice(*np.searchsorted(options[:, STATE], [game.start, game.stop]))
+        own_options = options[own].copy()
+        own_options[:, STATE] -= game.start
+        values[game], option_values[own] = bracket_play(
+            table.board, table.root, plays.states[game], own_options, max_states
+        )
+    return Brackets(*values.T), Brackets(*option_values.T)
