@@ -109,7 +109,7 @@ class FloorLibrary:
         self.problems += [caveat for caveat in caveats if caveat not in self.problems]
 
     def needs_turns(self, floor_id: str, has_map: bool, in_tower: bool) -> bool:
-        """Only in a tower do an episode's turns bear on its placement."""
+        """Whether `place` needs the episode's turns. It does only in a tower, whose rules are found by replaying."""
         return not has_map and (in_tower or any(project.name == floor_id for project in self._projects.values()))
 
     def place(self, episode: Episode) -> Placement:

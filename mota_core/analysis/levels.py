@@ -31,7 +31,7 @@ def in_levels_of(floor: Floor, episode: Episode) -> Episode:
 
 
 def highest_level(floor: Floor, turns: Iterable[Turn | None]) -> int:
-    """That the turns acted on, or took stairs to."""
+    """The highest level that the turns acted on, or took stairs to."""
     heights: dict[object, int] = {at: to.level for at, to in floor.links}
     for node in floor.nodes:
         if node.leads_to or (node.kind == Kind.STAIRS and floor.level_ids):

@@ -66,7 +66,10 @@ def read_judgement(outputs: Path, episode: str) -> Judgement:
 
 
 def _caveats(outputs: Path, episode: pl.DataFrame) -> pl.DataFrame:
-    """A tower under other rules or with another start has no source of its own, so it gets every project's."""
+    """The caveats of the episode's tower.
+
+    A tower compiled for other rules or another start names no project as its source, so it gets those of all projects.
+    """
     caveats = scan_table(outputs, "problems").filter(code="caveat").collect()
     source = scan_table(outputs, "floors").filter(floor_hash=episode["floor_hash"][0]).collect()["source"].first()
     if source:

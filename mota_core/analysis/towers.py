@@ -20,7 +20,7 @@ _LEAST_AGREEMENT = 0.9  # of the logged monsters and doors; engines differ in a 
 
 
 def _agreement(project: Project, play: TowerPlay) -> float:
-    """-1 unless the project has every floor that the log names."""
+    """The share of the log's monsters and doors that the project has too; -1 if it lacks one of the log's floors."""
     try:
         maps = [project.levels[project.level_number(name)].map for name in play.level_ids]
     except InputError:
@@ -33,7 +33,10 @@ def _agreement(project: Project, play: TowerPlay) -> float:
 
 
 class Towers:
-    """`rules` are tried first where an episode does not know its own, and with `insist` they are the only ones."""
+    """Compiles towers for episodes.
+
+    `rules` are tried first where an episode does not name its own. With `insist`, no others are tried.
+    """
 
     def __init__(
         self, projects: Sequence[Project], rules: str | None = None, goal: str | None = None, insist: bool = False

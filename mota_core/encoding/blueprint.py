@@ -15,7 +15,12 @@ def costs_coins(node: Node) -> bool:
 
 
 class Blueprint:
-    """Bits are numbered: the kept nodes, the win, the rooms, and then "cleared" for each node that needs it."""
+    """Which of a floor's nodes a search graph keeps, and what each bit of its states means.
+
+    The bits are, in order: one for each kept node, set once the hero can walk up to it; one for the win; one for each
+    room; and one for each node whose clearing has to be remembered. Harmless items are not kept as nodes. They are
+    folded into their room, and received when it is reached.
+    """
 
     def __init__(self, floor: Floor, hazards: Hazards, pruning: Pruning) -> None:
         self.floor, self.hazards, self.pruning = floor, hazards, pruning
@@ -54,7 +59,7 @@ class Blueprint:
 
     @property
     def hero(self) -> Resources:
-        """With the items of the first room."""
+        """The starting hero, with the items of the room in which the game starts."""
         return total([self.floor.hero, *(self.gains[bit] for bit in self.room_bits if self.start >> bit & 1)])
 
     def _joins_a_room(self, index: int, node: Node) -> bool:
@@ -62,7 +67,7 @@ class Blueprint:
             return False
         if self._nodes_at[node.at] > 1:
             return False  # the other node keeps the tile from being ground, so there is no room for the item to join
-        # Stairs with no way back also bar all that could uncover the item, so it is never reached too late.
+        # Being barred by stairs is harmless. They also bar every way to the item, so its room cannot be reached later.
         barred = any(self.floor.nodes[other].kind != Kind.STAIRS for other in node.barred_by)
         scripted = node.scale or node.needs or barred or node.wins or index in self.hazards.triggers
         if scripted or any(node.price) or not node.leaves or not node.blocks:
@@ -70,7 +75,10 @@ class Blueprint:
         return self.pruning.habit or not self.hazards.made_dearer_by(node)
 
     def _must_be_remembered(self, index: int, node: Node) -> bool:
-        """Most obstacles matter only by what they uncover, which the other bits already say."""
+        """Whether the node needs a bit that says it is cleared.
+
+        Most obstacles matter only for what they uncover, and the bits of what they uncover already say that.
+        """
         if node.kind == Kind.SHOP:
             return False
         if not (self.pruning.merge_doors if any(node.price) else self.pruning.merge_monsters):

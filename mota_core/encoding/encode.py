@@ -151,6 +151,10 @@ class Encoding:
         return shared
 
     def _repaid_cost(self, bit: int, node: Node) -> int:
+        """The cost at which this fight is made at once, or 0.
+
+        That is its lowest possible cost, if the potions that only this monster guards give as much back.
+        """
         blueprint = self.blueprint
         if not (
             self._weights and blueprint.pruning.repaying_fights and blueprint.hazards.waiting_is_free and node.monster
@@ -164,7 +168,10 @@ class Encoding:
         return self._weights.least[bit] if self._weights.least[bit] <= refund else 0
 
     def _door_rings(self) -> dict[int, int]:
-        """Link the doors of each colour in a ring, unless something else takes such keys too."""
+        """For each door, the next one of its colour, in a ring. The kernel counts the shut doors by walking it.
+
+        A colour gets no ring if anything but plain doors takes its keys.
+        """
         takers: dict[int, list[int]] = defaultdict(list)
         for bit, node in enumerate(self.blueprint.nodes if self.blueprint.pruning.spare_keys else ()):
             for field, amount in enumerate(node.price):

@@ -18,9 +18,10 @@ class Pruning:
 
 NO_PRUNING = Pruning()
 HABIT = Pruning(rooms=True, free_fights=True, bounds=True, habit=True)
-# A whole table must hold the key of every state that any player can reach, wasted keys included.
+# A whole table must hold every state that any player can reach, even one who has wasted keys on useless doors.
 TABLE = Pruning(rooms=True, free_fights=True, spare_keys=True, merge_monsters=True, bounds=True)
-# A table for given states needs no others, but must stay right below each key's highest HP.
+# A table for given states needs only what they lead to. Its values must hold at any lower HP too, which rules
+# out `repaying_fights`.
 ON_DEMAND = replace(TABLE, merge_doors=True, macros=True)
 OPTIMUM = replace(ON_DEMAND, repaying_fights=True)
 # These two only propose routes, which are then replayed, so they need not be sound.

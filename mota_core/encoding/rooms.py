@@ -1,4 +1,4 @@
-"""From tiles to reach: what the hero can walk up to at the start, and after clearing each node."""
+"""Works out from the tiles what the hero can walk up to at the start, and after clearing each node."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -21,6 +21,8 @@ _FAR = 10**9
 
 
 class _Relaxation:
+    """Plays the relaxed game to its end, taking everything that can be taken."""
+
     def __init__(self, board: Board, state: Ints) -> None:
         self._floor, self._nodes, blueprint = board.floor, board.floor.nodes, board.encoding(NO_PRUNING).blueprint
         bits, is_node = as_integer(state[BITS:]), (1 << blueprint.won) - 1
@@ -97,7 +99,7 @@ class _Relaxation:
         return node.wins or (self._floor.goal == Goal.CLEAR and bool(node.monster) and not self._is_gone(index))
 
     def _first_obstacle_towards(self, goals: set[int]) -> int | None:
-        """On the shortest way."""
+        """The first obstacle on the shortest way to any of the goals."""
         waiting, seen = deque((index, index) for index in self.obstacles), set(self.obstacles)
         while waiting:
             index, first = waiting.popleft()
@@ -109,7 +111,7 @@ class _Relaxation:
         return None
 
     def reason(self) -> str:
-        """An obstacle that only waits for another node passes the question on to that one."""
+        """What stops the relaxed player. If the obstacle only waits for another node, what stops that one."""
         goals, reason = set(filter(self._is_goal, range(len(self._nodes)))), None
         goal, asked = self._nodes[min(goals)], set[int]()
         while (obstacle := self._first_obstacle_towards(goals)) is not None and obstacle not in asked:

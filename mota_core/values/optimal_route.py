@@ -15,6 +15,8 @@ from mota_core.values.valued_plays import value_plays
 
 
 class RouteStep(NamedTuple):
+    """One action of a route. The stakes are those of the state before it, and None where unknown."""
+
     node: int
     cost: int
     hp_after: int

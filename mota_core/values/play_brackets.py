@@ -1,4 +1,7 @@
-"""Brackets for one line of play on a floor that has no whole table. They depend on nothing but the line."""
+"""Brackets for one game on a floor whose values could not all be stored.
+
+They depend on nothing but that game, so they are the same whatever other episodes are judged beside it.
+"""
 
 from bisect import bisect_left
 
@@ -15,31 +18,31 @@ from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.solve import Bracket, search_state
 
 LOW, HIGH = range(2)
-_BUDGETS_PER_LINE = 8
+_BUDGETS_PER_GAME = 8
 _VISITS_PER_STATE = 30  # where HP changes costs, each query walks the table
 
 
 def bracket_play(board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> tuple[Ints, Ints]:
     """Rows of LOW and HIGH for a game's states, and for their options. The first state's value is `root`."""
-    line = _Line(board, root, states, options, max_states)
+    game = _Game(board, root, states, options, max_states)
     if max_states:
-        line.find_first_hopeless()
-        line.share_a_table()
-        line.search_states(0, len(states))
-        line.find_last_win()
-        line.search_options()
-    return line.of_states, line.of_options
+        game.find_first_hopeless()
+        game.share_a_table()
+        game.search_states(0, len(states))
+        game.find_last_win()
+        game.search_options()
+    return game.of_states, game.of_options
 
 
-class _Line:
-    """Rows are the states, and then the state after each option."""
+class _Game:
+    """The brackets of one game. Its rows are the game's states, and then the state after each of their options."""
 
     def __init__(self, board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> None:
         self._board, self._root, self._count = board, root, len(states)
-        # Where even the start is out of reach, many searches will fail, so each gets less.
+        # If the start itself was too large to solve, many searches will fail, so each gets a smaller budget.
         self._budget, self._budget_left = (
             max_states if root.exact else max_states // 8 + 1,
-            _BUDGETS_PER_LINE * max_states,
+            _BUDGETS_PER_GAME * max_states,
         )
         self._rows = np.concatenate([states, board.results(states, options)])
         self._turn_of = np.concatenate([np.arange(len(states)), options[:, STATE]])
@@ -58,7 +61,11 @@ class _Line:
         return bool(self._brackets[row, LOW] == self._brackets[row, HIGH])
 
     def _learn(self, rows: int | Ints, low: int | Ints, high: int | Ints) -> None:
-        """A state is worth its best option. So values never rise along the line, and a later win is an earlier one."""
+        """Narrow some brackets, and pass on what follows from them.
+
+        A state is worth its best option. So values never rise along a game, and a win from a later state is also a win
+        from every earlier one.
+        """
         self._brackets[rows, LOW] = np.maximum(self._brackets[rows, LOW], low)
         self._brackets[rows, HIGH] = np.minimum(self._brackets[rows, HIGH], high)
         self._check_brackets()
@@ -86,7 +93,7 @@ class _Line:
             )
 
     def find_first_hopeless(self) -> None:
-        """Bisect with the relaxation, which costs next to nothing."""
+        """Find by bisection the first state that the cheap proof of loss settles."""
         unknown = self._undecided()
         first = bisect_left(unknown, True, key=lambda turn: bool(proof_of_loss(self._board, self._rows[turn])))
         if first < len(unknown):
@@ -96,7 +103,10 @@ class _Line:
         return list(np.flatnonzero((self.of_states[:, LOW] == 0) & (self.of_states[:, HIGH] > 0)).tolist())
 
     def share_a_table(self) -> None:
-        """One search for all states from some turn on. The later they are, the less they lead to."""
+        """Value all states from some turn on with one search, for the earliest turn that the budget allows.
+
+        Late states lead to fewer others, so the attempts begin at the end of the game.
+        """
         if self._root.exact and self._table_from(0):
             return
         length = 2
@@ -123,7 +133,7 @@ class _Line:
             self._learn(row, self._searched[key].low, self._searched[key].high)
 
     def _search_anew(self, state: Ints) -> Bracket:
-        """The relaxed game's search is far smaller. Unless it finds a win, the real one has nothing to add."""
+        """Search the relaxed game first, which is far smaller. If it has no win, neither has the real game."""
         if self._board.relaxed is not self._board and not self._root.exact:
             relaxed = search_state(self._board.relaxed, state, self._budget)
             self._budget_left -= relaxed.states
@@ -134,7 +144,11 @@ class _Line:
         return found
 
     def search_states(self, first: int, end: int) -> None:
-        """By bisection: equal values enclose equal ones, and before a state that is too large they only get larger."""
+        """Search the states from `first` to before `end`, by bisection.
+
+        Values never rise along a game, so if both ends of a range agree, so does every turn between. And if a state is
+        too large to search, the earlier ones are larger still.
+        """
         if all(map(self._is_exact, range(first, end))):
             return
         middle = (first + end) // 2
@@ -145,7 +159,7 @@ class _Line:
             self.search_states(first, middle)
 
     def find_last_win(self) -> None:
-        """Bisect the turns that are neither won nor lost for the last one from which some route wins."""
+        """Among the turns that are neither won nor lost, find by bisection the last from which some route wins."""
         unknown = [turn for turn in self._undecided() if turn]  # the start has had a larger budget
         while unknown:
             middle = len(unknown) // 2

@@ -16,12 +16,16 @@ from mota_core.values.loss_proof import proof_of_loss
 
 _log = logging.getLogger(__name__)
 _ALWAYS_TRIED = 1_000_000  # states
-_MOST_NODES_FOR_A_PROOF = 500  # on a larger map that the first search cannot finish, a route gains more from the time
+# On a larger map the full search has no chance where the first one failed, so the time goes into the route.
+_MOST_NODES_FOR_A_PROOF = 500
 
 
 @dataclass(frozen=True)
 class Bracket:
-    """The value lies in [low, high]. 0 stands for no win, and `route` is replayed to `low`."""
+    """What is known of one state's value.
+
+    It is at least `low`, the final HP of the replayed `route`, and at most `high`. 0 stands for no win.
+    """
 
     low: int
     high: int
@@ -39,18 +43,39 @@ class Bracket:
 
 @dataclass(frozen=True)
 class Solution:
-    optimum: int | None  # the best final HP known; None without a known win
-    upper_bound: int  # proven; 0 where no win exists
-    route: tuple[Action, ...]  # every action of a win with `optimum` HP, pickups included
-    states: int  # how many the search stored
+    """The best win from a floor's start, or a bracket around it.
+
+    Attributes:
+        optimum: The best final HP known, or None where no win is known.
+        upper_bound: No win ends with more HP. It is 0 where no win exists.
+        route: Every action of a win with `optimum` HP, pickups included.
+        states: How many states the search stored.
+    """
+
+    optimum: int | None
+    upper_bound: int
+    route: tuple[Action, ...]
+    states: int
 
     @property
     def exact(self) -> bool:
+        """Whether `optimum` is proven."""
         return (self.optimum or 0) == self.upper_bound
 
 
 def solve(floor: Floor, *, max_states: int = SOLVE_BUDGET) -> Solution:
-    """Find the floor's optimum, or a bracket around it if that takes more than `max_states` states."""
+    """Find the highest final HP with which a floor can be won, and a route to it.
+
+    Args:
+        floor: The floor, from `load_floor`.
+        max_states: The search's budget. Past it, the answer is the best route found and an upper bound.
+
+    Returns:
+        A `Solution`. A floor without a win is a result, not an error.
+
+    Raises:
+        InputError: One of the floor's numbers is past the limits.
+    """
     board = Board(check_floor(floor))
     found = solve_state(board, board.start, max_states)
     return Solution(found.low or None, found.high, tuple(floor.nodes[n].action for n in found.route), found.states)
@@ -71,7 +96,10 @@ def search_state(
 
 
 def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
-    """Most floors need only the first, small search. A good route then shrinks the full one, or else is the answer."""
+    """Search with a small budget first, which settles most floors.
+
+    Failing that, find a good route. It lets the full search drop more states, and is the answer if that fails too.
+    """
     found = search_state(board, state, min(max_states, max(max_states // 16, _ALWAYS_TRIED)))
     if found.exact:
         return found

@@ -33,6 +33,15 @@ _RANGES_IN_PERCENT = 200, 125, 110, 100  # of the start HP; the first that fits 
 
 @dataclass(frozen=True)
 class SweepRow:
+    """A floor's results at one start HP.
+
+    Attributes:
+        start_hp: The hero's HP at the start.
+        optimum: The best final HP known, or None where no win is known.
+        upper_bound: No win ends with more HP.
+        winning_sets: Their number, or None where it is undefined or past the budget.
+    """
+
     start_hp: int
     optimum: int | None
     upper_bound: int
@@ -50,7 +59,10 @@ def _pareto(states: Ints) -> Ints:
 
 
 def _habitual_wins(board: Board, max_states: int) -> Ints | None:
-    """Every win of the HABIT graph that is the best for some start HP up to the board's. Costs must be additive."""
+    """The wins of a player who takes every pickup and free fight at once, or None past the budget.
+
+    Only those are kept that are the best for some start HP up to the board's. Costs must not depend on HP.
+    """
     table, graph = build_table(board, HABIT, board.start[None], max_states), board.encoding(HABIT).graph
     waiting, scratch = board.encoding(HABIT).start[None].copy(), new_scratch(graph)
     waiting[0, LOWEST_HP], wins = board.floor.hero.hp, [waiting[:0]]
@@ -66,7 +78,7 @@ def _habitual_wins(board: Board, max_states: int) -> Ints | None:
 
 
 class Sweep:
-    """Every start HP up to `top`, from two searches at that HP."""
+    """The results for every start HP up to `top`. Most floors need only two searches, both at that HP."""
 
     def __init__(self, floor: Floor, top: int, max_states: int) -> None:
         self._floor, self._top, self._max_states = floor, top, max_states
@@ -105,7 +117,10 @@ class Sweep:
         return int((self._wins[self._needs <= hp, HP] - (self._top - hp)).max(initial=0))
 
     def _standing(self, hp: int) -> tuple[int, int, int]:
-        """All that a row's count depends on. None of the three falls as HP rises, so equal ends enclose no change."""
+        """The three numbers on which a row's count depends.
+
+        None of them falls as HP rises, so if they agree at both ends of a range, the count is the same throughout.
+        """
         habitual = self._habitual_optimum(hp)
         return bisect_right(self._thresholds, hp), habitual - hp if habitual else -MOST.hp, self._optimum(hp) - hp
 
@@ -159,7 +174,19 @@ def winnable_hp(floor: Floor, max_states: int) -> int | None:
 
 
 def sweep(floor: Floor, hps: Iterable[int] | None = None, *, max_states: int = PIPELINE_BUDGET) -> list[SweepRow]:
-    """A row for each of `hps`. Without them, one for each change in the number of winning sets; none without a win."""
+    """Solve a floor for several start HPs.
+
+    Args:
+        floor: The floor, from `load_floor`.
+        hps: The start HPs. By default, the lowest that wins and each at which the number of winning sets changes.
+        max_states: The budget of one search.
+
+    Returns:
+        A row for each start HP. The default sweep of a floor that no HP wins has none.
+
+    Raises:
+        InputError: A start HP is past the limits, or the default sweep is past the budget.
+    """
     if hps is not None:
         wanted = [check_floor(floor.with_hp(hp)).hero.hp for hp in hps]
         return list(map(Sweep(floor, max(wanted), max_states).row, wanted)) if wanted else []

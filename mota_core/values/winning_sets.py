@@ -47,7 +47,11 @@ def find_winning_sets(board: Board, max_states: int, hp_less: int = 0) -> Winnin
 
 
 def count_winning_sets(board: Board, optimum: int | None, max_states: int, hp_less: int = 0) -> int | None:
-    """None past the budget, or where taking everything at once misses the exact `optimum`."""
+    """The count, or None if it is past the budget or undefined.
+
+    Sets are defined for a player who takes every pickup and free fight at once, so the count is undefined where that
+    player cannot reach the exact `optimum`.
+    """
     if optimum is None:
         return 0
     found = find_winning_sets(board, max_states, hp_less)
