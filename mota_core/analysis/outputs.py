@@ -1,19 +1,21 @@
-"""Reads the tables of an output folder."""
+"""Reads the tables of an outputs folder."""
 
 from pathlib import Path
 
 import polars as pl
 
-from mota_core.analysis.schema import FORMAT_VERSION, LATER_COLUMNS, SCHEMAS
+from mota_core.analysis.schema import SCHEMAS
+from mota_core.analysis.tables import FORMAT_VERSION, TABLES
 from mota_core.game.errors import InputError
 
 
 def file_metadata(engine: str) -> dict[str, str]:
+    """The metadata of every Parquet file that a run writes. `engine` is the engine's fingerprint."""
     return {"format_version": FORMAT_VERSION, "engine_fingerprint": engine}
 
 
 def scan_table(folder: Path, name: str) -> pl.LazyFrame:
-    """Columns that an earlier release did not write are null."""
+    """Open a table lazily, or raise `InputError`. Columns that an earlier release did not write read as null."""
     path = folder / f"{name}.parquet"
     if not path.is_file():
         raise InputError(f"{path}: no such table; is {folder} the outputs folder of a finished run?", "unreadable")
@@ -26,6 +28,6 @@ def scan_table(folder: Path, name: str) -> pl.LazyFrame:
         raise InputError(f"{path}: not a readable Parquet file: {error}", "unreadable") from None
     if version != FORMAT_VERSION:
         raise InputError(f"{path}: format version {version} is newer than this mota-core", "unsupported")
-    if required := missing - LATER_COLUMNS.get(name, set()):
+    if required := missing - {column.name for column in TABLES[name].columns if column.after_release_1}:
         raise InputError(f"{path}: it lacks the column {min(required)}")
     return table.with_columns(pl.lit(None, SCHEMAS[name][column]).alias(column) for column in sorted(missing))

@@ -11,7 +11,8 @@ from mota_core.analysis.schema import conform, empty
 _FLOORS_SHOWN = 10
 _FLOOR_FIELDS = ["floor_hash", "optimum", "upper_bound", "winning_sets"]
 _EPISODE_FIELDS = ["floor_hash", "condition", "status", "outcome", "final_hp", "loss_turn", "last_winnable_turn"]
-# What makes two rows one floor, the surest first. A file stays itself when edited, even if logs carry its old map.
+# An old and a new row are the same floor if they agree in one of these sets of columns, which are tried in order.
+# Files come before hashes, so an edited file is compared with its earlier version even if logs still hold the old map.
 _SAME_FLOOR = [
     ("source", "floor_hash"),
     ("file_name", "floor_hash"),
@@ -25,6 +26,7 @@ _DECISION_FIELDS = ["value_after", "value_after_max", "n_losing"]
 
 
 def compare(old: Path, new: Path) -> pl.DataFrame:
+    """The `changes` table for two outputs folders."""
     floors = _pair_floors(scan_table(old, "floors").collect(), scan_table(new, "floors").collect())
     episodes = [scan_table(folder, "episodes").collect() for folder in (old, new)]
     decisions = [scan_table(folder, "decisions").select("episode", "turn", *_DECISION_FIELDS) for folder in (old, new)]
@@ -42,7 +44,10 @@ def compare(old: Path, new: Path) -> pl.DataFrame:
 
 
 def _pair_floors(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Numbers the rows in `pair`. A floor without a partner is left out if the other side has its content."""
+    """Add a column `pair` to both tables, which is equal where two rows are the same floor.
+
+    A row without a partner is dropped if the other run has a floor with its hash, as that floor neither came nor went.
+    """
     file_name = pl.when(pl.col("source").is_not_null()).then("floor")
     old_rows, new_rows = (floors.with_columns(file_name=file_name).to_dicts() for floors in (old, new))
     partners: dict[int, int] = {}  # the old row for each new one
@@ -65,7 +70,7 @@ def _pair_floors(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl
 
 
 def outdated_maps(floors: pl.DataFrame, episodes: pl.DataFrame) -> list[str]:
-    """A line for each floor file that episodes of its name were not judged on."""
+    """A warning for each floor file that differs from the map on which episodes with its name were judged."""
     files = floors.filter(pl.col("source").is_not_null(), pl.col("rules").is_null())
     files = files.filter(pl.col("floor").is_unique()).select("floor", file="source", file_hash="floor_hash")
     on_own_maps = episodes.filter(pl.col("rules").is_null()).join(files, on="floor")
@@ -78,30 +83,32 @@ def outdated_maps(floors: pl.DataFrame, episodes: pl.DataFrame) -> list[str]:
     return lines + ([f"... and so on {len(counts) - len(lines)} more floors"] if len(counts) > len(lines) else [])
 
 
-def _differences(old: pl.DataFrame, new: pl.DataFrame, keys: list[str], what: str, fields: list[str]) -> pl.DataFrame:
-    """A row for each field that differs, and one with the field `what` for each row that only one side has."""
+def _differences(old: pl.DataFrame, new: pl.DataFrame, keys: list[str], unit: str, fields: list[str]) -> pl.DataFrame:
+    """One change for each field that differs. A row that only one side has is a change whose field is `unit`."""
     old, new = (frame.with_columns(present=pl.lit("present")) for frame in (old, new))
     joined = old.join(new, on=keys, how="full", coalesce=True, suffix="_new")
     if "floor" in old.columns:
         joined = joined.with_columns(floor=pl.coalesce("floor_new", "floor"))
     in_both = joined.filter(pl.col("present") == pl.col("present_new"))
     found = []
-    for rows, field, column in [(joined, what, "present"), *((in_both, field, field) for field in fields)]:
+    for rows, field, column in [(joined, unit, "present"), *((in_both, field, field) for field in fields)]:
         before, after = pl.col(column), pl.col(f"{column}_new")
         differing = rows.filter(before.ne_missing(after))
-        found.append(conform("changes", differing.with_columns(field=pl.lit(field), old=before, new=after)))
+        place = [name for name in ("floor", "episode", "turn") if name in differing]
+        changed = differing.with_columns(field=pl.lit(field), old=before, new=after)
+        found.append(conform("changes", changed.select(*place, "field", "old", "new")))
     return pl.concat(found)
 
 
 def summarise(changes: pl.DataFrame) -> list[str]:
-    """A few lines for people."""
+    """The changes in a few lines, for the terminal."""
     if changes.is_empty():
         return ["No result changed."]
     lines = []
-    for what in ("floor", "episode"):
-        rows = changes.filter(field=what)
+    for unit in ("floor", "episode"):
+        rows = changes.filter(field=unit)
         if len(rows):
-            lines.append(f"{what}s: {rows['old'].null_count()} added, {rows['new'].null_count()} gone")
+            lines.append(f"{unit}s: {rows['old'].null_count()} added, {rows['new'].null_count()} gone")
     optima = changes.filter(field="optimum")
     lines += [
         f"optimum of {f}: {old or 'no win known'} → {new or 'no win known'}"

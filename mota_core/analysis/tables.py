@@ -1,0 +1,234 @@
+"""The tables in an outputs folder: each one's columns, their types and meanings, and the order of its rows."""
+
+from mota_core.analysis.columns import Column, Table
+
+FORMAT_VERSION = "1"
+
+_EPISODE = Column("episode", str, "The episode's id.")
+_TURN = Column("turn", int, "The number of the turn.")
+_FLOOR = Column("floor", str, "The floor's name.")
+_FLOOR_HASH = Column("floor_hash", str, "Identifies the floor's layout, monsters, items and hero, but not its names.")
+_AGENT = Column("agent", str, "Who played: the log's task_model, or else its mode.")
+_RULES = Column("rules", str, "The rule set, for a tower.")
+_CONDITION = Column("condition", str, "The label of the result file that names the episode's log.")
+_SETTINGS = Column("settings", str, "The config in that result file, as JSON.")
+_KIND = Column("kind", str, "The kind of action: fight, door, collect, shop, talk or stairs.")
+_POSITION = (
+    Column("level", int, "The level of the action's tile, from 0."),
+    Column("x", int, "The column of the action's tile, from 0 at the left."),
+    Column("y", int, "The row of the action's tile, from 0 at the top."),
+)
+_CHOICE = Column("choice", str, "The offer taken, at a shop.")
+_TARGET = Column("target", str, "The name of the thing acted on.")
+_ACTION = _KIND, *_POSITION, _CHOICE, _TARGET
+_COST = Column("cost", int, "The HP that the action costs.")
+_HP_AFTER = Column("hp_after", int, "The hero's HP after the action.")
+_STAKES = (
+    Column("n_options", int, "How many legal actions the hero would survive, pickups and the chosen one included."),
+    Column("n_losing", int, "How many of those actions leave no win. Null while any of them is unknown."),
+    Column("critical", bool, "Some of those actions keep a win and some do not. Null where unknown."),
+    Column("forced", bool, "Exactly one of several actions keeps a win. Null where unknown."),
+)
+_HERO_AFTER = (
+    *(Column(f"{stat}_after", int, f"The hero's {stat.upper()} after the action.") for stat in ("atk", "def", "mdef")),
+    Column("gold_after", int, "The hero's gold after the action."),
+    Column("exp_after", int, "The hero's experience after the action."),
+    *(
+        Column(f"{key}_after", int, f"The {key} keys held after the action.")
+        for key in ("yellow", "blue", "red", "green")
+    ),
+)
+HERO_COLUMNS = [column.name for column in _HERO_AFTER]
+
+FLOORS = Table(
+    "floors",
+    "One row for each distinct floor, from a file or from a log.",
+    (
+        _FLOOR,
+        _FLOOR_HASH,
+        Column("optimum", int, "The highest final HP known to be reachable. Null where no win is known."),
+        Column("upper_bound", int, "A proven upper bound on the optimum. 0 where no win exists."),
+        Column("exact", bool, "The optimum equals its upper bound, or it is proven that no win exists."),
+        Column("winning_sets", int, "How many distinct sets of cleared monsters and doors win. Null if not counted."),
+        Column("start_hp", int, "The hero's HP at the start."),
+        Column("source", str, "The floor's file. Null for a floor that only logs hold."),
+        _RULES,
+    ),
+    order=("floor", "floor_hash"),
+)
+
+ROUTES = Table(
+    "routes",
+    "One row for each step of a floor's optimal route, without pickups and free fights.",
+    (
+        _FLOOR,
+        _FLOOR_HASH,
+        Column("step", int, "The number of the step, from 1."),
+        _KIND,
+        *_POSITION,
+        _COST,
+        *_STAKES,
+        _CHOICE,
+        _TARGET,
+        _HP_AFTER,
+    ),
+    order=("floor", "floor_hash", "step"),
+)
+
+EPISODES = Table(
+    "episodes",
+    "One row for each judged episode.",
+    (
+        _EPISODE,
+        Column("source", str, "The episode's log, relative to the folder of episodes."),
+        _FLOOR,
+        _FLOOR_HASH,
+        _AGENT,
+        _CONDITION,
+        Column("status", str, "ok, or diverged if the log disagrees with today's rules."),
+        Column("diverged_turn", int, "The first turn at which the log disagrees with today's rules."),
+        Column("outcome", str, "How the replay ends: won, died, stuck or unfinished."),
+        Column("final_hp", int, "The hero's HP at the end of the replay."),
+        Column("hp_ratio", float, "Final HP over the optimum. Null without a win, or if the optimum is not exact."),
+        Column("loss_turn", int, "The turn before which a win is known, and after which none exists."),
+        Column("last_winnable_turn", int, "The last turn after which a win is known. 0 is the start."),
+        Column("first_lost_turn", int, "The first turn after which no win exists. 0 is the start."),
+        Column("turns", int, "How many turns were replayed."),
+        Column("regret", int, "The optimum minus the value at the end. Null unless both are exact and a win existed."),
+        _SETTINGS,
+        _RULES,
+        Column("highest_level", int, "The highest level that the hero acted on or climbed to."),
+        Column("highest_floor", str, "The id of that level, in a tower."),
+        Column("ending", str, "In a tower, normal if the ending was reached."),
+        Column("loss_reason", str, "Why no win exists after first_lost_turn. Only where not all states were solved."),
+        Column(
+            "interrupted",
+            bool,
+            "The run was cut off from outside, and is neither won nor proven lost. Win rates leave it out.",
+            after_release_1=True,
+        ),
+    ),
+    order=("episode",),
+)
+
+_DECISION = (
+    _EPISODE,
+    _TURN,
+    Column("actor", str, "Who chose the action: agent, assist, override, fallback, plan or resumed."),
+    *_ACTION,
+    Column("hp_before", int, "The hero's HP before the action."),
+    _HP_AFTER,
+    Column("value_before", int, "The highest final HP known to be reachable before the action. Null if none is known."),
+    Column("value_after", int, "The highest final HP known to be reachable after the action. Null if none is known."),
+    Column("value_after_max", int, "A proven upper bound on value_after. 0 where the game is lost."),
+    Column("exact", bool, "value_after equals its upper bound, or the game is proven lost."),
+    Column("regret", int, "The value lost by the action. Null if the game was already lost, or a value is not exact."),
+    *_STAKES,
+    Column("is_loss_point", bool, "A win existed before the action, and none exists after it. Null where unknown."),
+    _COST,
+    Column("value_before_max", int, "A proven upper bound on value_before. 0 where the game is lost."),
+    Column("state", str, "An id of the state before the action. On one floor, equal states have equal ids."),
+    Column("best_level", int, "The level of the best known action."),
+    Column("best_x", int, "The x of the best known action."),
+    Column("best_y", int, "The y of the best known action."),
+    Column("best_choice", str, "The offer that the best known action takes, at a shop."),
+    Column("best_target", str, "The target of the best known action."),
+    Column("best_value", int, "The value after the best known action."),
+    Column("own_level", int, "At an override, the level of the action that the agent had chosen."),
+    Column("own_x", int, "At an override, the x of the action that the agent had chosen."),
+    Column("own_y", int, "At an override, the y of the action that the agent had chosen."),
+    Column("own_target", str, "At an override, the target of the action that the agent had chosen."),
+    Column("own_value", int, "At an override, the value after the action that the agent had chosen."),
+    Column("own_value_max", int, "A proven upper bound on own_value. Null if that action was illegal."),
+    *_HERO_AFTER,
+    Column("reasoning", str, "At a turn that lowers the value, the end of the agent's reasoning."),
+)
+
+DECISIONS = Table(
+    "decisions",
+    "One row for each replayed turn.",
+    (
+        *_DECISION,
+        Column(
+            "routine",
+            bool,
+            "The action costs nothing and is not known to lower the value. Purchases and multipliers are not routine.",
+            after_release_1=True,
+        ),
+    ),
+    order=("episode", "turn"),
+)
+
+OPTIONS = Table(
+    "options",
+    "One row for each legal action at each turn. Within a turn, rows are ordered by level, x and y.",
+    (
+        _EPISODE,
+        _TURN,
+        *_ACTION,
+        _COST,
+        Column("lethal", bool, "The action would kill the hero."),
+        Column("value", int, "The highest final HP known to be reachable after the action. Null if none is known."),
+        Column("value_max", int, "A proven upper bound on the value. 0 where the action leaves no win."),
+        Column("chosen", bool, "This is the action that was played."),
+    ),
+    order=("episode", "turn"),
+)
+
+LOSS_POINTS = Table(
+    "loss_points",
+    "One row for each decision that lost an episode.",
+    (*_DECISION, _FLOOR, _FLOOR_HASH, _AGENT, Column("earlier_regret", int, "The value lost at earlier turns.")),
+    order=("episode",),
+)
+
+PROBLEMS = Table(
+    "problems",
+    "One row for each input that was rejected or is suspect.",
+    (
+        Column("source", str, "The file or folder with the problem."),
+        _EPISODE.meaning("The episode, if the problem concerns one."),
+        _TURN.meaning("The turn, if the problem concerns one."),
+        Column("code", str, "The kind of problem."),
+        Column("message", str, "The problem in words."),
+    ),
+    order=("source", "episode", "turn", "code", "message"),
+)
+
+CONDITIONS = Table(
+    "conditions",
+    "One row for each run that a result file lists.",
+    (
+        Column("source", str, "The result file."),
+        Column("run", int, "The number of the run in that file."),
+        _CONDITION.meaning("The result file's label."),
+        _EPISODE.meaning("The id of the run's episode. Null if the run names no log."),
+        Column("status", str, "judged, missing (its log was not found or not usable), crashed or no_log."),
+        _FLOOR.meaning("The floor, as the result file names it."),
+        _AGENT.meaning("The agent, as the result file names it."),
+        Column("arm", str, "The arm of a study: the prompt that the run was given."),
+        Column("error", str, "The error that the result file records for the run."),
+        Column("scratch", bool, "The name of the result file, or of a folder above it, begins with an underscore."),
+        _SETTINGS.meaning("The result file's config, as JSON."),
+    ),
+    order=("source", "run"),
+)
+
+CHANGES = Table(
+    "changes",
+    "One row for each result that differs from the previous run's.",
+    (
+        _FLOOR,
+        _EPISODE.meaning("The episode. Null for a change to a floor."),
+        _TURN.meaning("The turn. Null for a change to a floor or to a whole episode."),
+        Column("field", str, "The column that changed; or floor, episode or turn if a whole row came or went."),
+        Column("old", str, "The previous run's result, as text."),
+        Column("new", str, "This run's result, as text."),
+    ),
+    order=("floor", "episode", "turn", "field"),
+)
+
+TABLES = {
+    table.name: table
+    for table in (FLOORS, ROUTES, EPISODES, DECISIONS, OPTIONS, LOSS_POINTS, PROBLEMS, CONDITIONS, CHANGES)
+}
