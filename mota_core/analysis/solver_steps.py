@@ -4,13 +4,14 @@ from msgspec.structs import replace
 
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Actor, Episode, Turn
-from mota_core.game.pieces import Kind
-from mota_core.values.optimal_route import is_habitual
 from mota_core.values.state import State
 
 
 def spell_out(board: Board, episode: Episode) -> Episode:
-    """One action a turn. The logged hero stays with the last action of each step, where the replay checks it."""
+    """Rewrite the episode so that each turn is one action.
+
+    The hero that was logged after a step is attached to the last action of that step, where the replay checks it.
+    """
     state, turns = State(board, board.start), list[Turn]()
     for step in episode.turns:
         moves, state = _moves_of(state, step)
@@ -34,7 +35,11 @@ def _agrees(state: State, step: Turn) -> bool:
 
 
 def _moves_of(state: State, step: Turn) -> tuple[list[int], State]:
-    """The step's own tiles; before them whatever is free and in their way; after them, as the logged hero demands."""
+    """The moves that one logged step stands for, and the state after them.
+
+    They clear the tiles that the step names. Pickups and free fights are added while those tiles are out of reach, and
+    afterwards until the hero matches the logged one. If the hero never matches, the moves added afterwards are dropped.
+    """
     nodes, target = state.board.floor.nodes, (step.level, step.x, step.y)
     wanted = {
         i for i, n in enumerate(nodes) if n.at in (target, *step.also_cleared) and n.choice in (None, step.choice)
@@ -47,8 +52,7 @@ def _moves_of(state: State, step: Turn) -> tuple[list[int], State]:
             reached = reached or (moves.copy(), state)
         legal = state.moves()
         own = sorted(wanted & legal.keys(), key=lambda node: (nodes[node].at == target, legal[node]))
-        free = [node for node, cost in legal.items() if is_habitual(nodes[node], cost)]
-        free.sort(key=lambda node: nodes[node].kind != Kind.COLLECT)
+        free = list(state.habitual_moves(legal))
         if not own and not free:
             return reached or (moves, state)
         moves.append((own or free)[0])

@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.game.floor import Node
-from mota_core.game.pieces import Kind
 from mota_core.search.backward import Table
 from mota_core.values.plays import replay_nodes
-from mota_core.values.state import State
+from mota_core.values.state import State, habit_of
 from mota_core.values.value_table import ValueTable
 from mota_core.values.valued_plays import value_plays
 
@@ -27,15 +25,10 @@ class RouteStep(NamedTuple):
     forced: bool | None
 
 
-def is_habitual(node: Node, cost: int) -> bool:
-    return not node.wins and (node.kind == Kind.COLLECT or (node.kind == Kind.FIGHT and cost == 0))
-
-
 def _best_moves(table: Table, state: State, optimum: int) -> list[int]:
     """Of the best moves: a pickup, else a free fight, else all of them by level, x and y."""
-    moves, nodes = state.survivable(), state.board.floor.nodes
-    habitual = [node for node, cost in moves.items() if is_habitual(nodes[node], cost)]
-    for node in sorted(habitual, key=lambda node: nodes[node].kind != Kind.COLLECT):
+    moves = state.survivable()
+    for node in state.habitual_moves(moves):
         if table.values(state.after(node).row[None])[0] == optimum:
             return [node]
     values = table.values(np.array([state.after(node).row for node in moves]))
@@ -67,7 +60,7 @@ def annotate_route(table: ValueTable) -> list[RouteStep]:
             node=move,
             cost=cost,
             hp_after=int(plays.hp[step + 1]),
-            automatic=is_habitual(table.board.floor.nodes[move], cost),
+            automatic=habit_of(table.board.floor.nodes[move], cost) is not None,
             n_options=int(stakes.n_options[step]),
             n_losing=stakes.n_losing.get(step),
             critical=stakes.critical.get(step),

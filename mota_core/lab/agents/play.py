@@ -22,7 +22,8 @@ from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
 from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.lab.agents.random_play import Games, chance_of_winning, random_games
-from mota_core.values.optimal_route import is_habitual, optimal_line
+from mota_core.values.optimal_route import optimal_line
+from mota_core.values.state import habit_of
 from mota_core.values.value_table import ValueTable, solve_floor
 
 AGENTS = "heuristic", "random", "optimal"
@@ -83,7 +84,9 @@ class _Match:
         actions = [node.action for node in nodes]
         for moves, hps in zip(games.listed(), games.turns[:, :, 1].tolist(), strict=True):
             steps = zip(moves, [self.board.floor.hero.hp, *hps], hps, strict=False)
-            spelled.append([(actions[move], is_habitual(nodes[move], before - hp), hp) for move, before, hp in steps])
+            spelled.append(
+                [(actions[move], habit_of(nodes[move], before - hp) is not None, hp) for move, before, hp in steps]
+            )
         return spelled
 
 

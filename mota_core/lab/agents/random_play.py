@@ -13,8 +13,14 @@ from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind
 from mota_core.lab.agents import random_play_kernels
 from mota_core.search.backward import whole_table
+from mota_core.values.state import Habit, habit_of
 
 _MOVES_AT_ONCE = 1 << 18
+_ROLES = {
+    Habit.PICKUP: random_play_kernels.PICKUP,
+    Habit.FREE_FIGHT: random_play_kernels.FIGHT,
+    None: random_play_kernels.CHOICE,
+}
 
 
 class Games(NamedTuple):
@@ -26,12 +32,10 @@ class Games(NamedTuple):
 
 
 def habitual_player(board: Board) -> random_play_kernels.Player:
-    nodes, roles = board.floor.nodes, {Kind.COLLECT: random_play_kernels.PICKUP, Kind.FIGHT: random_play_kernels.FIGHT}
+    """The kernel works out what a fight costs, so a node's role is the habit that would apply if it cost nothing."""
+    nodes = board.floor.nodes
     return random_play_kernels.Player(
-        roles=np.array(
-            [random_play_kernels.CHOICE if n.wins else roles.get(n.kind, random_play_kernels.CHOICE) for n in nodes],
-            np.int64,
-        ),
+        roles=np.array([_ROLES[habit_of(node, cost=0)] for node in nodes], np.int64),
         has_passages=int(any(node.kind == Kind.PASSAGE for node in nodes)),
         done=np.zeros(board.graph.words, np.int64),
         choices=np.zeros(len(nodes), np.int64),
