@@ -15,7 +15,7 @@ from mota_core.engine import replay
 from mota_core.engine.layout import HP, Ints
 from mota_core.engine.moves import list_costs
 from mota_core.game.floor import Floor, Node
-from mota_core.game.pieces import Ability, Kind
+from mota_core.game.pieces import Kind
 
 
 class Route(NamedTuple):
@@ -33,8 +33,8 @@ def _relaxed(node: Node) -> Node:
     if monster := node.monster:
         weakest = {name: min(getattr(form, name) for form in node.monsters) for name in ("hp", "atk", "defense")}
         richest = {name: max(getattr(form, name) for form in node.monsters) for name in ("gold", "exp")}
-        abilities = tuple(ability for ability in monster.abilities if ability != Ability.VAMPIRE)
-        monster = replace(monster, abilities=abilities, vampire=0.0, **weakest, **richest)
+        draining = [ability for ability in monster.abilities if "hp" in ability.traits.dearer_with]
+        monster = replace(monster.without(draining), **weakest, **richest)
     return replace(node, monster=monster, upgrades=(), barred_by=())
 
 

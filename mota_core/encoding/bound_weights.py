@@ -7,8 +7,6 @@ sum of one weight per unset bit.
 
 from collections import deque
 
-from msgspec.structs import replace
-
 from mota_core.encoding.blueprint import Blueprint
 from mota_core.encoding.hazards import feeds_on
 from mota_core.encoding.packing import bit_set, members, pack, pack_monsters
@@ -16,18 +14,19 @@ from mota_core.engine.damage import damage_of
 from mota_core.engine.layout import KEYS
 from mota_core.game.floor import Node
 from mota_core.game.limits import MOST, most_purchases
-from mota_core.game.pieces import NOTHING, Ability, Kind, Monster, Resources
+from mota_core.game.pieces import NOTHING, Kind, Monster, Resources
 
 _HOPELESS = 4 * MOST.hp  # more than a hero can hold
-_ONLY_ADD_COST = {Ability.VAMPIRE, Ability.COUNTER, Ability.PURIFY, Ability.BREAK_ARMOUR}
 
 
 def cheapest(monster: Monster, best: Resources) -> int:
     """A cost that the fight cannot fall below at stats up to `best`."""
-    if Ability.MIMIC in monster.abilities:
-        return 0
     if feeds_on(monster, best):
-        monster = replace(monster, abilities=tuple(a for a in monster.abilities if a not in _ONLY_ADD_COST))
+        # The best stats may not give the lowest cost, so the abilities that are to blame for that are left out.
+        to_blame = [ability for ability in monster.abilities if ability.traits.dearer_with]
+        if not all(ability.traits.only_adds_cost for ability in to_blame):
+            return 0
+        monster = monster.without(to_blame)
     return min(_HOPELESS, damage_of(pack_monsters([monster]), 0, 0, best.atk, best.defense, best.mdef))
 
 

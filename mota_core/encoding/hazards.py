@@ -1,26 +1,25 @@
 """Which moves can backfire: where a gain raises a later cost, or a move changes other nodes."""
 
+from mota_core.game.abilities import Ability
 from mota_core.game.floor import Floor, Node
 from mota_core.game.limits import ceiling
-from mota_core.game.pieces import Ability, Kind, Monster, Resources
-
-_FEEDS_ON = {
-    Ability.VAMPIRE: {"hp"},
-    Ability.COUNTER: {"atk"},
-    Ability.MIMIC: {"atk", "defense"},
-    Ability.PURIFY: {"mdef"},
-}
+from mota_core.game.pieces import Kind, Monster, Resources
 
 
 def feeds_on(monster: Monster, best: Resources) -> set[str]:
     """The hero's stats that can make this monster dearer by rising, up to `best`."""
-    stats = {stat for ability in monster.abilities for stat in _FEEDS_ON.get(ability, ())}
-    if Ability.BREAK_ARMOUR in monster.abilities:
-        # A point of DEF adds at most 1 to the opening, and saves at least 1 as long as it softens a blow that lands.
-        lands_a_blow = Ability.FIRST_STRIKE in monster.abilities or monster.hp > best.atk - monster.defense
-        if Ability.MAGIC in monster.abilities or best.defense > monster.atk or not lands_a_blow:
-            stats.add("defense")
-    return stats
+    return {
+        stat
+        for ability in monster.abilities
+        if not (ability == Ability.BREAK_ARMOUR and _defense_pays_for_itself(monster, best))
+        for stat in ability.traits.dearer_with
+    }
+
+
+def _defense_pays_for_itself(monster: Monster, best: Resources) -> bool:
+    """A point of DEF adds at most 1 HP to the cost of broken armour, and saves at least 1 HP if it softens a blow."""
+    lands_a_blow = Ability.FIRST_STRIKE in monster.abilities or monster.hp > best.atk - monster.defense
+    return lands_a_blow and Ability.MAGIC not in monster.abilities and best.defense <= monster.atk
 
 
 class Hazards:

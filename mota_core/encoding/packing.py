@@ -6,6 +6,7 @@ import numpy as np
 
 from mota_core.engine import layout
 from mota_core.engine.layout import COIN_BITS, COIN_MASK, KEY_BITS, KEY_MASK, STAT_BITS, STAT_MASK, Ints, Records
+from mota_core.game.abilities import STRENGTHS
 from mota_core.game.pieces import Monster, Resources
 
 # The column, shift and mask of each field of `Resources` after HP.
@@ -30,11 +31,10 @@ def unpack(states: Ints) -> Ints:
 
 
 def pack_monsters(monsters: Sequence[Monster]) -> Records:
-    rows = [
-        (m.hp, m.atk, m.defense, sum(1 << a for a in m.abilities), m.strikes, m.fixed, 0, 0, m.vampire)
-        for m in monsters
-    ]
-    records = np.array(rows, layout.MONSTER)
+    records = np.zeros(len(monsters), layout.MONSTER)
+    for field in ("hp", "atk", "defense", *(strength.field for strength in STRENGTHS.values())):
+        records[field] = [getattr(monster, field) for monster in monsters]
+    records["abilities"] = [bit_set(monster.abilities) for monster in monsters]
     records["reward"] = [monster.gold + (monster.exp << COIN_BITS) for monster in monsters]
     return records
 

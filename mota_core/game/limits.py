@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from mota_core.game.abilities import STRENGTHS
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor, Goal, Node
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Monster, Resources, total
@@ -19,9 +20,7 @@ _MONSTER_RANGES = {
     "defense": (0, MOST.defense),
     "gold": (0, MOST.gold),
     "exp": (0, MOST.exp),
-    "strikes": (0, 1_000),
-    "vampire": (0, 1),
-    "fixed": (0, MOST.hp),
+    **{strength.field: (0, strength.most) for strength in STRENGTHS.values()},
 }
 
 

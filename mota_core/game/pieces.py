@@ -1,11 +1,13 @@
 """The things on a map, and what the hero carries."""
 
-from collections.abc import Iterable
-from enum import IntEnum, StrEnum
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from mota_core.game.abilities import INERT_ABILITIES, STRENGTHS, Ability
 from mota_core.game.errors import InputError
 
 KEY_COLOURS = ("yellow", "blue", "red", "green")
@@ -53,29 +55,9 @@ def total(amounts: Iterable[Resources]) -> Resources:
     return Resources(*map(sum, zip(*amounts, strict=True)))
 
 
-class Ability(IntEnum):
-    """Numbered as in the game."""
-
-    FIRST_STRIKE = 1
-    MAGIC = 2
-    SOLID = 3
-    DOUBLE = 4
-    TRIPLE = 5
-    MULTI_STRIKE = 6
-    BREAK_ARMOUR = 7
-    COUNTER = 8
-    PURIFY = 9
-    MIMIC = 10
-    VAMPIRE = 11
-    FIXED_DAMAGE = 22
-
-
-# No ability, then poison, weaken and curse, which the rules define but never apply.
-_INERT_ABILITIES = frozenset({0, 12, 13, 14})
-_DEFAULT_STRIKES = 4
-
-
 class Monster(Struct, frozen=True, array_like=True):
+    """Build one with `make_monster`. The fields and their order are part of every floor's hash."""
+
     hp: int
     atk: int
     defense: int
@@ -86,6 +68,11 @@ class Monster(Struct, frozen=True, array_like=True):
     vampire: float = 0.0
     fixed: int = 0
 
+    def without(self, dropped: Collection[Ability]) -> "Monster":
+        """The same monster, lacking these abilities."""
+        zeroed = {strength.field: strength.number_type(0) for a, strength in STRENGTHS.items() if a in dropped}
+        return replace(self, abilities=tuple(a for a in self.abilities if a not in dropped), **zeroed)
+
 
 def make_monster(
     hp: int,
@@ -94,27 +81,24 @@ def make_monster(
     gold: int = 0,
     exp: int = 0,
     abilities: Iterable[int] = (),
-    *,
-    strikes: int = 0,
-    vampire: float = 0.0,
-    fixed: int = 0,
+    **strengths: float | None,
 ) -> Monster:
-    """Build a monster in its one canonical form, so that equal monsters hash equally whatever their source."""
-    numbers = set(abilities) - _INERT_ABILITIES
+    """Build a monster in its one canonical form, so that equal monsters hash equally whatever their source.
+
+    `strengths` are named after the fields of `Monster`. Those of abilities that the monster lacks are ignored.
+    """
+    numbers = set(abilities) - {0, *INERT_ABILITIES.values()}  # 0 stands for no ability
     if unknown := numbers - set(Ability):
         raise InputError(f"monster ability {min(unknown)} is not supported", "unsupported")
     active = tuple(sorted(map(Ability, numbers)))
-    return Monster(
-        hp,
-        atk,
-        defense,
-        gold,
-        exp,
-        active,
-        strikes=(strikes or _DEFAULT_STRIKES) if Ability.MULTI_STRIKE in active else 0,
-        vampire=float(vampire) if Ability.VAMPIRE in active else 0.0,
-        fixed=fixed if Ability.FIXED_DAMAGE in active else 0,
-    )
+    fields: dict[str, Any] = {}
+    for ability in active:
+        if strength := ability.traits.strength:
+            given = strengths.get(strength.field)
+            if given is None and ability.needs_strength:
+                raise InputError(f"monster ability {ability} is given without its strength", "unsupported")
+            fields[strength.field] = strength.number_type(given or strength.default or 0)
+    return Monster(hp, atk, defense, gold, exp, active, **fields)
 
 
 class Kind(StrEnum):

@@ -9,8 +9,9 @@ from mota_core.engine import layout
 from mota_core.engine.layout import Graph, Ints
 from mota_core.formats.floors.builder import FloorBuilder, amounts
 from mota_core.formats.floors.numeric import ITEMS, place_tile
+from mota_core.game.abilities import Ability
 from mota_core.game.floor import Floor
-from mota_core.game.pieces import Ability, Position, Resources, make_monster
+from mota_core.game.pieces import Position, Resources, make_monster
 from mota_core.lab import nine_rooms_kernels
 from mota_core.lab.agents.random_play import new_generator
 from mota_core.lab.nine_rooms_kernels import (

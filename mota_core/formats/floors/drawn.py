@@ -2,27 +2,25 @@
 
 import io
 import tomllib
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct, field
 
 from mota_core.formats.floors.builder import SHOP_CHOICES, FloorBuilder
 from mota_core.formats.text import check_one_of
+from mota_core.game.abilities import INERT_ABILITIES, STRENGTHS, Ability
 from mota_core.game.errors import InputError
 from mota_core.game.floor import DOWN_STAIR, GROUND, UP_STAIR, WALL, Floor, Goal
-from mota_core.game.pieces import KEY_COLOURS, Ability, Monster, Position, Resources, make_monster
+from mota_core.game.pieces import KEY_COLOURS, Monster, Position, Resources, make_monster
 
 HERO, ICE_GATE, SHOP = "@", "I", "$"
 KEYS = {colour[0]: colour for colour in KEY_COLOURS}
 DOORS = {colour[0].upper(): colour for colour in KEY_COLOURS}
 TERRAIN = (WALL, GROUND, UP_STAIR, DOWN_STAIR)
 RESERVED = frozenset({HERO, ICE_GATE, SHOP, *KEYS, *DOORS, *TERRAIN})
-ABILITY_NAMES = {ability: ability.name.lower().replace("_", " ") for ability in Ability}
-_ABILITY_NUMBERS = {name: int(ability) for ability, name in ABILITY_NAMES.items()} | {
-    "poison": 12,
-    "weaken": 13,
-    "curse": 14,
-}
+ABILITY_NAMES = {ability: ability.label for ability in Ability}
+_ABILITY_NUMBERS = {ability.label: int(ability) for ability in Ability} | INERT_ABILITIES
 
 
 class _Amounts(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -49,7 +47,7 @@ class _Item(_Amounts):
     name: str = "Item"
 
 
-class _Monster(Struct, forbid_unknown_fields=True):
+class _MonsterBase(Struct, forbid_unknown_fields=True):
     hp: int
     atk: int
     defense: int = field(name="def")
@@ -58,9 +56,14 @@ class _Monster(Struct, forbid_unknown_fields=True):
     exp: int = 0
     boss: bool = False
     abilities: list[str] = []
-    strikes: int = 0
-    vampire: float = 0.0
-    fixed: int = 0
+
+
+if TYPE_CHECKING:
+    _Monster = _MonsterBase
+else:  # a monster's entry also has a field for the strength of each ability
+    _Monster = msgspec.defstruct(
+        "_Monster", [(s.field, s.number_type, 0) for s in STRENGTHS.values()], bases=(_MonsterBase,)
+    )
 
 
 class _Shop(Struct, forbid_unknown_fields=True):
@@ -144,14 +147,10 @@ def _monster(symbol: str, entry: _Monster) -> Monster:
             known = ", ".join(_ABILITY_NUMBERS)
             raise InputError(f"monsters.{symbol}: ability {name!r} is not supported; use {known}", "unsupported")
         abilities.add(_ABILITY_NUMBERS[spelled])
-    for key, ability in (
-        ("vampire", Ability.VAMPIRE),
-        ("fixed", Ability.FIXED_DAMAGE),
-        ("strikes", Ability.MULTI_STRIKE),
-    ):
-        if getattr(entry, key):
+    strengths = {strength.field: getattr(entry, strength.field) for strength in STRENGTHS.values()}
+    for ability, strength in STRENGTHS.items():
+        if strengths[strength.field]:
             abilities.add(ability)
-        elif ability in abilities and ability != Ability.MULTI_STRIKE:
-            raise InputError(f"monsters.{symbol}: '{ABILITY_NAMES[ability]}' needs its strength, as {key} = ...")
-    stats = entry.hp, entry.atk, entry.defense, entry.gold, entry.exp
-    return make_monster(*stats, abilities, strikes=entry.strikes, vampire=entry.vampire, fixed=entry.fixed)
+        elif ability in abilities and ability.needs_strength:
+            raise InputError(f"monsters.{symbol}: '{ability.label}' needs its strength, as {strength.field} = ...")
+    return make_monster(entry.hp, entry.atk, entry.defense, entry.gold, entry.exp, abilities, **strengths)

@@ -4,9 +4,10 @@ import re
 from itertools import product
 
 from mota_core.formats.floors.builder import SHOP_CHOICES, FloorBuilder, amounts
+from mota_core.game.abilities import Ability
 from mota_core.game.errors import InputError
 from mota_core.game.floor import DOWN_STAIR, GROUND, UP_STAIR, WALL, Floor
-from mota_core.game.pieces import KEY_COLOURS, Ability, Monster, Position, Resources, make_monster
+from mota_core.game.pieces import KEY_COLOURS, Monster, Position, Resources, make_monster
 
 TERRAIN = {0: GROUND, 1: WALL, 2: WALL, 3: WALL, **dict.fromkeys(range(7, 11), GROUND), 87: UP_STAIR, 88: DOWN_STAIR}
 ICE_GATE, FIRST_KEY, SHOP, FIRST_DOOR, FIRST_MONSTER, BOSS = 6, 21, 40, 81, 201, 299
@@ -112,7 +113,7 @@ def _read_monsters(numbers: _Numbers) -> dict[int, Monster]:
         if tile < FIRST_MONSTER:
             cause = _OLD_NUMBERING if 100 < tile < 200 else "is below 201; do the size and the monster count match?"
             raise InputError(f"{where} {cause}")
-        if ability in (Ability.VAMPIRE, Ability.FIXED_DAMAGE):
+        if any(ability == known and known.needs_strength for known in Ability):
             raise InputError(
                 f"{where} has ability {ability}, whose strength only the drawn format holds", "unsupported"
             )

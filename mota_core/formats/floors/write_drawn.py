@@ -4,7 +4,8 @@ import json
 from itertools import chain
 
 from mota_core.formats.floors.builder import SHOP_CHOICES
-from mota_core.formats.floors.drawn import ABILITY_NAMES, DOORS, HERO, ICE_GATE, KEYS, RESERVED, SHOP
+from mota_core.formats.floors.drawn import DOORS, HERO, ICE_GATE, KEYS, RESERVED, SHOP
+from mota_core.game.abilities import STRENGTHS
 from mota_core.game.errors import InputError
 from mota_core.game.floor import GROUND, Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind, Resources
@@ -24,9 +25,10 @@ def _entry(node: Node) -> str:
     fields: dict[str, object] = {"name": node.name}
     if monster := node.monster:
         fields |= {"hp": monster.hp, "atk": monster.atk, "def": monster.defense}
-        optional = {name: getattr(monster, name) for name in ("gold", "exp", "strikes", "vampire", "fixed")}
-        strengths = {"vampire": monster.vampire, "fixed damage": monster.fixed}
-        abilities = [name for a in monster.abilities if strengths.get(name := ABILITY_NAMES[a], True)]
+        strengths = {strength.field: getattr(monster, strength.field) for strength in STRENGTHS.values()}
+        optional = {"gold": monster.gold, "exp": monster.exp, **strengths}
+        # An ability of strength 0 does nothing, and the reader would refuse it.
+        abilities = [a.label for a in monster.abilities if not a.needs_strength or strengths[STRENGTHS[a].field]]
         fields |= {
             name: value for name, value in {"abilities": abilities, **optional, "boss": node.wins}.items() if value
         }

@@ -18,7 +18,7 @@ from mota_core.formats.floors.numeric import (
 from mota_core.formats.floors.write_drawn import check_unscripted
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor, Goal, Node
-from mota_core.game.pieces import Ability, Kind, Monster, Resources, make_monster
+from mota_core.game.pieces import Kind, Monster, Resources, make_monster
 
 _TERRAIN_TILES = {symbol: tile for tile, symbol in reversed(TERRAIN.items())}
 
@@ -51,7 +51,7 @@ class _Tables:
         raise _cannot_hold(f"{node.name} at {node.at}: it has no free item tile that gives {node.gain.describe()}")
 
     def _monster(self, node: Node, monster: Monster) -> int:
-        ability = [a for a in monster.abilities[:1] if a <= Ability.MIMIC]
+        ability = [a for a in monster.abilities[:1] if not a.needs_strength]
         if monster != make_monster(monster.hp, monster.atk, monster.defense, monster.gold, abilities=ability):
             raise _cannot_hold(f"{node.name} at {node.at}: a monster has no EXP, and one ability from 1 to 10")
         known = [tile for tile, other in self.monsters.items() if other == monster]

@@ -9,9 +9,10 @@ from msgspec import Meta, Struct, field
 
 from mota_core.formats.floors.builder import FloorBuilder, amounts
 from mota_core.formats.floors.numeric import BOSS, FIRST_KEY
+from mota_core.game.abilities import STRENGTHS
 from mota_core.game.errors import InputError
 from mota_core.game.floor import DOWN_STAIR, UP_STAIR, WALL, Floor, Goal
-from mota_core.game.pieces import KEY_COLOURS, Ability, Position, Resources, make_monster, total
+from mota_core.game.pieces import KEY_COLOURS, Position, Resources, make_monster, total
 
 Count = Annotated[int, Meta(ge=-(10**15), le=10**15)]
 
@@ -145,14 +146,13 @@ def _place_item(builder: FloorBuilder, at: Position, name: str, tile: int | str 
 def _place_monster(builder: FloorBuilder, at: Position, cell: _Cell) -> None:
     if cell.hp is None or cell.atk is None or cell.defense is None or cell.specials is None:
         raise InputError(f"the monster at {at} lacks hp, atk, def or specials")
-    for ability, strength in (Ability.VAMPIRE, cell.vampire), (Ability.FIXED_DAMAGE, cell.fixed):
-        if ability in cell.specials and strength is None:
+    strengths = {"strikes": cell.n, "vampire": cell.vampire, "fixed": cell.fixed}
+    for ability, strength in STRENGTHS.items():
+        if ability in cell.specials and ability.needs_strength and strengths.get(strength.field) is None:
             raise InputError(f"the monster at {at} has ability {ability}, but not its strength")
     stats = cell.hp, cell.atk, cell.defense, cell.money or 0, 0
     try:
-        monster = make_monster(
-            *stats, cell.specials, strikes=cell.n or 0, vampire=cell.vampire or 0, fixed=cell.fixed or 0
-        )
+        monster = make_monster(*stats, cell.specials, **strengths)
     except InputError as error:
         raise InputError(f"map, at {at}: {error}", error.code) from None
     builder.monster(at, cell.name or "Monster", monster, _is_boss(cell))

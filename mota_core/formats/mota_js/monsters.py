@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from mota_core.formats.mota_js.project import Enemy, Project
-from mota_core.game.pieces import Ability
+from mota_core.game.abilities import Ability
 
 _USUAL_RATIOS = {"breakArmor": 0.9, "counterAttack": 0.1, "purify": 3}
 _AFFLICTIONS = {12: "poisons", 13: "weakens", 14: "curses"}
