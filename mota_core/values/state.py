@@ -98,10 +98,6 @@ class State:
         found = [(habit, n) for n, cost in moves.items() if (habit := habit_of(nodes[n], cost, greedy=greedy))]
         return {node: habit for habit, node in sorted(found)}
 
-    def node_costs(self) -> list[int | None]:
-        """The HP that each node would cost if it were in reach, or None where the hero could not clear it."""
-        return [None if cost == IMPOSSIBLE else cost for cost in self.board.costs(self.row)]
-
     def cleared_nodes(self) -> frozenset[int]:
         """The nodes that have been cleared. A shop never is."""
         bits = self.board.cleared_bits
