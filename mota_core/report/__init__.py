@@ -1,1 +1,1 @@
-"""Tables for papers, figures and pages."""
+"""What people read: exported tables, figures, the HTML report and the page that steps through a search."""

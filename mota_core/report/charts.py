@@ -1,4 +1,4 @@
-"""Value curves and win rates."""
+"""Draws the charts of values over turns, and of win rates."""
 
 import math
 from collections import Counter
@@ -17,11 +17,11 @@ _MOST_IN_LEGEND = 14
 
 class _Curve(NamedTuple):
     agent: str
-    first: int
-    turns: tuple[int, ...]
-    values: tuple[int, ...]
-    last: int
-    end: str
+    first: int  # the value at the start
+    turns: tuple[int, ...]  # the turns at which the value changes
+    values: tuple[int, ...]  # the value after each of those turns
+    last: int  # the last turn that begins with a known win
+    end: str  # won, lost, unknown, or open if the episode stops while it can still be won
 
 
 def value_curves(episodes: pl.DataFrame, decisions: pl.LazyFrame) -> pl.DataFrame:
@@ -50,17 +50,17 @@ def _end_mark(end: str, x: float, y: float, colour: str) -> str:
 
 
 def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFrame) -> str:
-    """Equal lines are drawn once, and wider."""
+    """Draw the result of `value_curves` as SVG. Episodes with the same curve share one line, which is wider."""
     rows = curves["agent", "first", "turns", "values", "last", "end"].rows()
     counts = Counter(_Curve(row[0] or "unnamed", row[1], tuple(row[2]), tuple(row[3]), *row[4:]) for row in rows)
     agents = sorted({curve.agent for curve in counts})
     longest = max((curve.last for curve in counts), default=0) + 1
     highest = max([optimum or 1, *(curve.first for curve in counts)])
 
-    def across(turn: float) -> float:
+    def to_x(turn: float) -> float:
         return _LEFT + (_RIGHT - _LEFT) * turn / longest
 
-    def up(value: float) -> float:
+    def to_y(value: float) -> float:
         return _BOTTOM - (_BOTTOM - _TOP) * value / highest
 
     parts = [svg.title(f"{name}: what could still be won"), text((_LEFT + _RIGHT) / 2, _BOTTOM + 34, "turn", "middle")]
@@ -74,19 +74,20 @@ def value_chart(name: str, optimum: int | None, exact: bool, curves: pl.DataFram
         )
     )
     for value in svg.ticks(highest):
-        parts += [line(f"M{_LEFT} {up(value):.1f}H{_RIGHT}", _GRID), text(_LEFT - 6, up(value) + 4, value, "end")]
-    parts += [text(across(turn), _BOTTOM + 16, turn, "middle") for turn in svg.ticks(longest)]
+        parts += [line(f"M{_LEFT} {to_y(value):.1f}H{_RIGHT}", _GRID), text(_LEFT - 6, to_y(value) + 4, value, "end")]
+    parts += [text(to_x(turn), _BOTTOM + 16, turn, "middle") for turn in svg.ticks(longest)]
     if optimum:
-        parts.append(line(f"M{_LEFT} {up(optimum):.1f}H{_RIGHT}", INK, 1, 'stroke-dasharray="5 4"'))
-        parts.append(text(_RIGHT, up(optimum) - 8, f"{'optimum' if exact else 'best known'} {optimum}", "end"))
+        parts.append(line(f"M{_LEFT} {to_y(optimum):.1f}H{_RIGHT}", INK, 1, 'stroke-dasharray="5 4"'))
+        parts.append(text(_RIGHT, to_y(optimum) - 8, f"{'optimum' if exact else 'best known'} {optimum}", "end"))
     for (agent, first, turns, values, last, end), count in counts.items():
         place = agents.index(agent)
-        colour, nudge = SERIES[place % len(SERIES)], 6 * (place + 0.5) / len(agents) - 3  # agents share stretches
-        steps = "".join(f"H{across(t):.1f}V{up(v) + nudge:.1f}" for t, v in zip(turns, values, strict=True))
-        path = f"M{_LEFT} {up(first) + nudge:.1f}{steps}H{across(last):.1f}" + (f"V{_BOTTOM}" if end == "lost" else "")
+        colour = SERIES[place % len(SERIES)]
+        nudge = 6 * (place + 0.5) / len(agents) - 3  # a small vertical shift, so that no agent's line hides another's
+        steps = "".join(f"H{to_x(t):.1f}V{to_y(v) + nudge:.1f}" for t, v in zip(turns, values, strict=True))
+        path = f"M{_LEFT} {to_y(first) + nudge:.1f}{steps}H{to_x(last):.1f}" + (f"V{_BOTTOM}" if end == "lost" else "")
         parts.append(line(path, colour, 1.3 + 0.5 * math.log2(count), 'stroke-opacity=".7" stroke-linejoin="round"'))
         parts.append(
-            _end_mark(end, across(last), _BOTTOM if end == "lost" else up((first, *values)[-1]) + nudge, colour)
+            _end_mark(end, to_x(last), _BOTTOM if end == "lost" else to_y((first, *values)[-1]) + nudge, colour)
         )
 
     labels = [agent[:40] for agent in agents[:_MOST_IN_LEGEND]]
@@ -106,6 +107,7 @@ def _tally(row: dict[str, Any]) -> str:
 
 
 def win_rate_chart(summary: pl.DataFrame, labels: list[str]) -> str:
+    """Draw each row of `summary` as a dot with its interval. `labels` names the rows."""
     rows = [(label[:90], row) for label, row in zip(labels, summary.to_dicts(), strict=True)]
     left = 22 + round(max((svg.text_width(label) for label, _ in rows), default=0))
     right = 30 + round(max([50, *(svg.text_width(_tally(row)) for _, row in rows)]))

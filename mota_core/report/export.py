@@ -1,20 +1,23 @@
-"""Writes a table as Parquet, CSV, Markdown and LaTeX. In each, users' text stays text."""
+"""Writes tables as Parquet, CSV, Markdown and LaTeX. Text from users' files is escaped, so it is never markup."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
 import polars as pl
 
-from mota_core.report.wording import Words, in_words
+from mota_core.report.filenames import floor_file_names
+from mota_core.report.readable import TextTable, as_text
+from mota_core.study.registry import STUDY_TABLES
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=http):|(?<=https):|(?<=www)\.|@")
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*-`'"},  # after \\, or doubled, they would mean more
+    # Braces keep these from being read as an argument of the line break before them, or joined into a ligature.
+    **{character: f"{{{character}}}" for character in "[]*-`'"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -41,31 +44,41 @@ def _latex(text: str) -> str:
     return _LATEX_SPECIAL.sub(escaped, _BLANKS.sub(" ", text))
 
 
-def _rows(words: Words, escape: Callable[[str], str], separator: str) -> list[str]:
+def _rows(cells: TextTable, escape: Callable[[str], str], separator: str) -> list[str]:
     escape = cache(escape)
-    return [separator.join(map(escape, row)) for row in words.rows]
+    return [separator.join(map(escape, row)) for row in cells.rows]
 
 
-def as_markdown(words: Words) -> str:
-    rule = " | ".join("--:" if numeric else ":--" for numeric in words.numeric)
-    return "".join(f"| {row} |\n" for row in [" | ".join(words.columns), rule, *_rows(words, _markdown, " | ")])
+def as_markdown(cells: TextTable) -> str:
+    rule = " | ".join("--:" if numeric else ":--" for numeric in cells.numeric)
+    return "".join(f"| {row} |\n" for row in [" | ".join(cells.columns), rule, *_rows(cells, _markdown, " | ")])
 
 
-def as_latex(words: Words) -> str:
-    alignment, rows = "".join("r" if numeric else "l" for numeric in words.numeric), _rows(words, _latex, " & ")
-    head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{' & '.join(words.columns)} \\\\\n\\midrule\n"
+def as_latex(cells: TextTable) -> str:
+    alignment, rows = "".join("r" if numeric else "l" for numeric in cells.numeric), _rows(cells, _latex, " & ")
+    head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{' & '.join(cells.columns)} \\\\\n\\midrule\n"
     pages = (rows[first : first + _ROWS_PER_TABULAR] for first in range(0, len(rows) or 1, _ROWS_PER_TABULAR))
     bodies = ("".join(f"{row} \\\\\n" for row in page) for page in pages)
     return _LATEX_HEAD + "\n".join(f"{head}{body}\\bottomrule\n\\end{{tabular}}\n" for body in bodies)
 
 
+def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: dict[str, str]) -> None:
+    """Write the error-analysis tables into `folder`. `metadata` goes into each Parquet file."""
+    file_names = floor_file_names(tables["floors"])
+    for name, table in tables.items():
+        export(table, folder, name, metadata)
+        if STUDY_TABLES[name].file_per_floor:
+            for (floor_hash,), rows in table.group_by("floor_hash"):
+                export(rows.drop("floor", "floor_hash"), folder / name, file_names[str(floor_hash)], metadata)
+
+
 def export(table: pl.DataFrame, folder: Path, name: str, metadata: dict[str, str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     table.write_parquet(folder / f"{name}.parquet", metadata=metadata)
-    # A spreadsheet would run such a cell as a formula.
+    # A spreadsheet would run a cell that starts like this as a formula, unless an apostrophe comes first.
     table.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")).write_csv(
         folder / f"{name}.csv"
     )
-    words = in_words(table)
-    (folder / f"{name}.md").write_text(as_markdown(words), encoding="utf-8")
-    (folder / f"{name}.tex").write_text(as_latex(words), encoding="utf-8")
+    cells = as_text(table)
+    (folder / f"{name}.md").write_text(as_markdown(cells), encoding="utf-8")
+    (folder / f"{name}.tex").write_text(as_latex(cells), encoding="utf-8")

@@ -1,6 +1,5 @@
 """Every figure of a run, as SVG text by file name."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,22 +11,13 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Position
 from mota_core.report import charts, maps
+from mota_core.report.filenames import floor_file_names
+from mota_core.report.readable import as_text
 from mota_core.report.svg import as_pdf
-from mota_core.report.wording import in_words
-
-
-def safe_name(name: str) -> str:
-    return re.sub(r"[^\w-]", "_", name)[:50]
-
-
-def file_names(floors: pl.DataFrame) -> dict[str, str]:
-    """For each floor's hash, its name as far as any file system takes it and no other floor has it."""
-    safe = {key: safe_name(name) for key, name in floors["floor_hash", "floor"].rows()}
-    counts = Counter(name.casefold() for name in safe.values())
-    return {key: name if name and counts[name.casefold()] == 1 else f"{name}-{key[:8]}" for key, name in safe.items()}
 
 
 def _positions(table: pl.DataFrame) -> dict[str, list[Position]]:
+    """The tiles that the table's rows act on, by floor hash."""
     rows = table["floor_hash", "level", "x", "y"].rows_by_key("floor_hash")
     return {key: [Position(*at) for at in places] for key, places in rows.items()}
 
@@ -38,9 +28,9 @@ def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFra
     )
     curves = charts.value_curves(episodes, scan_table(outputs, "decisions")).partition_by("floor_hash", as_dict=True)
     steps, lost_at = _positions(routes), _positions(losses)
-    groups = in_words(summary[:, : summary.columns.index("episodes")])
+    groups = as_text(summary[:, : summary.columns.index("episodes")])
     figures = {"win_rates": charts.win_rate_chart(summary, [" · ".join(filter(None, row)) for row in groups.rows])}
-    names = file_names(listed)
+    names = floor_file_names(listed)
     for key, name, optimum, exact in listed["floor_hash", "floor", "optimum", "exact"].rows():
         best = f"{'optimal' if exact else 'best known'} route, {optimum} HP"
         verdict = best if optimum else "no win exists" if exact else "no win is known"
@@ -53,10 +43,11 @@ def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFra
 
 
 def save_episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -> None:
+    """Draw one episode's value curve into an .svg or .pdf file."""
     if path.suffix.lower() not in (".svg", ".pdf"):
         raise InputError(f"{path}: a figure's name must end in .svg or .pdf")
-    optimum, most = decisions["value_before", "value_before_max"].row(0) if len(decisions) else (None, 0)
+    optimum, upper_bound = decisions["value_before", "value_before_max"].row(0) if len(decisions) else (None, 0)
     svg = charts.value_chart(
-        episode["episode"][0], optimum, optimum == most, charts.value_curves(episode, decisions.lazy())
+        episode["episode"][0], optimum, optimum == upper_bound, charts.value_curves(episode, decisions.lazy())
     )
     path.write_bytes(as_pdf(svg) if path.suffix.lower() == ".pdf" else svg.encode())

@@ -5,14 +5,19 @@ from pathlib import Path
 
 import polars as pl
 
-from mota_core.analysis.schema import SCHEMAS
-from mota_core.report.figures import file_names, safe_name
+from mota_core.analysis.tables import TABLES
+from mota_core.report.filenames import floor_file_names, safe_name
+from mota_core.study.registry import STUDY_TABLES
 
-_TABLES = "summary", "loss_census", "decision_census", "departures", "blame", "overrides", "floors", "routes"
 _EXPORTS = "parquet", "csv", "md", "tex"
 _FLOOR_FIGURES = "route", "values", "losses"
 _INDEX = "report/index.html"
 _DATA = "overview.js", "floor-*.js", "episodes-*.js"
+
+
+def _exported_tables(floors: list[str]) -> list[str]:
+    split = [name for name, table in STUDY_TABLES.items() if table.file_per_floor]
+    return [*STUDY_TABLES, *(f"{name}/{floor}" for name in split for floor in floors)]
 
 
 def _table_files(name: str) -> list[str]:
@@ -27,10 +32,10 @@ def _figure_files(floors: Iterable[str]) -> list[str]:
 
 
 def expected_files(floor_names: Iterable[str]) -> list[str]:
+    """The files that a run on these floors may write, apart from the report's data files."""
     floors = list(map(safe_name, floor_names))
-    tables = [*_TABLES, *(f"routes/{floor}" for floor in floors)]
-    exports = [name for table in tables for name in _table_files(table)]
-    return [*(f"{name}.parquet" for name in SCHEMAS), *exports, *_figure_files(floors), _INDEX]
+    exports = [name for table in _exported_tables(floors) for name in _table_files(table)]
+    return [*(f"{name}.parquet" for name in TABLES), *exports, *_figure_files(floors), _INDEX]
 
 
 def _is_our_table(path: Path) -> bool:
@@ -42,13 +47,17 @@ def _is_our_table(path: Path) -> bool:
 
 
 def recognise_files(outputs: Path) -> list[str]:
-    """A Parquet file is known by its metadata, its exports by that file, and the figures by the table of floors."""
-    found = [f"{name}.parquet" for name in SCHEMAS if _is_our_table(outputs / f"{name}.parquet")]
+    """The files that an earlier run wrote, for an outputs folder that has no manifest of them.
+
+    A Parquet file is ours if its metadata says so, and then its CSV, Markdown and LaTeX versions are too.
+    The names of the figures come from the table of floors.
+    """
+    found = [f"{name}.parquet" for name in TABLES if _is_our_table(outputs / f"{name}.parquet")]
     floors: list[str] = []
     for listing in (outputs / "floors.parquet", outputs / "tables" / "floors.parquet"):
         if _is_our_table(listing):
-            floors = list(file_names(pl.read_parquet(listing.read_bytes())).values())
-    for table in [*_TABLES, *(f"routes/{floor}" for floor in floors)]:
+            floors = list(floor_file_names(pl.read_parquet(listing.read_bytes())).values())
+    for table in _exported_tables(floors):
         if _is_our_table(outputs / "tables" / f"{table}.parquet"):
             found += _table_files(table)
     if found:

@@ -11,11 +11,11 @@ from mota_core.report.svg import GREY, dot, text
 from mota_core.report.tiles import GROUND_COLOUR, INK, TILE, WALL_COLOUR
 
 _MARGIN, _HEAD = 22, 34
-_HEAT = "#fde8c8", "#fbc27d", "#f08c3e", "#cf4f14", "#8a2a04"  # ever darker, so it reads without colour
+_HEAT = "#fde8c8", "#fbc27d", "#f08c3e", "#cf4f14", "#8a2a04"  # from light to dark, so it also reads in greyscale
 
 
-class _Sheet:
-    """The levels side by side."""
+class _MapLayout:
+    """Places a floor's levels in a grid, and draws them."""
 
     def __init__(self, floor: Floor) -> None:
         self._floor, self._per_row = floor, math.ceil(math.sqrt(len(floor.terrain)))
@@ -24,6 +24,7 @@ class _Sheet:
         self.bottom = _HEAD + self._height * math.ceil(len(floor.terrain) / self._per_row)
 
     def corner(self, at: Position) -> tuple[int, int]:
+        """The top left corner of a tile, in the figure's coordinates."""
         row, column = divmod(at.level, self._per_row)
         top = _HEAD + self._height * (row + 1) - TILE * max(map(len, self._floor.terrain)) - 8
         return _MARGIN + self._width * column + TILE * at.x, top + TILE * at.y
@@ -48,32 +49,34 @@ class _Sheet:
         if len(self._floor.terrain) > 1:
             yield text(left, top - 16, self._floor.level_name(level))
 
-    def draw(self, heading: str, over: Iterable[str], footer_height: int = 0) -> str:
+    def draw(self, heading: str, overlay: Iterable[str], footer_height: int = 0) -> str:
         floor = self._floor
         parts = [f"<defs>{tiles.shapes()}</defs>", svg.title(heading)]
         parts += [part for level in range(len(floor.terrain)) for part in self._ground(level)]
         on_tile = {node.at: look for node, look in reversed(list(zip(floor.nodes, tiles.looks(floor), strict=True)))}
         parts += [self._shape(at, look) for at, look in (on_tile | {floor.start: tiles.Look("hero", INK)}).items()]
         width = max(self._width * self._per_row, 24 + round(1.15 * svg.text_width(heading)))
-        return svg.document(width, self.bottom + footer_height, [*parts, *over])
+        return svg.document(width, self.bottom + footer_height, [*parts, *overlay])
 
 
 def route_map(floor: Floor, heading: str, steps: Iterable[Position]) -> str:
-    sheet, numbers, badges = _Sheet(floor), defaultdict(list), []
+    """The map with each step's number on its tile. A plus marks a tile that the route acts on again."""
+    layout, numbers, badges = _MapLayout(floor), defaultdict(list), []
     for number, at in enumerate(steps, 1):
         numbers[at].append(number)
     for at, visits in numbers.items():
-        (x, y), label = sheet.corner(at), f"{visits[0]}{'+' * (len(visits) > 1)}"
+        (x, y), label = layout.corner(at), f"{visits[0]}{'+' * (len(visits) > 1)}"
         badges.append(dot(x + 18, y + 6, 5 + len(label), "#fff", INK))
         badges.append(text(x + 18, y + 9, label, "middle", 'font-size="8.5" font-weight="bold"'))
-    return sheet.draw(heading, badges)
+    return layout.draw(heading, badges)
 
 
 def loss_map(floor: Floor, heading: str, losses: Mapping[Position, int]) -> str:
-    sheet, most, parts = _Sheet(floor), max(losses.values(), default=1), []
+    """The map with each tile shaded by how many episodes were lost by acting on it."""
+    layout, most, parts = _MapLayout(floor), max(losses.values(), default=1), []
     for at, count in losses.items():
-        (x, y), heat = sheet.corner(at), math.ceil(len(_HEAT) * count / most) - 1
+        (x, y), heat = layout.corner(at), math.ceil(len(_HEAT) * count / most) - 1
         parts.append(svg.box(x, y, TILE, TILE, _HEAT[heat], _HEAT[-1]))
         parts.append(text(x + 12, y + 16, count, "middle", f'font-weight="bold" fill="{"#fff" if heat > 2 else INK}"'))
-    parts.append(text(_MARGIN, sheet.bottom + 8, "Episodes lost by acting on each tile", style=f'fill="{GREY}"'))
-    return sheet.draw(heading, parts, 18)
+    parts.append(text(_MARGIN, layout.bottom + 8, "Episodes lost by acting on each tile", style=f'fill="{GREY}"'))
+    return layout.draw(heading, parts, 18)

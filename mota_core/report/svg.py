@@ -42,12 +42,12 @@ def dot(x: float, y: float, radius: float, fill: str, stroke: str = "none") -> s
 
 
 def text_width(words: str) -> float:
-    """Roughly, at the usual size."""
+    """An estimate for the default font size. East Asian characters are about twice as wide as others."""
     return sum(11.5 if ord(character) > 0x2E80 else 6.3 for character in words)
 
 
 def ticks(highest: int) -> range:
-    """Round whole numbers from 0."""
+    """Evenly spaced round numbers from 0 to at most `highest`, for an axis."""
     power = 10 ** max(0, math.floor(math.log10(max(1, highest) / 6)))
     return range(0, highest + 1, next(step * power for step in (1, 2, 5, 10) if highest / (step * power) <= 7))
 

@@ -1,4 +1,7 @@
-"""How a floor looks, in figures and on pages. Colours are Okabe and Ito's, and never the only difference."""
+"""The shape and colour of each tile, in figures and on pages.
+
+The main colours are Okabe and Ito's palette for colour-blind readers. Keys and doors also carry a letter.
+"""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +32,7 @@ def shapes() -> str:
 
 
 def looks(floor: Floor) -> list[Look]:
+    """How to draw each node. Monsters get their shapes and colours in order of ATK."""
     kinds = sorted({(node.monster.atk, node.name) for node in floor.nodes if node.monster and not node.wins})
     ranks = {name: rank for rank, (_, name) in enumerate(kinds)}
     return [_look(node, ranks.get(node.name, 0)) for node in floor.nodes]
@@ -65,7 +69,7 @@ def _details(node: Node) -> str:
 
 
 def floor_json(floor: Floor) -> dict[str, Any]:
-    """What `map.js` draws."""
+    """The floor as the data from which `map.js` draws it."""
     nodes = [
         {
             **node.action._asdict(),

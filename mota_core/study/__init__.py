@@ -1,1 +1,1 @@
-"""Tables over a whole corpus: summaries, and differences between runs."""
+"""Tables over all episodes of a run: the error analysis (listed in `registry.py`), and changes between runs."""

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from mota_core.study.summaries import Summaries
+from mota_core.study.build import build_tables
 
 
 def table(report_outputs, name, **conditions):
@@ -52,5 +52,5 @@ def test_blame_stops_at_the_loss(report_outputs):
 
 @pytest.mark.parametrize("keys", [["agent"], ["condition", "arm"], ["floor"]])
 def test_other_groupings(report_outputs, keys):
-    summary = Summaries(report_outputs, keys).all()["summary"]
+    summary = build_tables(report_outputs, keys)["summary"]
     assert summary.columns[0] == keys[0] and (summary["episodes"].sum(), summary["crashed"].sum()) == (6, 1)

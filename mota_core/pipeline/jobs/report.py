@@ -11,17 +11,17 @@ from mota_core.fingerprint import digest
 from mota_core.game.floor import Floor
 from mota_core.pipeline import work
 from mota_core.pipeline.work import Catalog, Plan
-from mota_core.report.export import export
-from mota_core.report.figures import draw_figures, file_names
+from mota_core.report.export import export_tables
+from mota_core.report.figures import draw_figures
 from mota_core.report.pages import write_report
 from mota_core.report.svg import as_pdf
-from mota_core.study.summaries import Summaries
+from mota_core.study.build import build_tables
 
 
 def report(plan: Plan) -> None:
     stage, catalog = work.stage_path(plan.run), work.load(work.catalog_path(plan.run), Catalog)
     floors = {floor.hash: floor for floor in (work.load(work.floor_path(entry.key), Floor) for entry in catalog.floors)}
-    tables = Summaries(stage, plan.settings.group_by).all()
+    tables = build_tables(stage, plan.settings.group_by)
     figures, metadata = draw_figures(stage, floors, tables["summary"]), file_metadata(plan.engine)
     for folder in ("figures", "report/figures"):
         (stage / folder).mkdir(parents=True, exist_ok=True)
@@ -30,11 +30,7 @@ def report(plan: Plan) -> None:
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         pages = pool.submit(write_report, stage, floors, tables, figures)
         pdfs = [pool.submit(_keep_pdf, svg) for svg in set(figures.values())]
-        for name, table in tables.items():
-            export(table, stage / "tables", name, metadata)
-        names = file_names(tables["floors"])
-        for (key,), route in tables["routes"].group_by("floor_hash"):
-            export(route.drop("floor", "floor_hash"), stage / "tables" / "routes", names[str(key)], metadata)
+        export_tables(tables, stage / "tables", metadata)
         for job in (pages, *pdfs):
             job.result()
     for name, svg in figures.items():

@@ -1,0 +1,41 @@
+"""What every error-analysis table starts from: the episodes and decisions of a run, each labelled with its group."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+from polars import col
+
+from mota_core.analysis.outputs import scan_table
+
+# True for a decision that is proven to lower the value, even if neither value is exact.
+LOWERS_VALUE = col("value_after_max") < col("value_before")
+
+
+class Corpus:
+    """The tables of one outputs folder, grouped by the config key `group_by`.
+
+    `episodes` and `decisions` have the columns in `group_keys`. When grouping by condition or arm, an episode that
+    several result files list appears once for each of their conditions, and so do its decisions.
+    """
+
+    def __init__(self, outputs: Path, group_by: Sequence[str]) -> None:
+        self._outputs = outputs
+        # Different floors can share a name, so grouping by floor also groups by its hash.
+        self.group_keys = [key for name in group_by for key in ([name, "floor_hash"] if name == "floor" else [name])]
+        self.conditions = self.scan("conditions").collect()
+        self.episodes = self._once_per_condition(self.scan("episodes").collect())
+        labels = self.episodes.lazy().select(*dict.fromkeys(["episode", "floor_hash", *self.group_keys]))
+        self.decisions = self.scan("decisions").join(labels, on="episode")
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        """A table of the outputs folder as it is stored, without groups."""
+        return scan_table(self._outputs, name)
+
+    def _once_per_condition(self, episodes: pl.DataFrame) -> pl.DataFrame:
+        keys = [key for key in self.group_keys if key in ("condition", "arm")]
+        if not keys:
+            return episodes
+        # A scratch file counts only for episodes that no other result file lists.
+        listed = self.conditions.filter(col("scratch") == col("scratch").min().over("episode"), status="judged")
+        return episodes.drop("condition").join(listed.select("episode", *keys).unique(), on="episode", how="left")

@@ -1,0 +1,72 @@
+"""How each group's episodes ended: win rates and error rates."""
+
+import polars as pl
+from polars import col
+
+from mota_core.study.corpus import Corpus
+
+_Z = 1.959963984540054  # the normal quantile for a two-sided 95 % interval
+_AGENT_ACTORS = ["agent", "plan"]
+
+
+def summary(corpus: Corpus) -> pl.LazyFrame:
+    keys = corpus.group_keys
+    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", "hp_ratio")
+    runs = pl.concat([judged, _runs_not_judged(corpus).select(*keys, "status")], how="diagonal").lazy()
+    counted = {
+        "episodes": ~col("interrupted"),  # this is null for a run without a log, so the sum skips it
+        "wins": col("outcome") == "won",
+        "deaths": col("outcome") == "died",
+        **{name: col("outcome") == name for name in ("stuck", "unfinished")},
+        **{name: col("status") == name for name in ("diverged", "crashed")},
+        "not_judged": col("status").is_in(["missing", "no_log"]),
+        "interrupted": col("interrupted"),
+    }
+    counts = runs.group_by(keys).agg(
+        **{name: applies.sum().cast(pl.Int64) for name, applies in counted.items()},
+        # Sorting fixes the order of the additions, so that rounding is the same in every run.
+        mean_hp_ratio=col("hp_ratio").filter(outcome="won").sort().mean(),
+    )
+    low, high = wilson_interval(col("wins"), col("episodes"))
+    return counts.join(_error_counts(corpus), on=keys, how="left", nulls_equal=True).with_columns(
+        col("decisions", "errors").fill_null(0),
+        win_rate=_share("wins", "episodes"),
+        win_rate_low=low,
+        win_rate_high=high,
+        error_rate=_share("errors", "decisions"),
+    )
+
+
+def wilson_interval(wins: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """The two ends of the 95 % Wilson score interval. Both are null without trials."""
+    centre = (wins + _Z**2 / 2) / (trials + _Z**2)
+    half_width = _Z * (wins * (trials - wins) / trials + _Z**2 / 4).sqrt() / (trials + _Z**2)
+    low = pl.when(wins == 0).then(0.0).otherwise(centre - half_width)
+    high = pl.when(wins == trials).then(1.0).otherwise(centre + half_width)
+    return pl.when(trials > 0).then(low), pl.when(trials > 0).then(high)
+
+
+def _share(part: str, whole: str) -> pl.Expr:
+    return pl.when(col(whole) > 0).then(col(part) / col(whole))
+
+
+def _error_counts(corpus: Corpus) -> pl.LazyFrame:
+    # Routine moves are left out whoever made them, because only some logs say when the engine made one.
+    choices = corpus.decisions.filter(
+        col("actor").is_in(_AGENT_ACTORS), ~col("routine"), col("n_options") > 1, col("regret").is_not_null()
+    )
+    return choices.group_by(corpus.group_keys).agg(decisions=pl.len(), errors=(col("regret") > 0).sum())
+
+
+def _runs_not_judged(corpus: Corpus) -> pl.DataFrame:
+    """The runs that a result file lists, but that have no judged episode.
+
+    A result file may name a floor or an agent differently from the logs. So that such a run lands in the right group,
+    it takes these names from a judged run of the same file on the same floor, if there is one.
+    """
+    names = corpus.episodes.select("episode", "floor_hash", judged_floor="floor", judged_agent="agent")
+    runs = corpus.conditions.filter(~col("scratch"))
+    runs = runs.join(names.unique("episode"), on="episode", how="left", maintain_order="left")
+    borrowed = col("floor_hash", "judged_floor", "judged_agent").drop_nulls().first().over("source", "floor")
+    runs = runs.with_columns(borrowed).filter(col("status") != "judged")
+    return runs.with_columns(floor=pl.coalesce("judged_floor", "floor"), agent=pl.coalesce("judged_agent", "agent"))

@@ -1,0 +1,166 @@
+"""The error-analysis tables. To add one, write the function that builds it and give it an entry here.
+
+The exported files, the inventory of an outputs folder and the report's data all follow from `STUDY_TABLES`.
+This module names each function instead of importing it, so that listing the tables does not load polars.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mota_core.analysis.columns import Column, Table
+from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, ROUTES
+
+GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
+GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent", "condition"), *CONDITIONS.pick("arm"))}
+
+
+@dataclass(frozen=True)
+class StudyTable(Table):
+    """An error-analysis table.
+
+    In `order`, a leading minus sorts from high to low, and a group key that the run does not group by is skipped.
+    Rows that tie are sorted by the other columns, from left to right.
+    """
+
+    builder: str  # "module.function" in this package; it takes a `Corpus` and returns a `LazyFrame`
+    in_report: bool  # whether the HTML report gets the table; report/assets/lists.js chooses its place on a page
+    grouped: bool = True  # whether the run's group keys come before `columns`
+    file_per_floor: bool = False  # whether each floor's rows are also exported on their own, as NAME/FLOOR
+
+    def all_columns(self, group_keys: Sequence[str]) -> tuple[Column, ...]:
+        return (*(GROUP_KEYS[key] for key in group_keys if self.grouped), *self.columns)
+
+
+ACTION = "kind", "target", "level", "x", "y", "choice"
+BEST_ACTION = "best_target", "best_level", "best_x", "best_y", "best_choice"
+_COUNTED = (
+    Column("episodes", int, "In how many episodes this happened."),
+    Column("example", str, "The id of one of those episodes."),
+)
+
+_ENTRIES = (
+    StudyTable(
+        "summary",
+        "One row for each group: how its episodes ended, and how often the agent erred.",
+        (
+            Column("episodes", int, "The episodes that were judged and not interrupted."),
+            Column("wins", int, "The episodes whose replay wins."),
+            Column("win_rate", float, "Wins over episodes."),
+            Column("win_rate_low", float, "The lower end of the win rate's 95 % Wilson interval."),
+            Column("win_rate_high", float, "The upper end of the win rate's 95 % Wilson interval."),
+            Column("deaths", int, "The episodes in which the hero died."),
+            Column("stuck", int, "The episodes that ended with no action that the hero would survive."),
+            Column("mean_hp_ratio", float, "The mean of final HP over the optimum, among wins."),
+            Column("decisions", int, "The agent's own turns with several options and an exact regret, unless routine."),
+            Column("errors", int, "Those decisions with a regret above 0."),
+            Column("error_rate", float, "Errors over decisions."),
+            Column("diverged", int, "The episodes whose log disagrees with today's rules."),
+            Column("unfinished", int, "The episodes that ended while the hero could still act."),
+            Column("crashed", int, "The runs that failed and left no log."),
+            Column("not_judged", int, "The other runs whose log is missing or not usable."),
+            Column("interrupted", int, "The episodes cut off from outside while undecided.", after_release_1=True),
+        ),
+        order=(GROUP,),
+        builder="outcomes.summary",
+        in_report=True,
+    ),
+    StudyTable(
+        "loss_census",
+        "One row for each way in which a group's games were lost.",
+        (
+            *DECISIONS.pick("turn", *ACTION, "value_before", *BEST_ACTION),
+            Column("earlier_drops", str, "The earlier turns that lowered the value, in words."),
+            *_COUNTED,
+        ),
+        order=(GROUP, "-episodes"),
+        builder="censuses.loss_census",
+        in_report=True,
+    ),
+    StudyTable(
+        "decision_census",
+        "One row for each action chosen in a state that several episodes reach.",
+        (
+            Column("turn", int, "The earliest turn at which any episode acts in the state."),
+            *DECISIONS.pick("state"),
+            Column("reached_by", int, "How many episodes, in all groups, act in the state."),
+            *DECISIONS.pick("hp_before", "value_before", "value_before_max"),
+            *DECISIONS.pick("actor", *ACTION, "value_after", "value_after_max"),
+            *_COUNTED,
+        ),
+        order=("floor", "floor_hash", "turn", "state", GROUP, "-episodes"),
+        builder="censuses.decision_census",
+        in_report=False,
+    ),
+    StudyTable(
+        "departures",
+        "One row for each action with which episodes first left every optimal route.",
+        (
+            *DECISIONS.pick("turn", *ACTION, "value_before", "value_after", "value_after_max"),
+            Column("fatal", bool, "The action lost the game. Null where unknown."),
+            *DECISIONS.pick(*BEST_ACTION),
+            *_COUNTED,
+        ),
+        order=(GROUP, "-episodes"),
+        builder="censuses.departures",
+        in_report=True,
+    ),
+    StudyTable(
+        "blame",
+        "One row for each actor in each group, counting the turns up to the loss.",
+        (
+            *DECISIONS.pick("actor"),
+            Column("decisions", int, "The turns that the actor chose."),
+            Column("costly", int, "Those turns that are proven to lower the value."),
+            Column("regret", int, "The sum of their regrets, where known."),
+            Column("losses", int, "Those turns that lost the game."),
+            Column("unknown", int, "Those turns whose regret is unknown."),
+            Column("overrides_that_saved", int, "Overrides that kept a win which the agent's choice would have lost."),
+            Column("overrides_that_lost", int, "Overrides that lost a win which the agent's choice would have kept."),
+        ),
+        order=(GROUP, "actor"),
+        builder="actors.blame",
+        in_report=True,
+    ),
+    StudyTable(
+        "overrides",
+        "One row for each turn, up to the loss, at which the engine replaced the agent's choice.",
+        (
+            *DECISIONS.pick("episode", "turn", "own_target", "own_level", "own_x", "own_y"),
+            *DECISIONS.pick("own_value", "own_value_max", *ACTION, "value_after", "value_after_max"),
+            Column("verdict", str, "One of saved, lost, better, worse, same, own choice illegal or unknown."),
+        ),
+        order=(GROUP, "episode", "turn"),
+        builder="actors.overrides",
+        in_report=False,
+    ),
+    StudyTable(
+        "floors",
+        "One row for each floor: its optimum, and how little room for error its optimal route leaves.",
+        (
+            *FLOORS.pick("floor", "floor_hash", "start_hp", "optimum", "upper_bound", "winning_sets"),
+            Column("steps", int, "The steps of the optimal route."),
+            Column("critical", int, "The steps at which some actions win and some lose. Null if any is unknown."),
+            Column("forced", int, "The steps at which just one of several actions wins. Null if any is unknown."),
+            Column("lose_share", float, "The mean share of alternatives that lose, over steps that have alternatives."),
+        ),
+        order=("floor", "floor_hash"),
+        builder="difficulty.floors",
+        in_report=True,
+        grouped=False,
+    ),
+    StudyTable(
+        "routes",
+        "One row for each step of a floor's optimal route.",
+        (
+            *ROUTES.pick("floor", "floor_hash", "step", *ACTION, "cost", "hp_after", "n_losing"),
+            Column("alternatives", int, "How many other actions the hero would survive at this step."),
+            *ROUTES.pick("critical", "forced"),
+        ),
+        order=("floor", "floor_hash", "step"),
+        builder="difficulty.routes",
+        in_report=True,
+        grouped=False,
+        file_per_floor=True,
+    ),
+)
+STUDY_TABLES = {table.name: table for table in _ENTRIES}
