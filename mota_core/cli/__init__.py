@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mota_core.cli import diff, explain, lab, run, solve
+from mota_core.cli import check, convert, diff, explain, explore, generate, play, run, solve, sweep
 from mota_core.game.errors import InputError
 from mota_core.pipeline.work import show_progress
 
@@ -15,8 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command(context_settings={"allow_extra_args": True})(run.run)
-_LAB = lab.play, lab.sweep, lab.check, lab.generate, lab.convert, lab.explore
-for command in (solve.solve, explain.explain, diff.diff, *_LAB):
+_LAB_COMMANDS = play.play, sweep.sweep, check.check, generate.generate, convert.convert, explore.explore
+for command in (solve.solve, explain.explain, diff.diff, *_LAB_COMMANDS):
     app.command()(command)
 
 

@@ -1,4 +1,4 @@
-"""Printing. Names come from users' files, so nothing printed is read as markup."""
+"""Prints to the terminal. Names come from users' files, so control characters are replaced and markup is ignored."""
 
 import json
 import re
@@ -39,10 +39,3 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def worth(value: int | None, most: int, nothing: str = "lost") -> str:
-    """A value in words. Unknown never reads as lost."""
-    if (value or 0) == most:
-        return str(value) if value else nothing
-    return f"{value} to {most}" if value else f"unknown (at most {most})"

@@ -12,12 +12,12 @@ _ROWS_SHOWN = 40
 
 
 def diff(
-    old: Annotated[Path, typer.Argument(help="An outputs folder.")],
-    new: Annotated[Path, typer.Argument(help="Another.")],
+    old: Annotated[Path, typer.Argument(help="The outputs folder of the earlier run.")],
+    new: Annotated[Path, typer.Argument(help="The outputs folder of the later run.")],
     out: Annotated[Path | None, typer.Option(help="Write the changes to this Parquet file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say what moved between two runs."""
+    """List the results that differ between two runs."""
     from mota_core.analysis.outputs import scan_table
     from mota_core.study.changes import compare, outdated_maps, summarise
 

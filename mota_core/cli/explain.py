@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mota_core.cli.console import show, show_table, worth
+from mota_core.cli.console import show, show_table
 from mota_core.cli.options import EpisodeId, Floors, GoalFloor, UseFloorFiles, floors_folder, show_problem
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
+from mota_core.wording import describe_bracket
 
 if TYPE_CHECKING:
     from mota_core.analysis.judgement import Judgement
@@ -49,7 +50,8 @@ def explain(
         show_problem(*problem)
     show()
     rows = (
-        [t["turn"], t["actor"], _action(t), t["hp_after"], _after(t), t["regret"] or None, _stakes(t)] for t in turns
+        [t["turn"], t["actor"], _action(t), t["hp_after"], _value_after(t), t["regret"] or None, _stakes(t)]
+        for t in turns
     )
     show_table(["turn", "actor", "action", "HP", "value", "regret", "stakes"], rows)
     _show_costly_turns(judgement, turns)
@@ -65,8 +67,8 @@ def _action(row: dict[str, Any]) -> str:
     return f"{row['kind']} {row['target']}{choice}{at}"
 
 
-def _after(turn: dict[str, Any]) -> str:
-    return worth(turn["value_after"], turn["value_after_max"])
+def _value_after(turn: dict[str, Any]) -> str:
+    return describe_bracket(turn["value_after"], turn["value_after_max"])
 
 
 def _stakes(turn: dict[str, Any]) -> str:
@@ -78,8 +80,8 @@ def _stakes(turn: dict[str, Any]) -> str:
 def _show_costly_turns(judgement: "Judgement", turns: list[dict[str, Any]]) -> None:
     costly = [turn for turn in turns if turn["value_after_max"] < (turn["value_before"] or 0)]
     for turn in costly:
-        before = worth(turn["value_before"], turn["value_before_max"])
-        show(f"\nTurn {turn['turn']}: {_action(turn)} took the value {before} -> {_after(turn)}.")
+        before = describe_bracket(turn["value_before"], turn["value_before_max"])
+        show(f"\nTurn {turn['turn']}: {_action(turn)} took the value {before} -> {_value_after(turn)}.")
         options = judgement.options.filter(turn=turn["turn"], value=turn["best_value"] or 0).to_dicts()
         show(f"  Best: {'; '.join(map(_action, options))}, worth {turn['best_value']}.")
     about = judgement.episodes.row(0, named=True)

@@ -1,4 +1,4 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share, and the code that acts on them."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +13,9 @@ from mota_core.game.limits import check_floor
 
 FloorPath = Annotated[Path, typer.Argument(metavar="FLOOR", help="A floor file, or a mota-js project folder.")]
 StartHp = Annotated[int | None, typer.Option("--hp", help="Start with this HP instead.")]
-MaxStates = Annotated[int, typer.Option(min=1, help="The search's budget. Past it the answer is a bracket.")]
+MaxStates = Annotated[
+    int, typer.Option(min=1, help="The most states to search. If more are needed, the answer is a range.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Floors = Annotated[Path | None, typer.Option(help="A folder of floors, for a log without a map. By default, floors.")]
@@ -26,9 +28,9 @@ GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reac
 
 
 def floors_folder(given: Path | None) -> Path | None:
-    """Only a folder that the user named has to exist."""
-    usual = Path("floors")
-    return given or (usual if usual.is_dir() else None)
+    """The folder that the user named, or else `floors` if there is such a folder."""
+    default = Path("floors")
+    return given or (default if default.is_dir() else None)
 
 
 def show_problem(source: str, code: str, message: str, to_stderr: bool = False) -> None:
@@ -36,14 +38,15 @@ def show_problem(source: str, code: str, message: str, to_stderr: bool = False) 
 
 
 def open_floor(path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None) -> Floor:
+    """Load a floor, print its caveats, and apply `--hp`."""
     floor = load_floor(path, rules, goal)
     for caveat in floor.caveats:
-        show_problem(floor.name, "caveat", caveat, to_stderr=True)  # which leaves --json whole
+        show_problem(floor.name, "caveat", caveat, to_stderr=True)  # stdout may have to be valid JSON
     return floor if hp is None else check_floor(floor.with_hp(hp))
 
 
 def check_replaceable(target: Path, suffix: str, first_bytes: bytes) -> None:
-    """`--out` replaces only a file of the kind that it writes, so that a slip of the hand loses no floor or log."""
+    """Refuse to overwrite a file of another kind, so that a mistyped `--out` cannot destroy a floor or a log."""
     if target.is_file() and target.stat().st_size and target.suffix.lower() != suffix:
         with target.open("rb") as file:
             if file.read(len(first_bytes)) != first_bytes:

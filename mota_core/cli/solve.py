@@ -12,10 +12,10 @@ from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import AsJson, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
 from mota_core.formats.floors.write_drawn import draw_levels
 from mota_core.game.floor import Floor
+from mota_core.wording import describe_bracket
 
 if TYPE_CHECKING:
     from mota_core.values.optimal_route import RouteStep
-    from mota_core.values.solve import Bracket
 
 
 class Algorithm(StrEnum):
@@ -31,7 +31,9 @@ def solve(
     max_states: MaxStates = SOLVE_BUDGET,
     rules: Rules = "game",
     goal: GoalFloor = None,
-    algorithm: Annotated[Algorithm, typer.Option(help="Ours, or the thesis's Algorithm 4.1.")] = Algorithm.EXACT,
+    algorithm: Annotated[
+        Algorithm, typer.Option(help="The exact solver, or a version of the thesis's Algorithm 4.1.")
+    ] = Algorithm.EXACT,
     as_json: AsJson = False,
 ) -> None:
     """Print a floor's map, its optimum and its annotated optimal route."""
@@ -56,7 +58,8 @@ def solve(
         )
         return
     show("\n".join(draw_levels(floor)))
-    show(f"\n{floor.name}: {verdict(root)} ({root.states:,} states)")
+    optimum = f"optimum {describe_bracket(root.low, root.high)} HP" if root.high else "no win exists"
+    show(f"\n{floor.name}: {optimum} ({root.states:,} states)")
     if not root.high:
         show(why_no_win(table.start))
     if winning_sets:
@@ -66,33 +69,29 @@ def solve(
 
 
 def _run_algorithm_4_1(floor: Floor, algorithm: Algorithm, max_states: int, as_json: bool) -> None:
-    """The exact solver supplies the upper bound, and so says whether the algorithm was right."""
+    """Also run the exact solver, whose upper bound shows whether the algorithm found the optimum."""
     found = mota_core.thesis_search(floor, published=algorithm == Algorithm.PUBLISHED, max_states=max_states)
-    most = mota_core.solve(floor, max_states=max_states).upper_bound
+    upper_bound = mota_core.solve(floor, max_states=max_states).upper_bound
     if as_json:
         result = {
             "floor": floor.name,
             "algorithm": algorithm,
-            "upper_bound": most,
-            "exact": (found.optimum or 0) == most,
+            "upper_bound": upper_bound,
+            "exact": (found.optimum or 0) == upper_bound,
         }
         show_json(result | asdict(found) | {"route": [action._asdict() for action in found.route]})
         return
     show("\n".join(draw_levels(floor)))
     best = f"{found.optimum} HP in {found.decisions} decisions" if found.optimum else "no win"
     show(f"\n{floor.name}, {algorithm} search: {best}; {found.winning_sets} winning sets, {found.states:,} states")
-    show(f"The exact solver's bound is {most} HP." + ("" if found.finished else " The search ran out of budget."))
+    show(
+        f"The exact solver's bound is {upper_bound} HP." + ("" if found.finished else " The search ran out of budget.")
+    )
     show_table(["step", "action"], enumerate(found.route, 1))
 
 
-def verdict(root: "Bracket") -> str:
-    if root.exact:
-        return f"optimum {root.low} HP" if root.low else "no win exists"
-    found = f"best route found {root.low} HP" if root.low else "unknown: no win found"
-    return f"{found}; the optimum is at most {root.high}"
-
-
 def _show_route(floor: Floor, steps: "list[RouteStep]") -> None:
+    """One row for each decision, with the pickups and free fights that follow it in the last column."""
     rows: list[list[object]] = []
     pickups: list[list[str]] = [[]]
     for step in steps:

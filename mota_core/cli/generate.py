@@ -1,0 +1,34 @@
+"""`mota generate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mota_core
+from mota_core.cli.console import show_json, show_table
+from mota_core.cli.options import (
+    AsJson,
+    Seed,
+)
+
+
+def generate(
+    out: Annotated[Path, typer.Option(help="The folder for the floors.")],
+    count: Annotated[int, typer.Option(min=0, help="How many floors.")] = 1,
+    seed: Seed = 0,
+    tight: Annotated[
+        bool, typer.Option("--tight", help="Change each floor until it meets the design targets.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write nine-room floors in the numeric format."""
+    out.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for floor, optimum in mota_core.generate(count, seed, tight=tight):
+        mota_core.save_floor(floor, out / f"{floor.name}.txt")
+        rows.append({"floor": floor.name, "file": f"{floor.name}.txt", "start_hp": floor.hero.hp, "optimum": optimum})
+    if as_json:
+        show_json(rows)
+    else:
+        show_table(["file", "start HP", "optimum"], ([row["file"], row["start_hp"], row["optimum"]] for row in rows))
