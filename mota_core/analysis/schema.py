@@ -10,12 +10,8 @@ from mota_core.analysis.tables import HERO_COLUMNS as HERO_COLUMNS
 from mota_core.analysis.tables import TABLES
 
 _POLARS_TYPES = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
-# Working columns that `judge.py` and `floor_rows.py` leave in their rows. Only these are dropped without an error.
-_WORKING_COLUMNS = {
-    "decisions": {"best_kind", "own_kind", "own_choice"},
-    "episodes": {"winnable", "hopeless"},
-    "routes": {"node", "automatic"},
-}
+# Working columns that `floor_rows.py` leaves in its rows. Only these are dropped without an error.
+_WORKING_COLUMNS = {"routes": {"node", "automatic"}}
 
 
 def polars_schema(columns: Iterable[Column]) -> pl.Schema:

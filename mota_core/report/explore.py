@@ -1,65 +1,58 @@
-"""The step-through of Algorithm 4.1. The page replays what the real search recorded."""
+"""A page that steps through Algorithm 4.1. It shows what the real search recorded, and does no searching itself."""
 
 import json
 from typing import Any
 
 from mota_core.budgets import SOLVE_BUDGET
-from mota_core.encoding.board import Board
-from mota_core.engine.layout import IMPOSSIBLE
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
-from mota_core.lab import thesis_kernels
-from mota_core.lab.thesis import ThesisSearch
+from mota_core.lab.thesis_trace import Reached, Trace, trace_search
 from mota_core.report.pages import page
 from mota_core.report.tiles import floor_json
-from mota_core.values.state import State
 
 MAX_STEPS = 1_000
-_OUTCOMES = "", "skipped", "won", "cut off", "expanded", "queued", "dominated", "lethal", "blocked"
-
-
-def _state(search: ThesisSearch, row: int, state: State) -> dict[str, Any]:
-    nodes = search.board.floor.nodes
-    costs = {index: cost for index, cost in enumerate(search.board.costs(state.row)) if nodes[index].monster}
-    return {
-        "hero": state.hero,
-        "path": [group for group, _ in search.path(row)],
-        "cleared": [index for index in range(len(nodes)) if state.is_cleared(index)],
-        "costs": {index: None if cost == IMPOSSIBLE else cost for index, cost in costs.items()},
-    }
-
-
-def _trace(board: Board, published: bool, max_steps: int, max_states: int) -> dict[str, Any]:
-    search = ThesisSearch(board, published, max_states, events=(max_steps + 1) * (len(board.floor.nodes) + 1))
-    steps: list[dict[str, Any]] = []
-    for row, group, outcome, hp in search.events().tolist():
-        if group != thesis_kernels.NO_GROUP:
-            steps[-1]["tried"].append([group, _OUTCOMES[outcome], hp])
-        elif len(steps) == max_steps:
-            break
-        else:
-            steps.append(_state(search, row, search.replay(row)[0]) | {"fate": _OUTCOMES[outcome], "tried": []})
-    result, counts, row = search.result(), search.run.counts.tolist(), search.best_row or 0
-    return {
-        "steps": steps,
-        "best": _state(search, row, search.replay(row)[0]),
-        "optimum": result.optimum,
-        "winningSets": result.winning_sets,
-        "finished": result.finished,
-        "totals": {
-            "taken": counts[thesis_kernels.TAKEN],
-            "expanded": counts[thesis_kernels.EXPANDED],
-            "queued": counts[thesis_kernels.QUEUED],
-            "skipped": search.count(thesis_kernels.SKIPPED),
-        },
-        "graph": {"members": search.node_graph.members, "edges": search.node_graph.edges(), "groups": search.groups},
-    }
 
 
 def explore(floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE_BUDGET) -> str:
-    """One HTML page that steps through the first `max_steps` of both searches, and shows how each ends."""
-    board = Board(check_floor(floor))
-    searches = {name: _trace(board, name == "published", max_steps, max_states) for name in ("corrected", "published")}
+    """Build a web page that steps through the thesis's search, Algorithm 4.1, as published and as corrected.
+
+    Args:
+        floor: A floor with nothing but monsters, doors and items.
+        max_steps: How many steps of each search the page holds. It also shows how each search ends.
+        max_states: The most states that each search queues before giving up.
+
+    Returns:
+        The page as HTML text. It needs no other file and no network; save it as UTF-8 and open it in a browser.
+
+    Raises:
+        InputError: The floor has a shop or an event, or one of its numbers is past the limits.
+    """
+    floor, searches = check_floor(floor), {}
+    for name in ("corrected", "published"):
+        trace = trace_search(floor, published=name == "published", max_steps=max_steps, max_states=max_states)
+        searches[name] = _trace_json(floor, trace)
     data = json.dumps({"name": floor.name, "floor": floor_json(floor), "searches": searches}, separators=(",", ":"))
-    inert = data.replace("<", "\\u003c")
-    return page("mota-core search", ["explore.js"], f'<script type="application/json" id="trace">{inert}</script>')
+    escaped = data.replace("<", "\\u003c")  # so that no name in the floor can close the script element
+    return page("mota-core search", ["explore.js"], f'<script type="application/json" id="trace">{escaped}</script>')
+
+
+def _trace_json(floor: Floor, trace: Trace) -> dict[str, Any]:
+    return {
+        "steps": [_state_json(floor, s.reached) | {"fate": s.fate, "tried": s.attempts} for s in trace.steps],
+        "best": _state_json(floor, trace.best),
+        "optimum": trace.result.optimum,
+        "winningSets": trace.result.winning_sets,
+        "finished": trace.result.finished,
+        "totals": trace.totals._asdict(),
+        "graph": {"members": trace.graph.members, "edges": trace.graph.edges(), "groups": trace.groups},
+    }
+
+
+def _state_json(floor: Floor, reached: Reached) -> dict[str, Any]:
+    state = reached.state
+    return {
+        "hero": state.hero,
+        "path": reached.path,
+        "cleared": [node for node in range(len(floor.nodes)) if state.is_cleared(node)],
+        "costs": {node: cost for node, cost in enumerate(state.costs()) if floor.nodes[node].monster},
+    }
