@@ -24,6 +24,14 @@ def route_rows(table: ValueTable) -> list[dict[str, Any]]:
     floor, floor_hash = table.board.floor, table.board.floor.hash
     steps = [step for step in annotate_route(table) if not step.automatic]
     return [
-        {"floor_hash": floor_hash, "step": number, **floor.nodes[step.node].action._asdict(), **step._asdict()}
+        {
+            "floor_hash": floor_hash,
+            "step": number,
+            **floor.nodes[step.node].action._asdict(),
+            **{
+                name: getattr(step, name)
+                for name in ("cost", "hp_after", "n_options", "n_losing", "critical", "forced")
+            },
+        }
         for number, step in enumerate(steps, 1)
     ]

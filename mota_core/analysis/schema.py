@@ -10,8 +10,6 @@ from mota_core.analysis.tables import HERO_COLUMNS as HERO_COLUMNS
 from mota_core.analysis.tables import TABLES
 
 _POLARS_TYPES = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
-# Working columns that `floor_rows.py` leaves in its rows. Only these are dropped without an error.
-_WORKING_COLUMNS = {"routes": {"node", "automatic"}}
 
 
 def polars_schema(columns: Iterable[Column]) -> pl.Schema:
@@ -22,7 +20,7 @@ SCHEMAS = {name: polars_schema(table.columns) for name, table in TABLES.items()}
 
 
 def _refuse_undeclared(name: str, columns: Iterable[str]) -> None:
-    if undeclared := set(columns) - set(SCHEMAS[name]) - _WORKING_COLUMNS.get(name, set()):
+    if undeclared := set(columns) - set(SCHEMAS[name]):
         raise ValueError(f"the table {name} does not declare {', '.join(sorted(undeclared))}; see analysis/tables.py")
 
 

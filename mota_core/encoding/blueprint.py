@@ -85,6 +85,6 @@ class Blueprint:
             return True
         if node.monster:
             pays = self.counts_coins and any(form.gold or form.exp for form in node.monsters)
-            if pays or self.clear_all or index in self.hazards.hostile:
+            if pays or self.clear_all or index in self.hazards.dearer_with:
                 return True
         return bool(any(node.gain) or node.scale or index in self.hazards.triggers)

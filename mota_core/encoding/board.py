@@ -39,7 +39,11 @@ def _relaxed(node: Node) -> Node:
 
 
 class Board:
-    """States here are rows of the full graph, in which a node's number is its index in the floor."""
+    """A floor and its graphs.
+
+    The full graph prunes nothing: every pickup is a move, and a node's number is its index in the floor. States here
+    are rows of that graph, and `project` carries them over to a search graph.
+    """
 
     def __init__(self, floor: Floor) -> None:
         self.floor = floor
@@ -57,7 +61,7 @@ class Board:
 
     @cached_property
     def relaxed(self) -> "Board":
-        """A game that is never harder, and in which waiting is free. It has the same states."""
+        """A game with the same states that is never harder, and in which putting a fight off costs nothing."""
         if self.hazards.waiting_is_free:
             return self
         return Board(replace(self.floor, nodes=tuple(map(_relaxed, self.floor.nodes))))

@@ -1,14 +1,14 @@
-"""Weights for the search's upper bound.
+"""The weights of the upper bound that the search uses to drop states.
 
-The relaxed game has no order and no death: every fight costs what it would at the best possible stats, and a thing is
-guarded only by the nodes that lie on every way to it. Those guards form a tree, and the best choice of subtrees is a
-sum of one weight per unset bit.
+The bound is the value of an easier game. In it the hero cannot die, every fight costs what it would at the best
+possible stats, and a thing is guarded only by the nodes that lie on every way to it. Those guards form a tree. The best
+choice of its subtrees can be written as a sum, with one weight for each bit that a state has not yet set.
 """
 
 from collections import deque
 
 from mota_core.encoding.blueprint import Blueprint
-from mota_core.encoding.hazards import feeds_on
+from mota_core.encoding.hazards import stats_that_backfire
 from mota_core.encoding.packing import bit_set, members, pack, pack_monsters
 from mota_core.engine.damage import damage_of
 from mota_core.engine.layout import KEYS
@@ -21,7 +21,7 @@ _HOPELESS = 4 * MOST.hp  # more than a hero can hold
 
 def cheapest(monster: Monster, best: Resources) -> int:
     """A cost that the fight cannot fall below at stats up to `best`."""
-    if feeds_on(monster, best):
+    if stats_that_backfire(monster, best):
         # The best stats may not give the lowest cost, so the abilities that are to blame for that are left out.
         to_blame = [ability for ability in monster.abilities if ability.traits.dearer_with]
         if not all(ability.traits.only_adds_cost for ability in to_blame):
@@ -47,7 +47,7 @@ def find_guards(blueprint: Blueprint) -> dict[int, int]:
 
 
 class BoundWeights:
-    """`hp` and `keys` hold a weight for each bit and then their totals; `least` holds each node's cheapest cost."""
+    """`hp` and `keys` hold a weight for each bit, and then the total. `least` holds each node's lowest possible cost."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint, self._guards = blueprint, find_guards(blueprint)
@@ -79,7 +79,7 @@ class BoundWeights:
             self.hp = [0] * len(blueprint.gains) + [-_HOPELESS]
 
     def _least_costs(self) -> dict[int, int]:
-        """A monster is fought without the gains that it guards."""
+        """A monster's lowest cost is at the best stats that can be had without the gains which it guards."""
         behind: dict[int, Resources] = {}
         for bit in self._deepest_first:
             if bit in self._parent and (bit in behind or any(self._gains[bit][1:4])):
@@ -115,7 +115,7 @@ class BoundWeights:
         return [*weights, sum(weights)]
 
     def _key_weights(self) -> list[int]:
-        """Every key left, less the unavoidable doors."""
+        """The weights whose sum is the keys still to be found, less those that unavoidable doors take."""
         blueprint, weights = self._blueprint, [0] * len(self._gains)
         doors = [
             bit

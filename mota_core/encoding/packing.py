@@ -1,4 +1,4 @@
-"""Between Python values and the words of a state. Bit sets are Python integers until they are packed."""
+"""Converts between Python values and the words of a state. Bit sets are Python integers until they are packed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Carries states of the full graph over to a search graph."""
+"""Carries states of the full graph over to a search graph, which has fewer nodes and other bits."""
 
 from typing import NamedTuple
 

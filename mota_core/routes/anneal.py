@@ -68,7 +68,9 @@ class Annealer:
         start = self._board.project(ANNEALING, self._state[None])[0]
         sells_hp = [bit for bit in offers if nodes[bit].gain.hp]
         turning_points = (
-            bit for bit, index, n in blueprint.numbered() if n.scale or n.wins or index in blueprint.hazards.spoilers
+            bit
+            for bit, index, n in blueprint.numbered()
+            if n.scale or n.wins or index in blueprint.hazards.harmful_events
         )
         lists = (
             sorted(sells_hp, key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp),

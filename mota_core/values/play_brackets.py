@@ -126,11 +126,11 @@ class _Game:
         return True
 
     def _search(self, row: int) -> None:
-        key = self._projected[row].tobytes()
-        if key not in self._searched and self._budget_left > 0:
-            self._searched[key] = self._search_anew(self._rows[row])
-        if key in self._searched:
-            self._learn(row, self._searched[key].low, self._searched[key].high)
+        identity = self._projected[row].tobytes()
+        if identity not in self._searched and self._budget_left > 0:
+            self._searched[identity] = self._search_anew(self._rows[row])
+        if identity in self._searched:
+            self._learn(row, self._searched[identity].low, self._searched[identity].high)
 
     def _search_anew(self, state: Ints) -> Bracket:
         """Search the relaxed game first, which is far smaller. If it has no win, neither has the real game."""

@@ -49,11 +49,11 @@ class SweepRow:
 
 
 def _pareto(states: Ints) -> Ints:
-    """For each key, the states that no other beats in both HP and LOWEST_HP, the least HP on the way."""
-    keys = np.delete(states, [HP, LOWEST_HP], axis=1)
-    order = np.lexsort((-states[:, LOWEST_HP], -states[:, HP], *keys.T))
-    states, keys = states[order], keys[order]
-    group = np.cumsum(np.r_[True, (keys[1:] != keys[:-1]).any(axis=1)])
+    """For each signature, the states that no other beats in both its HP and the least HP on the way there."""
+    signatures = np.delete(states, [HP, LOWEST_HP], axis=1)
+    order = np.lexsort((-states[:, LOWEST_HP], -states[:, HP], *signatures.T))
+    states, signatures = states[order], signatures[order]
+    group = np.cumsum(np.r_[True, (signatures[1:] != signatures[:-1]).any(axis=1)])
     rank = np.unique(states[:, LOWEST_HP], return_inverse=True)[1] + group * len(states)
     return states[np.r_[True, rank[1:] > np.maximum.accumulate(rank)[:-1]]]
 

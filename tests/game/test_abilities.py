@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mota_core.encoding.hazards import feeds_on
+from mota_core.encoding.hazards import stats_that_backfire
 from mota_core.encoding.packing import pack_monsters
 from mota_core.engine.damage import damage_of
 from mota_core.game.abilities import STRENGTHS, Ability
@@ -48,7 +48,7 @@ def stats_that_raise_the_cost(monster, hero):
 def test_no_stat_that_makes_a_fight_dearer_is_forgotten(ability, others, seed):
     for monster, hero in fights({ability, *others}, seed):
         for stat, stronger in stats_that_raise_the_cost(monster, hero):
-            assert stat in feeds_on(monster, stronger)
+            assert stat in stats_that_backfire(monster, stronger)
 
 
 @each_ability
