@@ -1,28 +1,17 @@
 """Bit sets held in as many 64-bit words as a map needs."""
 
-from typing import Any
+import numpy as np
 
-from numba import types
-from numba.extending import intrinsic
-
+from mota_core.engine.intrinsics import trailing_zeros as trailing_zeros
+from mota_core.engine.intrinsics import wrapping_sum
 from mota_core.engine.jit import inline
-from mota_core.engine.layout import Ints
+from mota_core.engine.layout import Int, Ints
 
 
-def _count_trailing_zeros(context: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda c, builder, s, args: builder.cttz(args[0], c.get_constant(types.boolean, 0))
-
-
-def _count_ones(context: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda c, builder, s, args: builder.ctpop(args[0])
-
-
-def _wrapping_sum(context: Any, one: Any, other: Any) -> Any:
-    """Numba's own `+` and `-` let the compiler assume that they never overflow."""
-    return types.int64(types.int64, types.int64), lambda c, builder, s, args: builder.add(*args)
-
-
-trailing_zeros, ones, wrapping_sum = map(intrinsic, (_count_trailing_zeros, _count_ones, _wrapping_sum))
+@inline
+def mask_of(bit: Int) -> np.int64:
+    """The bit's mask within its word. With the JIT off, a plain `1 << 63` would not fit into an array."""
+    return np.int64(1) << (bit & 63)
 
 
 @inline

@@ -79,15 +79,15 @@ def threaded(function: _Function) -> _Function:
     return cast(_Function, numba.njit(parallel=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def worker_for(function: Callable[[Any, int], None], job: tuple[object, ...]) -> int:
+def compile_worker(function: Callable[[Any, int], None], job: tuple[object, ...]) -> int:
     """The address of `function(pointer to job, part)`, compiled for jobs like this one."""
     if numba.config.BOUNDSCHECK:
         sys.unraisablehook = _stop_on_index_error
-    return int(_compile_worker(function, numba.typeof(job)).address)
+    return int(_compile_for_type(function, numba.typeof(job)).address)
 
 
 @cache
-def _compile_worker(function: Callable[[Any, int], None], job_type: Any) -> Any:
+def _compile_for_type(function: Callable[[Any, int], None], job_type: Any) -> Any:
     signature = numba.void(numba.types.CPointer(job_type), numba.intp)
     with _configured(CACHE_DIR=str(kernel_cache()), LOOP_VECTORIZE=False):
         return numba.cfunc(signature, cache=True, _nrt=False, error_model="numpy")(function)

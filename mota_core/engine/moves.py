@@ -1,6 +1,6 @@
 """The rules of a move. Replay, search and the agents all go through here."""
 
-from mota_core.engine.bits import covers, has, trailing_zeros, without_lowest
+from mota_core.engine.bits import covers, has, mask_of, trailing_zeros, without_lowest
 from mota_core.engine.damage import damage
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
@@ -163,7 +163,7 @@ def play(graph: Graph, state: Ints, node: int, cost: Int) -> bool:
         # The game ends at once, so what lay behind this monster stays there.
         for word in range(graph.words):
             state[BITS + word] |= graph.masks[MUST_DIE, word]
-        state[BITS + (graph.won >> 6)] |= 1 << (graph.won & 63)
+        state[BITS + (graph.won >> 6)] |= mask_of(graph.won)
         return False
 
     found = False

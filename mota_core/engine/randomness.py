@@ -1,6 +1,6 @@
 """Random numbers that depend on nothing but their seed."""
 
-from mota_core.engine.bits import wrapping_sum
+from mota_core.engine.intrinsics import wrapping_product, wrapping_sum
 from mota_core.engine.jit import inline
 from mota_core.engine.layout import Int, Ints
 
@@ -10,8 +10,8 @@ def _next_bits(generator: Ints) -> int:
     """31 bits of SplitMix64, whose state is `generator[0]`."""
     generator[0] = wrapping_sum(generator[0], -0x61C8864680B583EB)
     mixed = generator[0]
-    mixed = (mixed ^ ((mixed >> 30) & 0x3FFFFFFFF)) * -0x40A7B892E31B1A47
-    mixed = (mixed ^ ((mixed >> 27) & 0x1FFFFFFFFF)) * -0x6B2FB644ECCEEE15
+    mixed = wrapping_product(mixed ^ ((mixed >> 30) & 0x3FFFFFFFF), -0x40A7B892E31B1A47)
+    mixed = wrapping_product(mixed ^ ((mixed >> 27) & 0x1FFFFFFFFF), -0x6B2FB644ECCEEE15)
     return int((mixed >> 33) & 0x7FFFFFFF)
 
 

@@ -182,4 +182,4 @@ def optimum_of(workspace: Workspace, layout: Ints, enough: int) -> int:
                 copy_state(child, states[count], graph.words)
                 count += 1
         done += 1
-    return best
+    return int(best)

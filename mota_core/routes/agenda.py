@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.engine.bits import has, trailing_zeros, without_lowest
+from mota_core.engine.bits import has, mask_of, trailing_zeros, without_lowest
 from mota_core.engine.jit import helper, inline
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, SPARE, Graph, Int, Ints
 from mota_core.engine.moves import has_won, hp_cost, is_allowed, is_spent, is_standing, legal_cost, play
@@ -49,7 +49,7 @@ class Walker(NamedTuple):
 def _take(graph: Graph, walker: Walker, node: int, cost: Int) -> None:
     walk = walker.walk
     play(graph, walk, node, cost)
-    walk[BITS + graph.words + (node >> 6)] |= 1 << (node & 63)
+    walk[BITS + graph.words + (node >> 6)] |= mask_of(node)
     walker.log[walk[LOGGED]] = node
     walk[LOGGED] += 1
 

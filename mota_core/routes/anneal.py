@@ -8,7 +8,7 @@ import numpy as np
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.packing import bit_set, is_set, pack_bits
 from mota_core.encoding.pruning import ANNEALING
-from mota_core.engine.jit import worker_for
+from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import HP, Ints
 from mota_core.game.floor import Node
 from mota_core.game.limits import most_purchases

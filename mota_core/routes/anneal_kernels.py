@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mota_core.engine.intrinsics import Address, address_of
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import HP, STAT_MASK, STATS, Graph, Int, Ints
 from mota_core.engine.moves import has_won
 from mota_core.engine.randomness import below, uniform
-from mota_core.engine.threads import address_of, run_parts
+from mota_core.engine.threads import run_parts
 from mota_core.routes.agenda import DEBT, HEADS, LOGGED, QUEUES, Agenda, AnnealProblem, Walker, attempt, shop
 from mota_core.routes.mutate import flip, pull, requeue, shift, some_length
 
@@ -204,5 +205,5 @@ def anneal_chain(job: Any, part: int) -> None:
 
 
 @kernel
-def anneal_chains(job: tuple[Graph, AnnealProblem, Chain], worker: int) -> None:
+def anneal_chains(job: tuple[Graph, AnnealProblem, Chain], worker: Address) -> None:
     run_parts(worker, address_of(job), len(job[2].orders), job[2].counts[0, STEPS] > 100)

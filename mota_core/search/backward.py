@@ -6,7 +6,7 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import TABLE, Pruning
-from mota_core.engine.jit import worker_for
+from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import HP, Ints
 from mota_core.search import backward_kernels
 from mota_core.search.backward_kernels import FIRST, LAST, Fronts

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mota_core.engine.intrinsics import Address, address_of
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won, settle
-from mota_core.engine.threads import address_of, run_parts
+from mota_core.engine.threads import run_parts
 from mota_core.search.forward_kernels import scratch_of
 from mota_core.search.store import CURSOR, PAIRS, Store, find
 from mota_core.search.successors import LOWEST_HP, NO_TRAIL, list_children
@@ -78,7 +79,7 @@ def back_up_part(job: Any, part: int) -> None:
 
 
 @kernel
-def back_up_layer(job: tuple[Graph, Store, Fronts, Scratch, int], worker: int, on_threads: bool) -> None:
+def back_up_layer(job: tuple[Graph, Store, Fronts, Scratch, int], worker: Address, on_threads: bool) -> None:
     run_parts(worker, address_of(job), len(job[1].rows), on_threads)
 
 
@@ -130,6 +131,6 @@ def search_table_part(job: Any, part: int) -> None:
 
 
 @kernel
-def search_table(job: tuple[Graph, Store, Scratch, Ints, Ints, Ints], worker: int) -> None:
+def search_table(job: tuple[Graph, Store, Scratch, Ints, Ints, Ints], worker: Address) -> None:
     """Value (row, HP) queries where HP changes costs, so that pairs cannot."""
     run_parts(worker, address_of(job), len(job[3]), len(job[4]) > 1)

@@ -1,4 +1,4 @@
-"""An upper bound on the final HP, as a sum over the bits that a state has not set. `solver.bound_weights` has the weights."""
+"""An upper bound on the final HP, as a sum over the bits that a state has not set."""
 
 from mota_core.engine.bits import trailing_zeros, without_lowest
 from mota_core.engine.jit import inline, kernel

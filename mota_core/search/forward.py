@@ -7,7 +7,7 @@ import numpy as np
 
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
-from mota_core.engine.jit import worker_for
+from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds

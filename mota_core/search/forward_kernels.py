@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mota_core.engine.intrinsics import Address, address_of
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won
-from mota_core.engine.threads import address_of, run_parts
+from mota_core.engine.threads import run_parts
 from mota_core.search.bounds import bound_given, remaining_weights, weights_used
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store, hash_state, keep_best, part_of
 from mota_core.search.successors import NO_TRAIL, expand
@@ -98,7 +99,7 @@ def merge_outboxes(job: Any, part: int) -> None:
 
 
 @kernel
-def advance(job: tuple[Graph, Store, Outboxes, Scratch], sender: int, filer: int) -> int:
+def advance(job: tuple[Graph, Store, Outboxes, Scratch], scatter: Address, merge: Address) -> int:
     """Search on until done, over budget, out of memory or due to let Python see a signal."""
     _, store, post, _ = job
     parts, progress, shared = len(store.rows), post.progress, address_of(job)
@@ -124,6 +125,6 @@ def advance(job: tuple[Graph, Store, Outboxes, Scratch], sender: int, filer: int
             for part in range(parts):
                 store.tally[part, CURSOR] = store.heads[part, progress[LAYER]]
             continue
-        run_parts(sender, shared, parts, states > WORTH_THREADS)
-        run_parts(filer, shared, parts, states > WORTH_THREADS)
+        run_parts(scatter, shared, parts, states > WORTH_THREADS)
+        run_parts(merge, shared, parts, states > WORTH_THREADS)
     return PAUSED

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.bits import ones, wrapping_sum
+from mota_core.engine.intrinsics import popcount, wrapping_product, wrapping_sum
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE, STATS, Int, Ints
 from mota_core.engine.moves import copy_state
@@ -28,14 +28,15 @@ class Store(NamedTuple):
 
 @inline
 def _mix(value: int) -> int:
-    value *= -0x61C8864680B583EB
+    value = wrapping_product(value, -0x61C8864680B583EB)
     return value ^ ((value >> 32) & _ROW_MASK)
 
 
 @inline
 def hash_state(state: Ints, words: Int) -> int:
-    value = wrapping_sum(state[STATS] * 0x2545F4914F6CDD1D, state[KEYS] * 0x5851F42D4C957F2D)
-    value = wrapping_sum(value, state[COINS] * 0x14057B7EF767814F)
+    value = wrapping_product(state[STATS], 0x2545F4914F6CDD1D)
+    value = wrapping_sum(value, wrapping_product(state[KEYS], 0x5851F42D4C957F2D))
+    value = wrapping_sum(value, wrapping_product(state[COINS], 0x14057B7EF767814F))
     for word in range(words):
         value = _mix(wrapping_sum(value, state[BITS + word]))
     return _mix(value)
@@ -51,7 +52,7 @@ def layer_of(state: Ints, words: Int) -> int:
     """Every move sets a bit or makes a purchase, so layers in rising order are a topological order."""
     layer = int(state[KEYS] >> PURCHASE_SHIFT)
     for word in range(words):
-        layer += ones(state[BITS + word])
+        layer += popcount(state[BITS + word])
     return layer
 
 

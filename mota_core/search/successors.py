@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mota_core.engine.bits import meets, pop_lowest, trailing_zeros, without_lowest
+from mota_core.engine.bits import mask_of, meets, pop_lowest, trailing_zeros, without_lowest
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     BITS,
@@ -29,7 +29,7 @@ def _survey(graph: Graph, state: Ints, moves: Ints) -> int:
     """Return an automatic move, or else -1 with the survivable moves in `moves`."""
     for word in range(graph.words):
         near = state[BITS + word] & graph.masks[NODES, word]
-        survivable = 0
+        survivable = np.int64(0)
         while near:
             bit = trailing_zeros(near)
             near = without_lowest(near)
@@ -39,7 +39,7 @@ def _survey(graph: Graph, state: Ints, moves: Ints) -> int:
                 if cost < state[HP]:
                     if is_automatic(graph, state, node, cost):
                         return node
-                    survivable |= 1 << bit
+                    survivable |= mask_of(bit)
         moves[word] = survivable
     return -1
 

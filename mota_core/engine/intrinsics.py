@@ -1,0 +1,110 @@
+"""Operations that Numba does not offer. Each is written twice: in plain Python, and as LLVM instructions.
+
+The Python versions run under NUMBA_DISABLE_JIT=1, so that kernels can be debugged and their coverage measured. They
+return `np.int64`, which, like a compiled integer, treats bit 63 as the sign.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from mota_core.engine.jit import compile_worker
+from mota_core.engine.layout import Int
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_WORD = 1 << 64
+
+# When compiled, this is a number. In plain Python, it is an object that stands in for what the number points to.
+Address = Any
+
+
+def _compiled_as(definition: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """Replace a Python function by a Numba intrinsic, unless the JIT is off."""
+    return lambda function: function if numba.config.DISABLE_JIT else cast(_Function, intrinsic(definition))
+
+
+def _as_int64(value: int) -> int:
+    """The lowest 64 bits, read as a signed number."""
+    return cast(int, np.int64((value + _WORD // 2) % _WORD - _WORD // 2))
+
+
+def _llvm_trailing_zeros(typing_context: Any, word: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], target.get_constant(types.boolean, 0))
+
+    return types.int64(types.int64), build
+
+
+@_compiled_as(_llvm_trailing_zeros)
+def trailing_zeros(word: Int) -> int:
+    """The index of the lowest set bit, or 64 if there is none."""
+    return _as_int64((int(word) & -int(word) or _WORD).bit_length() - 1)
+
+
+def _llvm_popcount(typing_context: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda target, builder, signature, arguments: builder.ctpop(*arguments)
+
+
+@_compiled_as(_llvm_popcount)
+def popcount(word: Int) -> int:
+    """The number of set bits."""
+    return _as_int64((int(word) % _WORD).bit_count())
+
+
+def _llvm_sum(typing_context: Any, one: Any, other: Any) -> Any:
+    return types.int64(types.int64, types.int64), lambda target, builder, signature, arguments: builder.add(*arguments)
+
+
+@_compiled_as(_llvm_sum)
+def wrapping_sum(one: Int, other: Int) -> int:
+    """A sum that may overflow. Numba's own `+` and `-` let the compiler assume that they never do."""
+    return _as_int64(int(one) + int(other))
+
+
+def _llvm_product(typing_context: Any, one: Any, other: Any) -> Any:
+    return types.int64(types.int64, types.int64), lambda target, builder, signature, arguments: builder.mul(*arguments)
+
+
+@_compiled_as(_llvm_product)
+def wrapping_product(one: Int, other: Int) -> int:
+    """A product that may overflow. With the JIT off, `*` would give a warning or a number of more than 64 bits."""
+    return _as_int64(int(one) * int(other))
+
+
+def _llvm_address_of(typing_context: Any, job: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), cgutils.intp_t)
+
+    return types.intp(job), build
+
+
+@_compiled_as(_llvm_address_of)
+def address_of(job: tuple[object, ...]) -> Address:
+    """A pointer to the job, which a worker reads as `pointer[0]`. It is valid until the calling kernel returns."""
+    return (job,)
+
+
+def _llvm_call_worker(typing_context: Any, worker: Any, job: Any, part: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        function = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, cgutils.intp_t])
+        pointer = builder.inttoptr(arguments[1], cgutils.voidptr_t)
+        builder.call(builder.inttoptr(arguments[0], function.as_pointer()), [pointer, arguments[2]])
+        return target.get_dummy_value()
+
+    return types.void(types.intp, types.intp, types.intp), build
+
+
+@_compiled_as(_llvm_call_worker)
+def call_worker(worker: Address, job: Address, part: int) -> None:
+    worker(job, part)
+
+
+def worker_for(function: Callable[[Any, int], None], job: tuple[object, ...]) -> Address:
+    """The address of `function(pointer to job, part)`, compiled for jobs of this one's type. Call it from Python."""
+    return function if numba.config.DISABLE_JIT else compile_worker(function, job)
