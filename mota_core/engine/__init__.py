@@ -1,1 +1,4 @@
-"""The rules of the game on arrays, as Numba kernels. None allocates, so no call pays for reference counting."""
+"""The rules of the game as Numba kernels that work on arrays.
+
+No kernel allocates memory, so all are compiled without Numba's reference counting, which would slow every call.
+"""

@@ -16,6 +16,7 @@ def mask_of(bit: Int) -> np.int64:
 
 @inline
 def without_lowest(members: int) -> int:
+    """The word with its lowest set bit cleared."""
     return int(members & wrapping_sum(members, -1))
 
 
@@ -26,6 +27,7 @@ def has(bits: Ints, bit: int) -> bool:
 
 @inline
 def covers(bits: Ints, mask: Ints, words: int) -> bool:
+    """Whether every member of `mask` is in `bits`."""
     missing = 0
     for word in range(words):
         missing |= mask[word] & ~bits[word]
@@ -34,6 +36,7 @@ def covers(bits: Ints, mask: Ints, words: int) -> bool:
 
 @inline
 def meets(bits: Ints, mask: Ints, words: int) -> bool:
+    """Whether any member of `mask` is in `bits`."""
     shared = 0
     for word in range(words):
         shared |= mask[word] & bits[word]

@@ -1,4 +1,4 @@
-"""The decorators that compile kernels."""
+"""The decorators that compile kernels. Under NUMBA_DISABLE_JIT=1 they return the Python function unchanged."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ prange: Callable[[int], range] = numba.prange
 
 @contextmanager
 def _configured(**settings: object) -> Iterator[None]:
-    """Numba's settings are global; restoring them leaves the caller's own kernels alone."""
+    """Change Numba's global settings for a while, and restore them so that a user's own kernels are not affected."""
     previous = {name: getattr(numba.config, name) for name in settings}
     vars(numba.config).update(settings)
     try:
@@ -30,7 +30,7 @@ def _configured(**settings: object) -> Iterator[None]:
 
 
 class _ScalarLoops(event.Listener):  # type: ignore[misc]
-    """Loops here run over a few words. Vectorised, they compile for longer and run slower."""
+    """Turns off loop vectorisation for our kernels. Their loops are so short that it only slows them down."""
 
     def __init__(self) -> None:
         self._previous: list[bool] = []
@@ -48,7 +48,7 @@ event.register("numba:compile", _ScalarLoops())
 
 
 def _stop_on_index_error(failure: "sys.UnraisableHookArgs") -> None:
-    """A worker cannot raise, so a failed bounds check in one would be printed and the search would carry on."""
+    """End the process if a worker fails a bounds check. A worker cannot raise, so the search would carry on."""
     sys.__unraisablehook__(failure)
     if failure.exc_type is IndexError:
         os.abort()
@@ -70,7 +70,7 @@ def helper(function: _Function) -> _Function:
 
 
 def kernel(function: _Function) -> _Function:
-    """A kernel that Python can call."""
+    """A kernel that Python can call. Its compiled code is cached on disk."""
     return _cached(function, _nrt=False)
 
 

@@ -1,8 +1,10 @@
 """How a floor and a state are laid out in arrays.
 
-A state is one row of 64-bit integers: HP, three words of packed amounts, a back pointer, and a bit set of what has
-been reached. Bit n stands for "node n can be walked up to". The bits after the nodes stand for a win, for rooms whose
+A state is one row of 64-bit integers: HP, three words of packed amounts, a spare column, and a bit set of what has been
+reached. Bit n means that the hero can walk up to node n. The bits after the nodes stand for a win, for rooms whose
 items have been taken, and for nodes that are cleared.
+
+A state's *signature* is all of it except HP and the spare column. A *key* is always a door key.
 """
 
 from typing import Any, NamedTuple
@@ -16,26 +18,28 @@ Records = NDArray[Any]
 
 # Columns of a state. The rules never read SPARE. An algorithm may keep one number there, under a name of its own.
 HP, STATS, KEYS, COINS, SPARE, BITS = range(6)
-AMOUNTS = 4
+AMOUNTS = 4  # the columns from HP to COINS
 
-# STATS holds ATK, DEF and MDEF; KEYS the four colours and then the count of purchases; COINS gold and EXP.
+# STATS packs ATK, DEF and MDEF. KEYS packs the keys of four colours and the number of purchases made. COINS packs gold
+# and EXP.
 STAT_BITS, KEY_BITS, COIN_BITS = 21, 12, 31
 STAT_MASK, KEY_MASK, COIN_MASK = (1 << STAT_BITS) - 1, (1 << KEY_BITS) - 1, (1 << COIN_BITS) - 1
 PURCHASE_SHIFT = 4 * KEY_BITS
-# The top bit of each field is spare. Set before a subtraction, it survives exactly where the field sufficed.
+# The top bit of each field is a guard, so that one subtraction checks a whole price. Set the guards and subtract the
+# price: a guard is still set exactly if its field held enough.
 KEY_GUARD = sum(1 << (KEY_BITS * (field + 1) - 1) for field in range(4))
 COIN_GUARD = sum(1 << (COIN_BITS * (field + 1) - 1) for field in range(2))
 
 IMPOSSIBLE = 1 << 62  # the cost of a move that cannot be made
 
 # Flags of a node.
-REPEATS = 1  # a shop's offer
-CONDITIONAL = 2  # has `needs` or `bars`
-AUTOMATIC = 4  # made as soon as it is free and its `hazards` are gone
+REPEATS = 1  # can be played again and again, like a shop's offer
+CONDITIONAL = 2  # has prerequisites, in NEEDS or BARS
+AUTOMATIC = 4  # played at once when it costs at most its `least_cost` and its HAZARDS are cleared
 SPARE_KEY = 8  # a door that is opened as soon as there are keys for every door of its colour
-WORTH_STOPPING = 16  # a gain in itself, or dearer later, so never put off
-SCALES = 32
-SCALES_STATS = 64
+WORTH_STOPPING = 16  # ends a chain of moves, because it is a gain in itself or could cost more later
+SCALES = 32  # multiplies HP by `numerator` / `denominator`
+SCALES_STATS = 64  # multiplies ATK and DEF as well
 
 NODE = np.dtype(
     [
@@ -44,10 +48,10 @@ NODE = np.dtype(
             "flags",
             "touched",  # the length of its row of `Graph.touches`
             "monster",  # index into `monsters`, or -1
-            "upgrades",  # how many later forms follow that index
+            "upgrades",  # how many upgraded forms of the monster follow it in `monsters`
             "key_price",
             "coin_price",
-            "price_rise",
+            "price_rise",  # the gold that each earlier purchase adds to the price
             "numerator",
             "denominator",
             "least_cost",  # at or below this cost the fight repays itself and cannot get cheaper
@@ -60,21 +64,22 @@ MONSTER = np.dtype(
     + [("vampire", np.float64)]
 )
 
-# Rows of `Graph.masks`.
+# Rows of `Graph.masks`: the bits of all nodes, of rooms with items, of shops, and of monsters that a win must clear.
 NODES, ROOMS, SHOPS, MUST_DIE = range(4)
-# Rows of `Graph.conditions[node]`.
+# Rows of `Graph.conditions[node]`: the bits that must be set for its move to be allowed, those that must not be, and
+# those that must be set before the move is harmless enough to be automatic.
 NEEDS, BARS, HAZARDS = range(3)
 # Columns of `Graph.bound_weights`.
 HP_WEIGHT, KEY_WEIGHT = range(2)
 
 
 class Graph(NamedTuple):
-    """Switches are 0 or 1, because Numba cannot load a bool through a pointer to a tuple."""
+    """A floor as the kernels see it. Its switches are 0 or 1, because Numba cannot load a bool through a pointer."""
 
-    words: int
+    words: int  # the length of a state's bit set
     won: int  # the bit that marks a win
     macros: int  # clear a gainless obstacle only on the way to a gain
-    clear_all: int
+    clear_all: int  # the game is won by clearing every monster in MUST_DIE
     purchase_hp: int  # the most HP that one purchase gives
     nodes: Records
     monsters: Records
@@ -82,16 +87,18 @@ class Graph(NamedTuple):
     conditions: Ints  # [node, NEEDS | BARS | HAZARDS, word]
     touches: Ints  # [node, index]: the few words in which its `opens`, NEEDS and BARS have bits
     gains: Ints  # [bit, amount]: given by a node's move, or by reaching a room
-    masks: Ints
-    bound_weights: Ints  # [bit, HP_WEIGHT | KEY_WEIGHT]: what the bit can still be worth while unset; last, a constant
+    masks: Ints  # [NODES | ROOMS | SHOPS | MUST_DIE, word]
+    # [bit, HP_WEIGHT | KEY_WEIGHT]: what an unset bit adds to the upper bound. The last row is the total for a state
+    # with no bit set.
+    bound_weights: Ints
 
 
 class Scratch(NamedTuple):
-    """One thread's working memory for listing successors."""
+    """One thread's working memory for listing the children of a state, each reached by a chain of moves."""
 
     path: Ints  # [depth, column]: the states along the present chain of moves
-    todo: Ints  # [depth, word]
+    todo: Ints  # [depth, word]: the nodes still to be tried from each of those states
     chain: Ints  # [depth]: the moves of that chain
-    trail: Ints  # the moves to one chosen child, and then -1
-    lowest: Ints  # [depth]: the least HP so far along it
-    children: Ints  # [successor, column]
+    trail: Ints  # the moves that lead to the child that the caller asked to trace, ended by -1
+    lowest: Ints  # [depth]: the least HP on the way to each state of the path
+    children: Ints  # [child, column]

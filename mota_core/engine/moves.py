@@ -1,4 +1,4 @@
-"""The rules of a move. Replay, search and the agents all go through here."""
+"""The rules of a move. Replay, search and the agents all use these functions."""
 
 from mota_core.engine.bits import covers, has, mask_of, trailing_zeros, without_lowest
 from mota_core.engine.damage import damage
@@ -57,7 +57,7 @@ def _touched_word(graph: Graph, node: int, index: int) -> int:
 
 @inline
 def is_spent(graph: Graph, state: Ints, node: int) -> bool:
-    """Whether the node's move would change nothing any more."""
+    """Whether the node's move would change nothing, because every bit that it sets is set already."""
     unset = graph.nodes[node]["flags"] & REPEATS
     for index in range(_touched_count(graph, node)):
         word = _touched_word(graph, node, index)
@@ -79,11 +79,13 @@ def is_allowed(graph: Graph, state: Ints, node: int) -> bool:
 
 @inline
 def is_standing(graph: Graph, state: Ints, node: int) -> bool:
+    """Whether the node is still in play: it is not spent, and its prerequisites hold. It may be out of reach."""
     return not is_spent(graph, state, node) and is_allowed(graph, state, node)
 
 
 @inline
 def present_form(graph: Graph, state: Ints, node: int) -> int:
+    """The index in `graph.monsters` of the node's monster, after the upgrades that have happened so far."""
     first = graph.nodes[node]["monster"]
     form = first + graph.nodes[node]["upgrades"]
     while form > first and not has(state[BITS:], graph.monsters[form]["after"]):
@@ -93,6 +95,7 @@ def present_form(graph: Graph, state: Ints, node: int) -> int:
 
 @inline
 def coin_price(graph: Graph, state: Ints, node: int) -> int:
+    """The node's packed price in gold and EXP, with the rise for the purchases made so far."""
     return int(graph.nodes[node]["coin_price"] + graph.nodes[node]["price_rise"] * (state[KEYS] >> PURCHASE_SHIFT))
 
 
@@ -113,7 +116,7 @@ def hp_cost(graph: Graph, state: Ints, node: int) -> int:
 
 @inline
 def legal_cost(graph: Graph, state: Ints, node: int) -> int:
-    """As `hp_cost`, for any node."""
+    """Like `hp_cost`, but IMPOSSIBLE also for a node that is out of reach or not standing."""
     if has(state[BITS:], node) and is_standing(graph, state, node):
         return hp_cost(graph, state, node)
     return IMPOSSIBLE
@@ -166,7 +169,7 @@ def play(graph: Graph, state: Ints, node: int, cost: Int) -> bool:
         state[BITS + (graph.won >> 6)] |= mask_of(graph.won)
         return False
 
-    found = False
+    found_items = False
     for index in range(_touched_count(graph, node)):
         word = _touched_word(graph, node, index)
         rooms = graph.opens[node, word] & ~state[BITS + word] & graph.masks[ROOMS, word]
@@ -174,8 +177,8 @@ def play(graph: Graph, state: Ints, node: int, cost: Int) -> bool:
         while rooms:
             receive(state, graph.gains[64 * word + trailing_zeros(rooms)])
             rooms = without_lowest(rooms)
-            found = True
-    return found
+            found_items = True
+    return found_items
 
 
 @inline
@@ -195,7 +198,7 @@ def _has_keys_to_spare(graph: Graph, state: Ints, door: int) -> bool:
 
 @inline
 def is_automatic(graph: Graph, state: Ints, node: int, cost: int) -> bool:
-    """Whether a survivable move is proven to lose nothing, so that no alternative needs a look."""
+    """Whether making this survivable move at once is proven to lose nothing, so that no other need be tried."""
     flags = graph.nodes[node]["flags"]
     if flags & SPARE_KEY:
         return _has_keys_to_spare(graph, state, node)
@@ -206,14 +209,14 @@ def is_automatic(graph: Graph, state: Ints, node: int, cost: int) -> bool:
 
 @inline
 def next_automatic(graph: Graph, state: Ints) -> int:
-    """The first automatic move, or -1."""
+    """The first node whose move is automatic, or -1 if there is none."""
     if has_won(graph, state):
         return -1
     for word in range(graph.words):
-        near = state[BITS + word] & graph.masks[NODES, word]
-        while near:
-            node: int = 64 * word + trailing_zeros(near)
-            near = without_lowest(near)
+        in_reach = state[BITS + word] & graph.masks[NODES, word]
+        while in_reach:
+            node: int = 64 * word + trailing_zeros(in_reach)
+            in_reach = without_lowest(in_reach)
             if graph.nodes[node]["flags"] & (AUTOMATIC | SPARE_KEY) and is_standing(graph, state, node):
                 cost = hp_cost(graph, state, node)
                 if cost < state[HP] and is_automatic(graph, state, node, cost):
@@ -223,7 +226,7 @@ def next_automatic(graph: Graph, state: Ints) -> int:
 
 @inline
 def settle(graph: Graph, state: Ints) -> None:
-    """Make every automatic move."""
+    """Make automatic moves in place until none is left."""
     while True:
         node = next_automatic(graph, state)
         if node < 0:
@@ -233,6 +236,6 @@ def settle(graph: Graph, state: Ints) -> None:
 
 @kernel
 def list_costs(graph: Graph, state: Ints, costs: Ints) -> None:
-    """What each node would cost if it were in reach."""
+    """Fill `costs` with what each node would cost if it were in reach."""
     for node in range(len(costs)):
         costs[node] = hp_cost(graph, state, node)

@@ -7,7 +7,7 @@ from mota_core.engine.layout import Int, Ints
 
 @inline
 def _next_bits(generator: Ints) -> int:
-    """31 bits of SplitMix64, whose state is `generator[0]`."""
+    """The next 31 random bits from SplitMix64, whose state is `generator[0]`."""
     generator[0] = wrapping_sum(generator[0], -0x61C8864680B583EB)
     mixed = generator[0]
     mixed = wrapping_product(mixed ^ ((mixed >> 30) & 0x3FFFFFFFF), -0x40A7B892E31B1A47)
@@ -17,10 +17,11 @@ def _next_bits(generator: Ints) -> int:
 
 @inline
 def below(generator: Ints, count: Int) -> int:
+    """A random integer from 0 to `count` - 1."""
     return int((_next_bits(generator) * count) >> 31)
 
 
 @inline
 def uniform(generator: Ints) -> float:
-    """Above 0, and at most 1."""
+    """A random number above 0 and at most 1."""
     return (_next_bits(generator) + 1) / 2**31

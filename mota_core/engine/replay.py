@@ -5,14 +5,15 @@ from mota_core.engine.jit import kernel
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, NODES, Graph, Ints
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_standing, legal_cost, play, settle
 
+# These stand in place of a node: the turn was illegal, or it made no move.
 ILLEGAL, NO_MOVE = -1, -2
-# Columns of an option.
+# Columns of an option, which is one legal move: the index of its state, its node, and its cost in HP.
 STATE, NODE, COST = range(3)
 
 
 @kernel
 def open_passages(graph: Graph, state: Ints) -> None:
-    """In the full graph, passages are the only automatic moves."""
+    """Open every passage in reach. In the full graph, these are the only automatic moves."""
     settle(graph, state)
 
 
@@ -29,11 +30,14 @@ def step(graph: Graph, state: Ints, node: int) -> int:
 
 
 @kernel
-def replay(graph: Graph, start: Ints, ends: Ints, meant: Ints, pool: Ints, moves: Ints, states: Ints) -> None:
-    """Replay episodes laid end to end. Each has a row for its start and then one for each turn.
+def replay(graph: Graph, start: Ints, ends: Ints, spans: Ints, candidates: Ints, moves: Ints, states: Ints) -> None:
+    """Replay many episodes, and fill `moves` and `states`.
 
-    A turn plays the first legal node in its range `meant` of `pool`. `moves[:, NODE]` must be ILLEGAL on entry, and
-    stays so from an episode's first illegal turn on.
+    The episodes follow each other in these arrays, and `ends` says where each stops. An episode has one row for its
+    start and then one for each turn. A logged action may match several nodes, so `spans[row]` gives a range of
+    `candidates`, and the turn plays the first of them that is legal.
+
+    The caller fills `moves[:, NODE]` with ILLEGAL. It keeps that value from an episode's first illegal turn on.
     """
     first = 0
     for end in ends:
@@ -42,7 +46,7 @@ def replay(graph: Graph, start: Ints, ends: Ints, meant: Ints, pool: Ints, moves
         for row in range(first + 1, end):
             state = states[row]
             copy_state(states[row - 1], state, graph.words)
-            for node in pool[meant[row, 0] : meant[row, 1]]:
+            for node in candidates[spans[row, 0] : spans[row, 1]]:
                 if node == NO_MOVE:
                     cost = 0 if state[HP] > 0 and not has_won(graph, state) else IMPOSSIBLE
                 else:
@@ -57,17 +61,17 @@ def replay(graph: Graph, start: Ints, ends: Ints, meant: Ints, pool: Ints, moves
 
 @kernel
 def list_options(graph: Graph, states: Ints, options: Ints) -> int:
-    """Count every legal move of every state, and write as many as fit."""
+    """Write the legal moves of all states into `options`, as many as fit. Returns how many there are in all."""
     count = 0
     for index in range(len(states)):
         state = states[index]
         if state[HP] <= 0 or has_won(graph, state):
             continue
         for word in range(graph.words):
-            near = state[BITS + word] & graph.masks[NODES, word]
-            while near:
-                node = 64 * word + trailing_zeros(near)
-                near = without_lowest(near)
+            in_reach = state[BITS + word] & graph.masks[NODES, word]
+            while in_reach:
+                node = 64 * word + trailing_zeros(in_reach)
+                in_reach = without_lowest(in_reach)
                 cost = hp_cost(graph, state, node) if is_standing(graph, state, node) else IMPOSSIBLE
                 if cost != IMPOSSIBLE:
                     if count < len(options):
@@ -78,6 +82,7 @@ def list_options(graph: Graph, states: Ints, options: Ints) -> int:
 
 @kernel
 def play_options(graph: Graph, states: Ints, options: Ints, results: Ints) -> None:
+    """Fill `results` with the state that each option leads to."""
     for index in range(len(options)):
         copy_state(states[options[index, STATE]], results[index], graph.words)
         step(graph, results[index], options[index, NODE])
@@ -87,7 +92,7 @@ def play_options(graph: Graph, states: Ints, options: Ints, results: Ints) -> No
 def complete_route(graph: Graph, state: Ints, moves: Ints, pickups: Ints, route: Ints) -> int:
     """Play `moves` in place, taking the nodes in `pickups` whenever they are in reach.
 
-    Returns the length of `route`, which lists both, or -1 if a move is illegal.
+    Writes the moves and the pickups into `route` in the order of play. Returns its length, or -1 if a move is illegal.
     """
     length = 0
     for move in moves:

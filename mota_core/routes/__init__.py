@@ -1,1 +1,1 @@
-"""Finds good routes, without proof, where exact search is too large."""
+"""Finds good routes where the exact search is too large. Nothing here proves that a route is the best."""

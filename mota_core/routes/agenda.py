@@ -14,29 +14,33 @@ from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, SPARE, Graph, In
 from mota_core.engine.moves import has_won, hp_cost, is_allowed, is_spent, is_standing, legal_cost, play
 
 QUEUES = 2
-# An entry of the order is a node and these flags, for what to do just before it.
+# An entry of the order is a node, plus flags for what to do just before its move. SELL_KEYS sells every key that a shop
+# will take. CASH_IN takes every potion in reach and buys all the HP that the hero can pay for.
 SELL_KEYS, CASH_IN = 1 << 20, 1 << 21
 NODE_MASK = SELL_KEYS - 1
-# A walk is a state, a bit set of the nodes taken, and last of all these columns.
+# A walk records how far the play of an agenda has got. It is a state, then a bit set of the nodes taken, and then these
+# columns, counted from the end: the position in each queue (from HEADS on), and the number of moves made (LOGGED).
 HEADS, LOGGED = -3, -1
 DEBT = SPARE  # in a walk: the HP that has been borrowed so far
 EXTRA_COLUMNS = QUEUES + 1
 _FREE, _ANY_AMOUNT = np.int64(0), np.int64(0)
-_LOANS_PER_FIGHT = 64  # a vampire takes its share of each
+_LOANS_PER_FIGHT = 64  # a vampire drains a share of each loan, so one fight can need several
 
 
 class AnnealProblem(NamedTuple):
-    start: Ints
+    """What all chains share: the start, and the nodes that play a special part."""
+
+    start: Ints  # the walk before any move
     potions: Ints  # a bit set of nodes
-    hp_offers: Ints  # the best rate first
-    key_offers: Ints
-    key_sales: Ints
-    queueable: Ints  # [queue, index]: a count, and then the nodes that it may hold
-    milestones: Ints  # nodes before which cashing in may pay
+    hp_offers: Ints  # the offers that sell HP, cheapest per HP first
+    key_offers: Ints  # the offers that sell keys to the hero
+    key_sales: Ints  # the offers that buy keys from the hero
+    queueable: Ints  # [queue, index]: a count, and then the nodes that the queue may hold
+    milestones: Ints  # the nodes before which CASH_IN may pay, such as a multiplier or the boss
 
 
 class Agenda(NamedTuple):
-    order: Ints
+    order: Ints  # the targets, as entries with flags
     queues: Ints  # [queue, index]: a length, and then nodes
 
 
@@ -56,7 +60,7 @@ def _take(graph: Graph, walker: Walker, node: int, cost: Int) -> None:
 
 @helper
 def take_if_possible(graph: Graph, walker: Walker, node: int) -> bool:
-    """For a node that costs no HP."""
+    """Make the node's move if it is legal and costs no HP. Returns whether it was made."""
     if legal_cost(graph, walker.walk, node) != 0:
         return False
     _take(graph, walker, node, _FREE)
@@ -65,17 +69,16 @@ def take_if_possible(graph: Graph, walker: Walker, node: int) -> bool:
 
 @inline
 def _best_potion(graph: Graph, problem: AnnealProblem, walk: Ints, wanted: Int) -> int:
-    """The smallest in reach that gives enough, else the largest, else -1."""
+    """The smallest potion in reach that gives `wanted` HP. Failing that, the largest in reach, or -1 if none is."""
     best, best_hp = -1, 0
     for word in range(len(problem.potions)):
-        near = problem.potions[word] & walk[BITS + word] & ~walk[BITS + graph.words + word]
-        while near:
-            node: int = 64 * word + trailing_zeros(near)
-            near = without_lowest(near)
+        in_reach = problem.potions[word] & walk[BITS + word] & ~walk[BITS + graph.words + word]
+        while in_reach:
+            node: int = 64 * word + trailing_zeros(in_reach)
+            in_reach = without_lowest(in_reach)
             hp = graph.gains[node, HP]
-            if (hp > best_hp if best_hp < max(1, wanted) else wanted <= hp < best_hp) and is_standing(
-                graph, walk, node
-            ):
+            is_better = hp > best_hp if best_hp < max(1, wanted) else wanted <= hp < best_hp
+            if is_better and is_standing(graph, walk, node):
                 best, best_hp = node, hp
                 if wanted == _ANY_AMOUNT:
                     return best
@@ -84,7 +87,7 @@ def _best_potion(graph: Graph, problem: AnnealProblem, walk: Ints, wanted: Int) 
 
 @helper
 def heal(graph: Graph, problem: AnnealProblem, walker: Walker, wanted: Int) -> bool:
-    """Take one potion, or else buy HP once."""
+    """Take one potion, or else buy HP once. Returns whether either was possible."""
     potion = _best_potion(graph, problem, walker.walk, wanted)
     if potion >= 0 and take_if_possible(graph, walker, potion):
         return True
@@ -96,6 +99,7 @@ def heal(graph: Graph, problem: AnnealProblem, walker: Walker, wanted: Int) -> b
 
 @helper
 def cash_in(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) -> None:
+    """Do what the entry's flags ask for."""
     node = entry & NODE_MASK
     for sale in problem.key_sales:
         if entry & SELL_KEYS and not graph.nodes[node]["key_price"]:
@@ -109,7 +113,8 @@ def cash_in(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) ->
 
 
 @inline
-def shop(graph: Graph, agenda: Agenda, walker: Walker) -> None:
+def make_purchases(graph: Graph, agenda: Agenda, walker: Walker) -> None:
+    """Buy from the front of each queue for as long as the hero can."""
     walk = walker.walk
     for queue in range(QUEUES):
         while walk[HEADS + queue] < agenda.queues[queue, 0]:
@@ -123,7 +128,7 @@ def shop(graph: Graph, agenda: Agenda, walker: Walker) -> None:
 
 @inline
 def attempt(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) -> bool:
-    """Whether the entry is now dealt with."""
+    """Try an entry of the order. Returns True if it was played or is no longer needed, and False if it must wait."""
     walk, node = walker.walk, entry & NODE_MASK
     if not has(walk[BITS:], node):
         return False
@@ -139,7 +144,7 @@ def attempt(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) ->
                 break
     if cost == IMPOSSIBLE:
         return False
-    if entry > node:
+    if entry > node:  # it has flags
         cash_in(graph, problem, walker, entry)
         cost = hp_cost(graph, walk, node)
     loans = 0

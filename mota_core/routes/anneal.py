@@ -1,4 +1,4 @@
-"""Improves a route by annealing. The route it starts from need not be legal, or even win."""
+"""Improves a route by simulated annealing. The route that it starts from need not be legal, and need not win."""
 
 import math
 from collections.abc import Sequence
@@ -18,11 +18,12 @@ from mota_core.routes.anneal_kernels import BEST, BEST_HP, CURRENT, DEBT_PRICE, 
 
 CHAINS = 4  # fixed, so that the result is the same for any number of threads
 _ROUNDS = 100
-_ROUNDS_BETWEEN_CULLS = 10
-_PADDING = 16  # keeps two threads off each other's cache lines
+_ROUNDS_BETWEEN_REPLACEMENTS = 10
+_PADDING = 16  # unused entries, so that two threads never share a cache line
 
 
 def _queue_of(node: Node) -> int | None:
+    """The queue in which the node is bought: 0 for gold, 1 for EXP, or None if it costs neither."""
     return 0 if node.price.gold or node.price_rise else 1 if node.price.exp else None
 
 
@@ -33,7 +34,7 @@ def _is_potion(node: Node) -> bool:
 
 class Annealer:
     def __init__(self, board: Board, state: Ints, seeds: Sequence[Sequence[int]]) -> None:
-        """`seeds` are routes as nodes of the floor. The chains start from them in turn."""
+        """`seeds` are routes, as nodes of the floor. Each chain starts from the next seed, cycling through them."""
         self._board, self._state = board, state
         encoding = board.encoding(ANNEALING)
         self._graph, self._blueprint = encoding.graph, encoding.blueprint
@@ -41,21 +42,29 @@ class Annealer:
         self._targets = [bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None]
         self._problem = self._make_problem()
         size, width, purchases = len(self._targets), len(self._problem.start), most_purchases(board.floor) + len(nodes)
-        shapes = [
-            (3, size),
-            (3, agenda.QUEUES, purchases + 2),
-            (2, size // anneal_kernels.MARK_EVERY + 2, width),
-            (4, width),
-        ]
-        shapes += [(size + _PADDING,), (size,), (purchases + _PADDING,), (_PADDING,), (_PADDING,)]
-        self._chains = Chain._make([*(np.zeros((CHAINS, *s), np.int64) for s in shapes), np.ones((CHAINS, _PADDING))])
+
+        def zeros(*shape: int) -> Ints:
+            return np.zeros((CHAINS, *shape), np.int64)
+
+        self._chains = Chain(
+            orders=zeros(3, size),
+            queues=zeros(3, agenda.QUEUES, purchases + 2),
+            checkpoints=zeros(2, size // anneal_kernels.CHECKPOINT_EVERY + 2, width),
+            ends=zeros(4, width),
+            waiting=zeros(size + _PADDING),
+            played=zeros(size),
+            log=zeros(purchases + _PADDING),
+            generator=zeros(_PADDING),
+            counts=zeros(_PADDING),
+            params=np.ones((CHAINS, _PADDING)),
+        )
         self._chains.generator[:, 0] = np.arange(CHAINS) << 40
         self._chains.params[:, DEBT_PRICE] = 10
         for index in range(CHAINS):
             self._seed(self._chain(index), seeds[index % len(seeds)])
 
     def _chain(self, index: int) -> Chain:
-        return Chain._make(array[index] for array in self._chains)
+        return Chain(**{name: array[index] for name, array in self._chains._asdict().items()})
 
     def _make_problem(self) -> agenda.AnnealProblem:
         blueprint, nodes = self._blueprint, self._blueprint.nodes
@@ -72,16 +81,18 @@ class Annealer:
             for bit, index, n in blueprint.numbered()
             if n.scale or n.wins or index in blueprint.hazards.harmful_events
         )
-        lists = (
-            sorted(sells_hp, key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp),
-            [bit for bit in offers if any(nodes[bit].gain.key_counts)],
-            [bit for bit in offers if any(nodes[bit].price.key_counts) and nodes[bit].gain.gold],
-            sorted(set(turning_points) & set(self._targets)),
+        sells_hp.sort(key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp)
+        sells_keys = [bit for bit in offers if any(nodes[bit].gain.key_counts)]
+        buys_keys = [bit for bit in offers if any(nodes[bit].price.key_counts) and nodes[bit].gain.gold]
+        return agenda.AnnealProblem(
+            start=np.concatenate([start, np.zeros(node_words + agenda.EXTRA_COLUMNS, np.int64)]),
+            potions=pack_bits([bit_set(bit for bit, node in enumerate(nodes) if _is_potion(node))], node_words)[0],
+            hp_offers=np.array(sells_hp, np.int64),
+            key_offers=np.array(sells_keys, np.int64),
+            key_sales=np.array(buys_keys, np.int64),
+            queueable=queueable,
+            milestones=np.array(sorted(set(turning_points) & set(self._targets)), np.int64),
         )
-        hp_offers, key_offers, key_sales, milestones = (np.array(bits, np.int64) for bits in lists)
-        potions = pack_bits([bit_set(bit for bit, node in enumerate(nodes) if _is_potion(node))], node_words)[0]
-        walk = np.concatenate([start, np.zeros(node_words + agenda.EXTRA_COLUMNS, np.int64)])
-        return agenda.AnnealProblem(walk, potions, hp_offers, key_offers, key_sales, queueable, milestones)
 
     def _seed(self, chain: Chain, route: Sequence[int]) -> None:
         nodes, bit_of = self._blueprint.nodes, {index: bit for bit, index, _ in self._blueprint.numbered()}
@@ -93,14 +104,14 @@ class Annealer:
         for queue in range(agenda.QUEUES):
             bought = [bit for bit in taken if _queue_of(nodes[bit]) == queue]
             chain.queues[TRIAL, queue, : len(bought) + 1] = len(bought), *bought
-        self._adopt_trial(chain)
+        self._play_and_accept(chain)
 
-    def _adopt_trial(self, chain: Chain) -> None:
-        verdict, count = anneal_kernels.follow(self._graph, self._problem, chain, 0, 0, math.inf)
-        anneal_kernels.adopt(self._graph, chain, 0, count, verdict)
+    def _play_and_accept(self, chain: Chain) -> None:
+        verdict, count = anneal_kernels.play_trial(self._graph, self._problem, chain, 0, 0, math.inf)
+        anneal_kernels.accept_trial(self._graph, chain, 0, count, verdict)
 
     def run(self, steps: int, hot: float, cold: float, any_win_will_do: bool = False) -> Route:
-        """Cool from `hot` to `cold`, in HP, over `steps` in all. Returns the best win so far."""
+        """Take about `steps` steps, while the temperature falls from `hot` to `cold` HP. Returns the best win yet."""
         chains = self._chains
         job = self._graph, self._problem, chains
         chains.counts[:, STEPS] = steps // (CHAINS * _ROUNDS) + 1
@@ -109,23 +120,24 @@ class Annealer:
                 break
             chains.params[:, TEMPERATURE] = hot * (cold / hot) ** (number / _ROUNDS)
             anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job))
-            if number % _ROUNDS_BETWEEN_CULLS == _ROUNDS_BETWEEN_CULLS - 1:
+            if number % _ROUNDS_BETWEEN_REPLACEMENTS == _ROUNDS_BETWEEN_REPLACEMENTS - 1:
                 self._replace_the_worst()
         return self._best_route()
 
     def _replace_the_worst(self) -> None:
-        merits = [anneal_kernels.merit(self._graph, self._chain(index), CURRENT) for index in range(CHAINS)]
-        worst, best = self._chain(int(np.argmin(merits))), self._chain(int(np.argmax(merits)))
+        """Restart the worst chain from the current agenda of the best one."""
+        objectives = [anneal_kernels.objective(self._graph, self._chain(index), CURRENT) for index in range(CHAINS)]
+        worst, best = self._chain(int(np.argmin(objectives))), self._chain(int(np.argmax(objectives)))
         worst.orders[TRIAL], worst.queues[TRIAL] = best.orders[CURRENT], best.queues[CURRENT]
         worst.params[:] = best.params
-        self._adopt_trial(worst)
+        self._play_and_accept(worst)
 
     def _best_route(self) -> Route:
         chain = self._chain(int(self._chains.counts[:, BEST_HP].argmax()))
         if not chain.counts[BEST_HP]:
             return NO_ROUTE
         chain.orders[TRIAL], chain.queues[TRIAL] = chain.orders[BEST], chain.queues[BEST]
-        self._adopt_trial(chain)
+        self._play_and_accept(chain)
         end = chain.ends[CURRENT]
         if end[agenda.DEBT] or not is_set(end, self._graph.won):
             return NO_ROUTE

@@ -1,7 +1,8 @@
-"""Simulated annealing of an agenda.
+"""Simulated annealing of an agenda (see agenda.py).
 
-The walk is saved every few targets, so a changed agenda is played only from just before the change, and only until it
-has clearly failed or is back on the old walk.
+Each step changes a copy of the current agenda a little, plays this trial, and accepts or rejects it. The walk is saved
+at a checkpoint every few targets. A trial is therefore played only from the last checkpoint before the change, and only
+until it has clearly failed or is in the same position as the current agenda.
 """
 
 import math
@@ -16,30 +17,35 @@ from mota_core.engine.layout import HP, STAT_MASK, STATS, Graph, Int, Ints
 from mota_core.engine.moves import has_won
 from mota_core.engine.randomness import below, uniform
 from mota_core.engine.threads import run_parts
-from mota_core.routes.agenda import DEBT, HEADS, LOGGED, QUEUES, Agenda, AnnealProblem, Walker, attempt, shop
-from mota_core.routes.mutate import flip, pull, requeue, shift, some_length
+from mota_core.routes.agenda import DEBT, HEADS, LOGGED, QUEUES, Agenda, AnnealProblem, Walker, attempt, make_purchases
+from mota_core.routes.mutate import change_cash_in, change_purchase, pull_earlier, random_length, shift_block
 
-MARK_EVERY = 16
-# The first axis of a chain's agendas, marks and ends.
+CHECKPOINT_EVERY = 16  # targets
+# A chain holds three agendas: the accepted one, a changed copy that is being tried, and the best win without debt.
 CURRENT, TRIAL, BEST = map(np.int64, range(3))
-# Entries of `Chain.counts`, and of `Chain.params`.
+# Entries of `Chain.counts`: how many entries of the current order were played, the steps to take in one round, and the
+# final HP of the BEST agenda.
 USED, STEPS, BEST_HP = range(3)
+# Entries of `Chain.params`. DEBT_PRICE is the penalty for each borrowed HP.
 TEMPERATURE, DEBT_PRICE = range(2)
+# Verdicts on a trial: it ran to its end, it was given up as clearly worse, or it met the current agenda's walk again.
 _PLAYED_OUT, _FAILED, _REJOINED = range(3)
-_MOST_WAITING = 48
-_DEBT_PRICES = 1.0, 200.0
+_MOST_WAITING = 48  # a trial with more waiting targets is given up
+_DEBT_PRICES = 1.0, 200.0  # the lowest and the highest
 _PRICE_DRIFT = 1.00005
 
 
 class Chain(NamedTuple):
-    orders: Ints
-    queues: Ints
-    marks: Ints  # [CURRENT | TRIAL, mark, column]
-    ends: Ints  # [CURRENT | TRIAL, column]: the last walk
-    waiting: Ints
+    """The memory of one independent run of annealing. In a job, each array has a further first axis, for the chains."""
+
+    orders: Ints  # [CURRENT | TRIAL | BEST, index]
+    queues: Ints  # [CURRENT | TRIAL | BEST, queue, index]
+    checkpoints: Ints  # [CURRENT | TRIAL, checkpoint, column]: saved walks
+    ends: Ints  # [CURRENT | TRIAL, column]: the walk after the last move
+    waiting: Ints  # the targets that could not be taken yet
     played: Ints  # the trial's order as it was really taken
-    log: Ints
-    generator: Ints
+    log: Ints  # the moves of the trial
+    generator: Ints  # the state of its random numbers
     counts: Ints
     params: NDArray[np.float64]
 
@@ -63,10 +69,10 @@ def _copy_agenda(chain: Chain, source: Int, target: Int) -> None:
 
 
 @inline
-def _compare(chain: Chain, walk: Ints, old: Ints, comparable: bool, slack: float) -> int:
-    """Judge a trial by the current agenda's walk at the same mark."""
-    dearer = (walk[DEBT] - old[DEBT]) * chain.params[DEBT_PRICE]
-    if dearer > 8 * (slack + chain.params[TEMPERATURE]) + chain.ends[CURRENT, HP] / 50:
+def _compare(chain: Chain, walk: Ints, old: Ints, comparable: bool, tolerance: float) -> int:
+    """Compare the trial's walk with `old`, the current agenda's at the same checkpoint. _PLAYED_OUT means play on."""
+    extra_debt_cost = (walk[DEBT] - old[DEBT]) * chain.params[DEBT_PRICE]
+    if extra_debt_cost > 8 * (tolerance + chain.params[TEMPERATURE]) + chain.ends[CURRENT, HP] / 50:
         return _FAILED
     if not comparable:
         return _PLAYED_OUT
@@ -75,28 +81,32 @@ def _compare(chain: Chain, walk: Ints, old: Ints, comparable: bool, slack: float
             return _PLAYED_OUT
     if walk[HP] == old[HP] and walk[DEBT] == old[DEBT]:
         return _REJOINED
-    return _FAILED if old[HP] - walk[HP] + dearer > slack else _PLAYED_OUT
+    return _FAILED if old[HP] - walk[HP] + extra_debt_cost > tolerance else _PLAYED_OUT
 
 
 @kernel
-def follow(graph: Graph, problem: AnnealProblem, chain: Chain, first: Int, last: Int, slack: float) -> tuple[int, int]:
-    """Play the trial from the mark at `first`; it differs from the current agenda up to `last`.
+def play_trial(
+    graph: Graph, problem: AnnealProblem, chain: Chain, first: Int, last: Int, tolerance: float
+) -> tuple[int, int]:
+    """Play the trial from the checkpoint at entry `first`. After entry `last` it equals the current agenda.
 
-    Returns a verdict, and how many entries were dealt with.
+    `tolerance` is how much worse the trial may be and still be accepted. Returns a verdict, and how many entries were
+    dealt with.
     """
-    agenda, walker = Agenda(chain.orders[TRIAL], chain.queues[TRIAL]), Walker(chain.ends[TRIAL], chain.log)
+    agenda = Agenda(order=chain.orders[TRIAL], queues=chain.queues[TRIAL])
+    walker = Walker(walk=chain.ends[TRIAL], log=chain.log)
     walk, order, waiting = walker.walk, agenda.order, chain.waiting
-    _copy(chain.marks[CURRENT, first // MARK_EVERY] if first else problem.start, walk)
-    is_picky = slack < math.inf and has_won(graph, chain.ends[CURRENT])
+    _copy(chain.checkpoints[CURRENT, first // CHECKPOINT_EVERY] if first else problem.start, walk)
+    may_stop_early = tolerance < math.inf and has_won(graph, chain.ends[CURRENT])
     read = count = int(first)
     waiting_count = retry = 0
     while not has_won(graph, walk):
         if retry == 0:
-            shop(graph, agenda, walker)
+            make_purchases(graph, agenda, walker)
         if retry == waiting_count:
             if read == len(order):
                 break
-            if is_picky and waiting_count > _MOST_WAITING:
+            if may_stop_early and waiting_count > _MOST_WAITING:
                 return _FAILED, count
             waiting[waiting_count] = order[read]
             waiting_count += 1
@@ -109,11 +119,11 @@ def follow(graph: Graph, problem: AnnealProblem, chain: Chain, first: Int, last:
         for index in range(retry, waiting_count):
             waiting[index] = waiting[index + 1]
         count, retry = count + 1, 0
-        if count % MARK_EVERY == 0:
-            _copy(walk, chain.marks[TRIAL, count // MARK_EVERY])
-            if is_picky and count < chain.counts[USED]:
-                old = chain.marks[CURRENT, count // MARK_EVERY]
-                verdict = _compare(chain, walk, old, bool(read == count > last), slack)
+        if count % CHECKPOINT_EVERY == 0:
+            _copy(walk, chain.checkpoints[TRIAL, count // CHECKPOINT_EVERY])
+            if may_stop_early and count < chain.counts[USED]:
+                old = chain.checkpoints[CURRENT, count // CHECKPOINT_EVERY]
+                verdict = _compare(chain, walk, old, bool(read == count > last), tolerance)
                 if verdict != _PLAYED_OUT:
                     return verdict, count
     _copy(waiting[:waiting_count], chain.played[count:])
@@ -122,12 +132,12 @@ def follow(graph: Graph, problem: AnnealProblem, chain: Chain, first: Int, last:
 
 
 @kernel
-def adopt(graph: Graph, chain: Chain, first: Int, count: Int, verdict: Int) -> None:
+def accept_trial(graph: Graph, chain: Chain, first: Int, count: Int, verdict: Int) -> None:
     """Make the trial the current agenda, in the order in which it was really played."""
     copy_range(chain.played, chain.orders[TRIAL], first, count if verdict == _REJOINED else len(chain.played))
     _copy_agenda(chain, TRIAL, CURRENT)
-    for mark in range(first // MARK_EVERY + 1, count // MARK_EVERY + 1):
-        _copy(chain.marks[TRIAL, mark], chain.marks[CURRENT, mark])
+    for checkpoint in range(first // CHECKPOINT_EVERY + 1, count // CHECKPOINT_EVERY + 1):
+        _copy(chain.checkpoints[TRIAL, checkpoint], chain.checkpoints[CURRENT, checkpoint])
     if verdict != _REJOINED:
         end = chain.ends[CURRENT]
         _copy(chain.ends[TRIAL], end)
@@ -138,8 +148,11 @@ def adopt(graph: Graph, chain: Chain, first: Int, count: Int, verdict: Int) -> N
 
 
 @kernel
-def merit(graph: Graph, chain: Chain, which: Int) -> float:
-    """Short of a win, what counts is getting further and stronger."""
+def objective(graph: Graph, chain: Chain, which: Int) -> float:
+    """The number that annealing maximises: the final HP of a win, minus the penalty for its debt.
+
+    An agenda that does not win scores far lower, and does better the more moves it makes and the more ATK it ends with.
+    """
     end = chain.ends[which]
     if has_won(graph, end):
         return float(end[HP] - chain.params[DEBT_PRICE] * end[DEBT])
@@ -148,60 +161,74 @@ def merit(graph: Graph, chain: Chain, which: Int) -> float:
 
 
 @inline
-def _last_mark_before(chain: Chain, queue: int, purchases: int) -> int:
-    for mark in range((chain.counts[USED] - 1) // MARK_EVERY, 0, -1):
-        if chain.marks[CURRENT, mark, HEADS + queue] < purchases:
-            return mark
+def _last_checkpoint_before(chain: Chain, queue: int, purchases: int) -> int:
+    """The last checkpoint at which fewer than `purchases` entries of the queue had been bought."""
+    for checkpoint in range((chain.counts[USED] - 1) // CHECKPOINT_EVERY, 0, -1):
+        if chain.checkpoints[CURRENT, checkpoint, HEADS + queue] < purchases:
+            return checkpoint
     return 0
 
 
 @inline
 def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, int]:
-    """Returns the first and the last entry of the order whose play may have changed."""
+    """Change the trial at random. Returns the first and the last entry of the order whose play may have changed."""
     generator, order, used = chain.generator, chain.orders[TRIAL], max(1, chain.counts[USED])
     roll, place = uniform(generator), below(generator, used)
     if roll < 0.01 and len(problem.milestones):
-        place = flip(generator, problem, order)
+        place = change_cash_in(generator, problem, order)
         return place, place
     if roll < 0.2 and problem.queueable[0, 0] + problem.queueable[1, 0]:
-        queue, same = requeue(generator, problem, chain.queues[TRIAL], chain.ends[CURRENT, HEADS:])
-        return _last_mark_before(chain, queue, same) * MARK_EVERY, len(order)
+        queue, same = change_purchase(generator, problem, chain.queues[TRIAL], chain.ends[CURRENT, HEADS:])
+        return _last_checkpoint_before(chain, queue, same) * CHECKPOINT_EVERY, len(order)
     if roll < 0.55:
-        return shift(generator, order, used, place)
-    source = min(len(order) - 1, place + some_length(generator, len(order)))
+        return shift_block(generator, order, used, place)
+    source = min(len(order) - 1, place + random_length(generator, len(order)))
     if roll > 0.92 and used < len(order):
         source = used + below(generator, len(order) - used)
-    mark = place // MARK_EVERY
-    last = pull(graph, order, source, place, chain.marks[CURRENT, mark] if mark else problem.start, mark * MARK_EVERY)
-    if uniform(generator) < 0.3:  # one thing in, and another out
-        also_first, also_last = shift(generator, order, used, min(used - 1, place + some_length(generator, used)))
+    checkpoint = place // CHECKPOINT_EVERY
+    walk = chain.checkpoints[CURRENT, checkpoint] if checkpoint else problem.start
+    last = pull_earlier(graph, order, source, place, walk, checkpoint * CHECKPOINT_EVERY)
+    if uniform(generator) < 0.3:  # also move another target, which the one just pulled in may replace
+        also_first, also_last = shift_block(
+            generator, order, used, min(used - 1, place + random_length(generator, used))
+        )
         return min(place, also_first), max(last, also_last)
     return place, last
 
 
 @inline
-def _drift_price(chain: Chain) -> None:
-    """Debt gets dearer for as long as it only serves to end with more HP."""
+def _adjust_debt_price(chain: Chain) -> None:
+    """Raise the price of debt while the current agenda borrows less than it ends with, and lower it otherwise."""
     end = chain.ends[CURRENT]
     price = chain.params[DEBT_PRICE] * (_PRICE_DRIFT if 0 < end[DEBT] < end[HP] else 1 / _PRICE_DRIFT)
     chain.params[DEBT_PRICE] = min(max(price, _DEBT_PRICES[0]), _DEBT_PRICES[1])
 
 
 def anneal_chain(job: Any, part: int) -> None:
+    """The worker that takes one round of steps on one chain."""
     graph, problem, chains = job[0]
-    orders, queues, marks, ends, waiting, played, log, generator, counts, params = chains
-    own = orders[part], queues[part], marks[part], ends[part], waiting[part], played[part], log[part]
-    chain = Chain(*own, generator[part], counts[part], params[part])
+    chain = Chain(
+        orders=chains.orders[part],
+        queues=chains.queues[part],
+        checkpoints=chains.checkpoints[part],
+        ends=chains.ends[part],
+        waiting=chains.waiting[part],
+        played=chains.played[part],
+        log=chains.log[part],
+        generator=chains.generator[part],
+        counts=chains.counts[part],
+        params=chains.params[part],
+    )
     for _ in range(chain.counts[STEPS]):
         _copy_agenda(chain, CURRENT, TRIAL)
         first, last = _mutate(graph, problem, chain)
-        first = min(first, max(0, chain.counts[USED] - 1)) // MARK_EVERY * MARK_EVERY
-        slack = -chain.params[TEMPERATURE] * math.log(uniform(chain.generator))
-        verdict, count = follow(graph, problem, chain, first, last, slack)
-        gain = merit(graph, chain, TRIAL) - merit(graph, chain, CURRENT) if verdict == _PLAYED_OUT else 0.0
-        if verdict != _FAILED and gain + slack >= 0:
-            adopt(graph, chain, first, count, verdict)
-        _drift_price(chain)
+        first = min(first, max(0, chain.counts[USED] - 1)) // CHECKPOINT_EVERY * CHECKPOINT_EVERY
+        tolerance = -chain.params[TEMPERATURE] * math.log(uniform(chain.generator))
+        verdict, count = play_trial(graph, problem, chain, first, last, tolerance)
+        gain = objective(graph, chain, TRIAL) - objective(graph, chain, CURRENT) if verdict == _PLAYED_OUT else 0.0
+        if verdict != _FAILED and gain + tolerance >= 0:
+            accept_trial(graph, chain, first, count, verdict)
+        _adjust_debt_price(chain)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A beam search: a quick win, with no promise that it is the best."""
+"""A beam search, which looks quickly for a win that need not be the best."""
 
 import numpy as np
 
@@ -14,13 +14,13 @@ _PARENT_ROW = SPARE  # in a state of the beam: the row of its parent among the s
 
 
 def typical_cost(board: Board) -> int:
-    """A yardstick in HP, for weights that have no natural unit: the median potion, or else the median first fight."""
+    """An amount of HP to scale weights by: the median potion or, without potions, the median cost of a first move."""
     amounts = [node.gain.hp for node in board.floor.nodes if node.gain.hp]
     return max(1, int(np.median(amounts or board.options(board.start[None])[:, COST].tolist() or [1])))
 
 
 def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Ints]:
-    """The children, whose LOWEST_HP is the least HP on the way there, and their origins."""
+    """The children of all states, with LOWEST_HP filled in, and each child's origin (see `beam_kernels.SOURCE`)."""
     count, room = 32 * len(states), -1
     while count > room:
         room, children, origins = count, np.empty((count, states.shape[1]), np.int64), np.empty((count, 2), np.int64)
@@ -29,7 +29,7 @@ def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Int
 
 
 def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
-    """Keep the `width` most promising states of each depth. Without a win, return the line that got furthest."""
+    """Keep the `width` best-scoring states at each depth. Returns the best win, or else the longest route."""
     graph, unit = board.encoding(BEAM).graph, typical_cost(board)
     weights = beam_kernels.BeamWeights(
         key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent
@@ -39,7 +39,9 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
     while len(depths[-1]):
         children, origins = children_of(graph, scratch, depths[-1])
         children[:, _PARENT_ROW], by_hp = origins[:, beam_kernels.SOURCE], np.argsort(-children[:, HP], kind="stable")
-        distinct = children[by_hp[np.sort(np.unique(origins[by_hp, beam_kernels.KEY], return_index=True)[1])]]
+        distinct = children[
+            by_hp[np.sort(np.unique(origins[by_hp, beam_kernels.SIGNATURE_HASH], return_index=True)[1])]
+        ]
         won = is_set(distinct, graph.won)
         if won.any() and distinct[won][0, HP] > best[HP]:
             best_depth, best = len(depths), distinct[won][0]

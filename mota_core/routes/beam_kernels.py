@@ -20,22 +20,22 @@ from mota_core.search.bounds import bound_given, remaining_weights
 from mota_core.search.store import hash_state
 from mota_core.search.successors import NO_TRAIL, list_children
 
-# Columns of a child's origin: its parent's row, and the hash of its own key.
-SOURCE, KEY = range(2)
+# Columns of a child's origin: the row of its parent, and the hash of its own signature.
+SOURCE, SIGNATURE_HASH = range(2)
 
 
 class BeamWeights(NamedTuple):
     """What things are worth to the beam, in HP."""
 
-    key: int
+    key: int  # a key of the first colour; the others are worth two, three and four times as much
     coin: int
-    worst_fight: int
-    fights_in_percent: int
+    worst_fight: int  # the most that one remaining monster counts for
+    fights_in_percent: int  # the share of the remaining monsters' cost that is subtracted
 
 
 @kernel
 def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, origins: Ints) -> int:
-    """Count the children that the bound lets live, and write as many as fit."""
+    """Write the children whose upper bound is above 0, as many as fit. Returns how many there are in all."""
     count = 0
     for parent in range(len(states)):
         for index in range(list_children(graph, states[parent], scratch, NO_TRAIL)):
@@ -44,14 +44,14 @@ def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, origins
             if bound_given(graph, child, hp_ahead, keys_ahead) > 0:
                 if count < len(children):
                     copy_state(child, children[count], graph.words)
-                    origins[count, SOURCE], origins[count, KEY] = parent, hash_state(child, graph.words)
+                    origins[count, SOURCE], origins[count, SIGNATURE_HASH] = parent, hash_state(child, graph.words)
                 count += 1
     return count
 
 
 @kernel
 def score_states(graph: Graph, weights: BeamWeights, states: Ints, scores: Ints) -> None:
-    """HP, keys and coins, less what the remaining monsters would cost."""
+    """Score each state by its HP, keys and coins, minus what the remaining monsters would cost."""
     for index in range(len(states)):
         state, fights = states[index], 0
         for node in range(len(graph.nodes)):

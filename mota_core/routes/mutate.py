@@ -11,6 +11,7 @@ _LONGEST_PULL = 12
 
 @helper
 def move_entry(entries: Ints, source: Int, target: Int) -> None:
+    """Move one entry to the index `target`, and shift those in between by one place."""
     entry, step = entries[source], 1 if source < target else -1
     for index in range(source, target, step):
         entries[index] = entries[index + step]
@@ -18,13 +19,14 @@ def move_entry(entries: Ints, source: Int, target: Int) -> None:
 
 
 @helper
-def some_length(generator: Ints, most: Int) -> int:
-    """From 1 to `most`, and short more often than long."""
+def random_length(generator: Ints, most: Int) -> int:
+    """A random length from 1 to `most`. Short ones are more likely than long ones."""
     return int(min(most, int((most + 1.0) ** uniform(generator))))
 
 
 @inline
 def _first_opener(graph: Graph, order: Ints, node: int, first: int, end: int) -> int:
+    """The index of the first entry in `order[first:end]` that brings the node into reach, or -1."""
     for index in range(first, end):
         if has(graph.opens[order[index] & NODE_MASK], node) and order[index] & NODE_MASK != node:
             return index
@@ -32,16 +34,17 @@ def _first_opener(graph: Graph, order: Ints, node: int, first: int, end: int) ->
 
 
 @inline
-def pull(graph: Graph, order: Ints, source: int, target: int, mark: Ints, marked: int) -> int:
-    """Move an entry earlier, with those that open the way to it. `mark` is the state at `marked` <= `target`.
+def pull_earlier(graph: Graph, order: Ints, source: int, target: int, checkpoint: Ints, checkpoint_at: int) -> int:
+    """Move the entry at `source` to the earlier index `target`, together with the entries that open the way to it.
 
-    Returns the last index that changed.
+    `checkpoint` is the walk at the index `checkpoint_at`, which is at most `target`. Returns the last index that
+    changed.
     """
     last = source
     for moved in range(1, _LONGEST_PULL):
         node = order[source] & NODE_MASK
         move_entry(order, source, target)
-        if has(mark[BITS:], node) or _first_opener(graph, order, node, marked, target) >= 0:
+        if has(checkpoint[BITS:], node) or _first_opener(graph, order, node, checkpoint_at, target) >= 0:
             break
         source = _first_opener(graph, order, node, target + moved, len(order))
         if source < 0:
@@ -51,10 +54,13 @@ def pull(graph: Graph, order: Ints, source: int, target: int, mark: Ints, marked
 
 
 @inline
-def shift(generator: Ints, order: Ints, used: int, first: int) -> tuple[int, int]:
-    """Move a run of entries, now and then out of play. Returns the first and the last index that changed."""
-    length = min(some_length(generator, used // 32 + 3), len(order) - first)
-    distance, kind = some_length(generator, used), below(generator, 8)
+def shift_block(generator: Ints, order: Ints, used: int, first: int) -> tuple[int, int]:
+    """Move a block of entries from `first` to an earlier or later place, or sometimes behind the `used` entries.
+
+    Returns the first and the last index that changed.
+    """
+    length = min(random_length(generator, used // 32 + 3), len(order) - first)
+    distance, kind = random_length(generator, used), below(generator, 8)
     if kind < 3:
         target = max(0, first - distance)
         for index in range(length):
@@ -67,8 +73,8 @@ def shift(generator: Ints, order: Ints, used: int, first: int) -> tuple[int, int
 
 
 @inline
-def flip(generator: Ints, problem: AnnealProblem, order: Ints) -> int:
-    """Change what is cashed in before a milestone, and return its index."""
+def change_cash_in(generator: Ints, problem: AnnealProblem, order: Ints) -> int:
+    """Give a random milestone new flags at random, and return its index in the order."""
     node = problem.milestones[below(generator, len(problem.milestones))]
     flags = (0, CASH_IN, CASH_IN | SELL_KEYS)[below(generator, 3)]
     for index in range(len(order)):
@@ -79,8 +85,8 @@ def flip(generator: Ints, problem: AnnealProblem, order: Ints) -> int:
 
 
 @inline
-def requeue(generator: Ints, problem: AnnealProblem, queues: Ints, bought: Ints) -> tuple[int, int]:
-    """Add, drop, replace or move a purchase. Returns the queue, and how many at its front are as they were."""
+def change_purchase(generator: Ints, problem: AnnealProblem, queues: Ints, bought: Ints) -> tuple[int, int]:
+    """Add, drop, replace or move a purchase. Returns the queue, and how many entries at its front are unchanged."""
     which = below(generator, len(queues)) if problem.queueable[QUEUES - 1, 0] else 0
     queue, offers = queues[which], problem.queueable[which]
     if not offers[0]:
@@ -88,7 +94,7 @@ def requeue(generator: Ints, problem: AnnealProblem, queues: Ints, bought: Ints)
     place, kind = 1 + below(generator, bought[which] + 1), below(generator, 5)
     offer = offers[1 + below(generator, offers[0])]
     if place <= queue[0] and uniform(generator) < 0.5:
-        offer = queue[min(queue[0], place + below(generator, 4))]  # in reach at about that time
+        offer = queue[min(queue[0], place + below(generator, 4))]  # an offer bought soon after is likely to be in reach
     if kind == 0 or place > queue[0]:
         if queue[0] + 1 < len(queue):
             queue[0] += 1
@@ -100,7 +106,7 @@ def requeue(generator: Ints, problem: AnnealProblem, queues: Ints, bought: Ints)
     elif kind == 2:
         queue[place] = offer
     else:
-        other = min(queue[0], place + some_length(generator, queue[0]))
+        other = min(queue[0], place + random_length(generator, queue[0]))
         if kind == 3:
             move_entry(queue, place, other)
         else:

@@ -1,4 +1,4 @@
-"""Finds good routes where the exact search is too large. Effort is given in states, like every budget."""
+"""Chooses the settings of the beam search and the annealer. Their `effort` is counted in states, like every budget."""
 
 import logging
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import beam_route, typical_cost
 
 _log = logging.getLogger(__name__)
-_FIGHT_WEIGHTS = 10, 30, 100  # in percent; no one of them suits every map
+_FIGHT_WEIGHTS = 10, 30, 100  # values of `fights_in_percent`; a beam is run with each, as none suits every map
 _LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
 _LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
 _WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
-# In typical costs. Heat finds another strategy, and the cooler runs polish the best so far.
-_HEATS, _HEAT_FOR_ANY_WIN, _COLD = (40, 15, 4), (5,), 0.15
+# Temperatures, in units of `typical_cost`. A hot run can find another strategy, and cooler ones refine the best so far.
+_START_TEMPERATURES, _START_FOR_ANY_WIN, _END_TEMPERATURE = (40, 15, 4), (5,), 0.15
 
 
 def _longest_game(board: Board) -> int:
@@ -25,19 +25,20 @@ def _longest_game(board: Board) -> int:
 
 def _beams(board: Board, state: Ints, effort: int) -> list[Route]:
     width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 500)
-    # A beam is as deep as the game is long, so a game of very many purchases gets a narrow one, and only one.
+    # A beam takes a step for each move, so a game with very many purchases can afford only a single, narrow beam.
     affordable = max(effort, _LEAST_BEAM_EFFORT) // _longest_game(board)
     weights = _FIGHT_WEIGHTS if affordable >= 8 else _FIGHT_WEIGHTS[-1:]
     return [beam_route(board, state, max(1, min(width, affordable)), weight) for weight in weights]
 
 
 def quick_route(board: Board, state: Ints, effort: int) -> Route:
+    """The best win that a few beam searches find, or NO_ROUTE."""
     best = max(_beams(board, state, effort))
     return best if best.final_hp else NO_ROUTE
 
 
 def _rest_of(board: Board, route: Sequence[int], state: Ints) -> list[int]:
-    """Without as many of its first purchases as the state has made beyond the start."""
+    """A route from the floor's start, without as many of its first purchases as the state has already made."""
     purchases = [place for place, node in enumerate(route) if board.floor.nodes[node].kind == Kind.SHOP]
     made = set(purchases[: state[KEYS] >> PURCHASE_SHIFT])
     return [node for place, node in enumerate(route) if place not in made]
@@ -46,7 +47,11 @@ def _rest_of(board: Board, route: Sequence[int], state: Ints) -> list[int]:
 def annealed_route(
     board: Board, state: Ints, effort: int, hint: Sequence[int] = (), any_win_will_do: bool = False
 ) -> Route:
-    """It starts from how a hero with HP to spare would play, and from `hint`, a route from the floor's start."""
+    """The best win that annealing finds from the state, or NO_ROUTE.
+
+    Annealing starts from the routes that beam searches find for a hero with plenty of HP, and from `hint`, which is a
+    route from the floor's start.
+    """
     if effort < _WORTH_ANNEALING:
         return NO_ROUTE
     wealthy = state.copy()
@@ -55,9 +60,9 @@ def annealed_route(
     annealer = Annealer(board, state, [_rest_of(board, hint, state), *seeds] if hint else seeds)
     steps, unit, best = effort * min(len(board.floor.nodes), 600) // 750, typical_cost(board), NO_ROUTE
     steps = steps * _LONG_GAME // max(_LONG_GAME, _longest_game(board))
-    heats = _HEAT_FOR_ANY_WIN if any_win_will_do else _HEATS
-    for heat in heats:
-        best = annealer.run(steps // len(heats), heat * unit, _COLD * unit, any_win_will_do)
+    temperatures = _START_FOR_ANY_WIN if any_win_will_do else _START_TEMPERATURES
+    for temperature in temperatures:
+        best = annealer.run(steps // len(temperatures), temperature * unit, _END_TEMPERATURE * unit, any_win_will_do)
         if not any_win_will_do:
             _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
     return best

@@ -1,1 +1,1 @@
-"""Exact search: a forward pass finds the reachable states, and a backward pass values them."""
+"""Exact search: a forward pass finds the reachable states, and a backward pass computes their values."""

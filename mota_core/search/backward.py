@@ -1,4 +1,7 @@
-"""The value function of every state that some roots lead to, kept for the few states that can still win."""
+"""Value tables: the value of every state that can be reached from some roots.
+
+Only the few states that can still win are stored, so a reachable state that is missing from a table is lost.
+"""
 
 from typing import BinaryIO
 
@@ -19,7 +22,7 @@ _PAIRS_PER_STATE = 4
 
 class Table:
     def __init__(self, board: Board, pruning: Pruning, states: Ints, lengths: Ints, pairs: Ints) -> None:
-        """`states` are in layer order, and own `lengths` of the `pairs` each."""
+        """`states` are sorted by layer. `pairs` holds their fronts in the same order, and `lengths` the sizes."""
         self._board, self._pruning, self._lengths = board, pruning, lengths
         encoding = board.encoding(pruning)
         self._graph, self.states, self.pairs = encoding.graph, states, pairs
@@ -33,41 +36,44 @@ class Table:
 
     @classmethod
     def load(cls, board: Board, file: BinaryIO) -> "Table":
-        """Read a whole floor's table."""
+        """Read a table that `whole_table` built and `save` wrote."""
         with np.load(file) as arrays:
             return cls(board, TABLE, arrays["states"], arrays["lengths"], arrays["pairs"])
 
     def values(self, states: Ints) -> Ints:
-        """The value of each state of the full graph, 0 where it is lost. The roots must lead to all of them."""
+        """The value of each state of the full graph, or 0 if it is lost. Each must be reachable from the roots."""
         return self.own_values(self._board.project(self._pruning, states))
 
     def own_values(self, states: Ints) -> Ints:
-        """The same for states of the table's own graph, which it settles in place."""
+        """Like `values`, for states of the table's own search graph. They are settled in place."""
         rows, found = np.empty((2, len(states)), np.int64)
         backward_kernels.look_up(self._graph, self._store, self._fronts, states, rows, found)
-        if not self._board.hazards.additive and (open_ := rows >= 0).any():
-            queries, which = np.unique(np.stack([rows[open_], states[open_, HP]], axis=1), axis=0, return_inverse=True)
+        if not self._board.hazards.additive and (in_table := rows >= 0).any():
+            queries, which = np.unique(
+                np.stack([rows[in_table], states[in_table, HP]], axis=1), axis=0, return_inverse=True
+            )
             best_hp = np.zeros((thread_count(), len(self.states)), np.int64)
             answers, scratches = np.empty(len(queries), np.int64), new_scratch(self._graph, thread_count())
             job = self._graph, self._store, scratches, best_hp, np.ascontiguousarray(queries), answers
             backward_kernels.search_table(job, worker_for(backward_kernels.search_table_part, job))
-            found[open_] = answers[which.ravel()]
+            found[in_table] = answers[which.ravel()]
         return np.asarray(found)
 
 
 def whole_table(board: Board, max_states: int) -> Table | None:
-    """The table that answers every reachable state, if the floor has one within the budget."""
+    """The table for every state that play can reach, or None if the floor has none within the budget."""
     return build_table(board, TABLE, board.start[None], max_states) if board.hazards.one_table_serves else None
 
 
 def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) -> Table | None:
+    """The table for `roots`, which are states of the full graph, and all that follows. None if over the budget."""
     encoding = board.encoding(pruning)
     search = Search(encoding, board.project(pruning, roots[roots[:, HP] > 0]), max_states)
     fronts = _back_up(search, int(board.hazards.additive), _PAIRS_PER_STATE * max_states) if search.finished else None
     if fronts is None:
         return None
     states, lengths, firsts, pairs = [], [], [], list[Ints]()
-    for part, (count, pair_count) in enumerate(search.store.tally[:, [COUNT, PAIRS]]):
+    for part, (count, pair_count) in enumerate(search.store.counters[:, [COUNT, PAIRS]]):
         spans = fronts.spans[part, :count]
         live = np.flatnonzero(spans[:, LAST] > spans[:, FIRST])
         states.append(search.store.rows[part, live])
@@ -81,18 +87,21 @@ def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) ->
 
 
 def _back_up(search: Search, additive: int, max_pairs: int) -> Fronts | None:
+    """Run the backward pass from the last layer to the first. Returns None if it takes more than `max_pairs`."""
     store = search.store
     parts = len(store.rows)
-    fronts = Fronts(np.zeros((parts, store.tally[:, COUNT].max(), 2), np.int32), np.empty((parts, 4096, 2), np.int64))
+    fronts = Fronts(
+        np.zeros((parts, store.counters[:, COUNT].max(), 2), np.int32), np.empty((parts, 4096, 2), np.int64)
+    )
     worker = worker_for(backward_kernels.back_up_part, (search.graph, store, fronts, search.scratches, additive))
     for layer in np.flatnonzero((store.heads >= 0).any(axis=0) if search.best_hp else [])[::-1]:
-        store.tally[:, CURSOR] = store.heads[:, layer]
+        store.counters[:, CURSOR] = store.heads[:, layer]
         while True:
             job = search.graph, store, fronts, search.scratches, additive
             backward_kernels.back_up_layer(job, worker, search.states > WORTH_THREADS)
-            if store.tally[:, PAIRS].sum() > max_pairs:
+            if store.counters[:, PAIRS].sum() > max_pairs:
                 return None
-            if (store.tally[:, CURSOR] < 0).all():
+            if (store.counters[:, CURSOR] < 0).all():
                 break
             fronts = fronts._replace(pairs=np.concatenate([fronts.pairs, fronts.pairs], axis=1))
     return fronts

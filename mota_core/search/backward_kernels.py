@@ -1,7 +1,9 @@
-"""The backward pass over a finished search, and look-ups in the table that it leaves.
+"""The backward pass over a finished search, and look-ups in the table that it makes.
 
-A way to finish is a pair: the HP it needs and the HP it adds. Each state keeps the Pareto front of the pairs that its
-highest HP can afford, by rising need.
+Each way to win from a state is described by a pair: the HP that it needs, and the HP that it adds. A state keeps the
+Pareto front of its pairs, sorted by need. Pairs that need more than the state's highest HP are left out.
+
+This works where costs are *additive*, which means that none depends on the hero's HP.
 """
 
 from typing import Any, NamedTuple
@@ -49,33 +51,36 @@ def _add_pair(pairs: Ints, first: int, last: int, need: int, adds: int) -> int:
 
 
 def back_up_part(job: Any, part: int) -> None:
-    """Give a front to each state from the cursor on. The cursor stops short if the part runs out of room."""
+    """Compute the front of each state of this part and layer, from the fronts of its children.
+
+    It starts at the part's CURSOR, and leaves that at an unfinished row if `fronts.pairs` is full.
+    """
     graph, store, fronts, scratches, additive = job[0]
-    scratch, tally, pairs = scratch_of(scratches, part), store.tally[part], fronts.pairs[part]
-    while tally[CURSOR] >= 0:
-        row = tally[CURSOR]
+    scratch, counters, pairs = scratch_of(scratches, part), store.counters[part], fronts.pairs[part]
+    while counters[CURSOR] >= 0:
+        row = counters[CURSOR]
         state = store.rows[part, row]
-        first = last = tally[PAIRS]
+        first = last = counters[PAIRS]
         if first == len(pairs):
             return
         if has_won(graph, state):
             pairs[first, NEED], pairs[first, ADDS], last = 1, 0, first + 1
         for index in range(list_children(graph, state, scratch, NO_TRAIL)):
             child = scratch.children[index]
-            its_part, its_row = find(store, child, graph.words)
-            if its_row < 0:
+            child_part, child_row = find(store, child, graph.words)
+            if child_row < 0:
                 continue
-            change, dip = child[HP] - state[HP], state[HP] - child[LOWEST_HP]
-            for pair in range(fronts.spans[its_part, its_row, FIRST], fronts.spans[its_part, its_row, LAST]):
-                need, adds = fronts.pairs[its_part, pair, NEED], fronts.pairs[its_part, pair, ADDS]
+            change, drop = child[HP] - state[HP], state[HP] - child[LOWEST_HP]
+            for pair in range(fronts.spans[child_part, child_row, FIRST], fronts.spans[child_part, child_row, LAST]):
+                need, adds = fronts.pairs[child_part, pair, NEED], fronts.pairs[child_part, pair, ADDS]
                 if last == len(pairs):
-                    return  # this state starts over once there is room
-                if not additive:  # the pair only notes that a win may lie ahead
+                    return  # the caller enlarges `pairs`, and this state is then done again
+                if not additive:  # costs depend on HP, so the pair only records that a win may lie ahead
                     pairs[first, NEED], pairs[first, ADDS], last = 1, 0, first + 1
                 elif need <= child[HP]:
-                    last = _add_pair(pairs, first, last, max(dip + 1, need - change), adds + change)
+                    last = _add_pair(pairs, first, last, max(drop + 1, need - change), adds + change)
         fronts.spans[part, row, FIRST], fronts.spans[part, row, LAST] = first, last
-        tally[PAIRS], tally[CURSOR] = last, store.links[part, row]
+        counters[PAIRS], counters[CURSOR] = last, store.links[part, row]
 
 
 @kernel
@@ -85,7 +90,11 @@ def back_up_layer(job: tuple[Graph, Store, Fronts, Scratch, int], worker: Addres
 
 @kernel
 def look_up(graph: Graph, table: Store, fronts: Fronts, states: Ints, rows: Ints, values: Ints) -> None:
-    """Settle each state in place and find its row in a table of one part, and its value where costs are additive."""
+    """Settle each state in place, and fill `rows` and `values` from a table that has a single part.
+
+    The row is -1 for a state that is dead, has won or is not in the table. For a state that has a row, the value is
+    right only where costs are additive.
+    """
     for index in range(len(states)):
         state = states[index]
         rows[index], values[index] = -1, 0
@@ -104,7 +113,10 @@ def look_up(graph: Graph, table: Store, fronts: Fronts, states: Ints, rows: Ints
 
 @inline
 def _search_table(graph: Graph, table: Store, scratch: Scratch, best_hp: Ints, start: int, hp: int) -> int:
-    """One state's value by a forward pass over the table's rows, which are in layer order. Leaves `best_hp` zero."""
+    """The value of row `start` with this HP, found by a forward pass over the table's rows.
+
+    The rows are sorted by layer, so children come after their parents. `best_hp` is all zero before and after.
+    """
     state = scratch.path[-1]
     best_hp[start] = hp
     value, row, end = 0, start, start
@@ -132,5 +144,5 @@ def search_table_part(job: Any, part: int) -> None:
 
 @kernel
 def search_table(job: tuple[Graph, Store, Scratch, Ints, Ints, Ints], worker: Address) -> None:
-    """Value (row, HP) queries where HP changes costs, so that pairs cannot."""
+    """Find the value of each query, a row and an HP. This is for floors whose costs are not additive."""
     run_parts(worker, address_of(job), len(job[3]), len(job[4]) > 1)

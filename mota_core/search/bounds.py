@@ -1,4 +1,7 @@
-"""An upper bound on the final HP, as a sum over the bits that a state has not set."""
+"""An upper bound on the final HP: the present HP plus a weight for each bit that the state has not set.
+
+`encoding/bound_weights.py` computes the weights.
+"""
 
 from mota_core.engine.bits import trailing_zeros, without_lowest
 from mota_core.engine.jit import inline, kernel
@@ -22,7 +25,7 @@ def weights_used(graph: Graph, before: Ints, after: Ints) -> tuple[int, int]:
 
 @inline
 def remaining_weights(graph: Graph, state: Ints) -> tuple[int, int]:
-    """The HP and the keys that a state can at best still add."""
+    """The most HP and the most keys that the rest of the game can add to a state. Either may be negative."""
     hp, keys = graph.bound_weights[-1, HP_WEIGHT], graph.bound_weights[-1, KEY_WEIGHT]
     for word in range(graph.words):
         reached = state[BITS + word]
@@ -36,6 +39,7 @@ def remaining_weights(graph: Graph, state: Ints) -> tuple[int, int]:
 
 @inline
 def bound_given(graph: Graph, state: Ints, hp: int, keys: int) -> int:
+    """The state's upper bound, given its `remaining_weights`. It is 0 if the state cannot win."""
     if has_won(graph, state):
         return int(state[HP])
     if (state[KEYS] + keys + KEY_GUARD) & KEY_GUARD != KEY_GUARD:

@@ -1,4 +1,4 @@
-"""Runs the forward search, and owns its memory."""
+"""Runs the forward search, and allocates the memory that its kernels use."""
 
 from collections.abc import Iterator
 
@@ -14,8 +14,9 @@ from mota_core.search.bounds import upper_bounds
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store
 from mota_core.search.successors import NO_TRAIL, list_children
 
-_LETTERS_PER_ROUND = 8_192
-_USUAL_WIDTH = 10  # a wider state counts for more against the budget, which thereby bounds memory
+_CHILDREN_PER_ROUND = 8_192
+_USUAL_WIDTH = 10  # columns; a wider state counts as more than one against the budget, so that it limits memory
+_PADDING = 16  # unused entries, so that two threads never share a cache line
 _FIRST_ROWS = 1 << 17
 _ROWS_PER_SLICE = 1 << 20
 
@@ -25,29 +26,39 @@ def thread_count() -> int:
 
 
 def new_scratch(graph: Graph, *threads: int) -> Scratch:
-    """Working memory; with `threads`, one for each along a first axis."""
+    """Working memory for listing children. If a number of threads is given, each array gets a first axis for them."""
     depth, width, children = len(graph.nodes) + 2, BITS + graph.words, 256 + 2 * len(graph.nodes)
-    shapes = (depth, width), (depth, graph.words), (depth,), (depth,), (depth,), (children, width)
-    # The padding keeps two threads off each other's cache lines.
-    return Scratch(*(np.empty((*threads, rows + 16, *rest), np.int64) for rows, *rest in shapes))
+
+    def array(rows: int, *columns: int) -> Ints:
+        return np.empty((*threads, rows + _PADDING, *columns), np.int64)
+
+    return Scratch(
+        path=array(depth, width),
+        todo=array(depth, graph.words),
+        chain=array(depth),
+        trail=array(depth),
+        lowest=array(depth),
+        children=array(children, width),
+    )
 
 
 def new_store(parts: int, rows: int, width: int, layers: int) -> Store:
-    tally = np.zeros((parts, store.TALLY_WIDTH), np.int64)
-    tally[:, CURSOR] = -1
+    counters = np.zeros((parts, store.COUNTERS_WIDTH), np.int64)
+    counters[:, CURSOR] = -1
     return Store(
         rows=np.empty((parts, rows, width), np.int64),
         slots=np.zeros((parts, 1 << (rows * 8 // 5).bit_length()), np.int64),
         links=np.empty((parts, rows), np.int32),
         heads=np.full((parts, layers), -1, np.int64),
-        tally=tally,
+        counters=counters,
     )
 
 
 class Search:
-    """The highest HP of every key that the roots lead to, or as many layers of them as the budget allows.
+    """Finds the highest HP of every signature that can be reached from the states in `roots`.
 
-    With `to_beat`, only wins above it are sought, and each win found raises it.
+    The search runs when the object is made. It stops early, with `finished` false, if it stores more than `max_states`
+    states. With `to_beat`, it looks only for wins with more HP than that, and each win that it finds raises the mark.
     """
 
     def __init__(self, encoding: Encoding, roots: Ints, max_states: int, to_beat: int | None = None) -> None:
@@ -55,21 +66,27 @@ class Search:
         max_states = max_states * _USUAL_WIDTH // max(_USUAL_WIDTH, width)
         self.graph, self._max_states = encoding.graph, max_states
         self.scratches = new_scratch(self.graph, parts)
-        letters = self.scratches.children.shape[1] + _LETTERS_PER_ROUND // parts
+        outbox_size = self.scratches.children.shape[1] + _CHILDREN_PER_ROUND // parts
         progress = np.zeros(4, np.int64)
         progress[forward_kernels.LAYER], progress[forward_kernels.BUDGET] = -1, min(max_states, 1 << 31)
-        progress[forward_kernels.TO_BEAT], progress[forward_kernels.RAISE_THE_BAR] = to_beat or 0, to_beat is not None
-        mail = np.empty((parts, parts, letters, width + 1), np.int64)
-        self._post = forward_kernels.Outboxes(mail, np.zeros((parts, parts + 16), np.int64), progress)
-        self._headroom = parts * letters
+        progress[forward_kernels.TO_BEAT], progress[forward_kernels.WINS_RAISE_TO_BEAT] = (
+            to_beat or 0,
+            to_beat is not None,
+        )
+        self._outboxes = forward_kernels.Outboxes(
+            entries=np.empty((parts, parts, outbox_size, width + 1), np.int64),
+            counts=np.zeros((parts, parts + _PADDING), np.int64),
+            progress=progress,
+        )
+        self._headroom = parts * outbox_size  # the most rows that one round can add to a part
         self.store = new_store(parts, 2 * self._headroom + len(roots), width, encoding.layers)
         self._roots = roots
         store.add_states(self.store, roots, self.graph.words)
 
-        send = (
+        scatter = (
             forward_kernels.scatter_children_of_one_word if self.graph.words == 1 else forward_kernels.scatter_children
         )
-        workers = [worker_for(worker, self._job) for worker in (send, forward_kernels.merge_outboxes)]
+        workers = [worker_for(worker, self._job) for worker in (scatter, forward_kernels.merge_outboxes)]
         while (status := forward_kernels.advance(self._job, *workers)) in (
             forward_kernels.PAUSED,
             forward_kernels.NEEDS_ROOM,
@@ -80,24 +97,25 @@ class Search:
 
     @property
     def _job(self) -> tuple[Graph, Store, forward_kernels.Outboxes, Scratch]:
-        return self.graph, self.store, self._post, self.scratches
+        return self.graph, self.store, self._outboxes, self.scratches
 
     @property
     def states(self) -> int:
-        return int(self.store.tally[:, COUNT].sum()) if self.finished else self._max_states
+        return int(self.store.counters[:, COUNT].sum()) if self.finished else self._max_states
 
     @property
     def best_hp(self) -> int:
         """The best win of a finished search, or 0."""
-        return int(self.store.tally[:, BEST_HP].max())
+        return int(self.store.counters[:, BEST_HP].max())
 
     @property
     def layer(self) -> int:
-        """How far it got."""
-        return int(self._post.progress[forward_kernels.LAYER])
+        """The layer that the search had reached when it stopped."""
+        return int(self._outboxes.progress[forward_kernels.LAYER])
 
     def slices(self) -> Iterator[Ints]:
-        for rows, count in zip(self.store.rows, self.store.tally[:, COUNT], strict=True):
+        """All stored states, in blocks of limited size."""
+        for rows, count in zip(self.store.rows, self.store.counters[:, COUNT], strict=True):
             for first in range(0, count, _ROWS_PER_SLICE):
                 yield rows[first : min(first + _ROWS_PER_SLICE, count)]
 
@@ -105,11 +123,12 @@ class Search:
         return np.concatenate([self._roots[:0], *(rows[is_set(rows, self.graph.won)] for rows in self.slices())])
 
     def upper_bound(self) -> int:
-        """Of an unfinished search: every better win passes through a state that it has not expanded.
+        """An upper bound on the best win, for a search that did not finish.
 
+        Every win above TO_BEAT passes through a state that is not expanded yet, so the highest bound among those holds.
         A child's bound never exceeds its parent's, so it does not matter how far the threads got in the last layer.
         """
-        highest = int(self._post.progress[forward_kernels.TO_BEAT])
+        highest = int(self._outboxes.progress[forward_kernels.TO_BEAT])
         for rows in self.slices():
             bounds = np.empty(len(rows), np.int64)
             upper_bounds(self.graph, rows, bounds)
@@ -117,21 +136,21 @@ class Search:
         return highest
 
     def best_moves(self) -> list[int]:
-        """The moves from the only root to the best win."""
+        """The moves that lead to the best win. The search must have had a single root."""
         state = np.array(max(self.wins().tolist()))
         moves: list[int] = []
-        while not same_but_for_hp(state, self._roots[0]):
+        while not same_signature(state, self._roots[0]):
             parent = self.store.rows[store.find_by_hash(self.store, state[PARENT_HASH], self.graph.words)]
             moves[:0] = moves_between(self.graph, parent, state)
             state = parent
         return moves
 
     def _grow(self) -> None:
-        old, counts = self.store, self.store.tally[:, COUNT]
+        old, counts = self.store, self.store.counters[:, COUNT]
         parts, capacity, width = old.rows.shape
         needed = int(counts.max()) + self._headroom
         if needed > capacity:
-            # Rows cost no memory until they are written, so few large steps are best.
+            # Rows take no memory until they are written, so it is cheapest to grow in a few large steps.
             enough = self._max_states * 21 // (20 * parts) + 2 * self._headroom
             capacity = max(2 * needed if enough < needed else min(enough, 64 * capacity), _FIRST_ROWS)
             rows, links = np.empty((parts, capacity, width), np.int64), np.empty((parts, capacity), np.int32)
@@ -150,7 +169,8 @@ def layers_of(states: Ints) -> Ints:
     return layers
 
 
-def same_but_for_hp(states: Ints, state: Ints) -> np.ndarray:
+def same_signature(states: Ints, state: Ints) -> np.ndarray:
+    """For each of `states`, whether it has the same signature as `state`."""
     equal = states == state
     equal[..., HP] = equal[..., SPARE] = True
     return np.asarray(equal.all(axis=-1))
@@ -160,6 +180,6 @@ def moves_between(graph: Graph, parent: Ints, child: Ints) -> list[int]:
     """The chain of moves by which a search stepped from one state to the other."""
     scratch = new_scratch(graph)
     children = scratch.children[: list_children(graph, parent, scratch, NO_TRAIL)]
-    list_children(graph, parent, scratch, (children[:, HP] * same_but_for_hp(children, child)).argmax())
+    list_children(graph, parent, scratch, (children[:, HP] * same_signature(children, child)).argmax())
     trail: list[int] = scratch.trail.tolist()
     return trail[: trail.index(-1)]

@@ -1,7 +1,8 @@
-"""The forward search: layer by layer, each key's highest HP.
+"""The forward search, which finds the highest HP of each signature, one layer after another.
 
-Threads never write to the same memory. In a round each one expands states of its own part of the store and mails the
-children to the parts that own them; then each one files its mail.
+It works in rounds of two phases, so that threads never write to the same memory. In the scatter phase, each thread
+expands states of its own part of the store, and puts each child into an outbox for the part that owns it. In the merge
+phase, each thread adds the children that are meant for its part.
 """
 
 from typing import Any, NamedTuple
@@ -17,48 +18,70 @@ from mota_core.search.bounds import bound_given, remaining_weights, weights_used
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store, hash_state, keep_best, part_of
 from mota_core.search.successors import NO_TRAIL, expand
 
-# Entries of `Outboxes.progress`.
-LAYER, TO_BEAT, RAISE_THE_BAR, BUDGET = range(4)
+# Entries of `Outboxes.progress`: the layer being expanded, the final HP that a state must be able to exceed, whether
+# each win found raises that HP, and the most states to store.
+LAYER, TO_BEAT, WINS_RAISE_TO_BEAT, BUDGET = range(4)
 # Why `advance` returned.
 FINISHED, OVER_BUDGET, NEEDS_ROOM, PAUSED = range(4)
 _ROUNDS_BETWEEN_PAUSES = 2_000
-WORTH_THREADS = 4_000  # states
+WORTH_THREADS = 4_000  # a search of fewer states than this runs on one thread
 
 
 class Outboxes(NamedTuple):
-    mail: Ints  # [sender, receiver, letter, column]; the last column is the hash
-    sent: Ints  # [sender, receiver]
-    progress: Ints
+    """One outbox for each pair of a sending and a receiving part."""
+
+    entries: Ints  # [sender, receiver, index, column]: a child, with its hash in an extra last column
+    counts: Ints  # [sender, receiver]: the entries in use
+    progress: Ints  # the search's position and limits, which all threads read
 
 
 @inline
 def scratch_of(scratches: Scratch, part: int) -> Scratch:
-    path, todo, chain, trail, lowest, children = scratches
-    return Scratch(path[part], todo[part], chain[part], trail[part], lowest[part], children[part])
-
-
-@inline
-def one_word(graph: Graph) -> Graph:
-    """The same graph with its width as a constant, so that the compiler drops every loop over words."""
-    _, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, bound_weights = graph
-    return Graph(
-        1, won, macros, clear, bought_hp, nodes, monsters, opens, conditions, touches, gains, masks, bound_weights
+    """One thread's share of the working memory of all threads."""
+    return Scratch(
+        path=scratches.path[part],
+        todo=scratches.todo[part],
+        chain=scratches.chain[part],
+        trail=scratches.trail[part],
+        lowest=scratches.lowest[part],
+        children=scratches.children[part],
     )
 
 
 @inline
-def _scatter_children(graph: Graph, store: Store, post: Outboxes, scratch: Scratch, part: int) -> None:
+def one_word(graph: Graph) -> Graph:
+    """The same graph with `words` as the constant 1, so that the compiler removes every loop over words."""
+    return Graph(
+        words=1,
+        won=graph.won,
+        macros=graph.macros,
+        clear_all=graph.clear_all,
+        purchase_hp=graph.purchase_hp,
+        nodes=graph.nodes,
+        monsters=graph.monsters,
+        opens=graph.opens,
+        conditions=graph.conditions,
+        touches=graph.touches,
+        gains=graph.gains,
+        masks=graph.masks,
+        bound_weights=graph.bound_weights,
+    )
+
+
+@inline
+def _scatter_children(graph: Graph, store: Store, outboxes: Outboxes, scratch: Scratch, part: int) -> None:
+    """Expand this part's states of the present layer, until none is left or an outbox could overflow."""
     words, parts = graph.words, len(store.rows)
-    mail, sent, tally = post.mail[part], post.sent[part], store.tally[part]
-    to_beat, room = post.progress[TO_BEAT], mail.shape[1] - len(scratch.children)
+    entries, counts, counters = outboxes.entries[part], outboxes.counts[part], store.counters[part]
+    to_beat, room = outboxes.progress[TO_BEAT], entries.shape[1] - len(scratch.children)
     for receiver in range(parts):
-        sent[receiver] = 0
+        counts[receiver] = 0
     fullest = 0
-    while tally[CURSOR] >= 0 and fullest <= room:
-        state = store.rows[part, tally[CURSOR]]
-        tally[CURSOR] = store.links[part, tally[CURSOR]]
+    while counters[CURSOR] >= 0 and fullest <= room:
+        state = store.rows[part, counters[CURSOR]]
+        counters[CURSOR] = store.links[part, counters[CURSOR]]
         if has_won(graph, state):
-            tally[BEST_HP] = max(tally[BEST_HP], state[HP])
+            counters[BEST_HP] = max(counters[BEST_HP], state[HP])
             continue
         hp_ahead, keys_ahead = remaining_weights(graph, state)
         if bound_given(graph, state, hp_ahead, keys_ahead) <= to_beat:
@@ -70,61 +93,66 @@ def _scatter_children(graph: Graph, store: Store, post: Outboxes, scratch: Scrat
             if bound_given(graph, child, hp_ahead - hp_used, keys_ahead - keys_used) > to_beat:
                 hashed = hash_state(child, words)
                 receiver = part_of(hashed, parts)
-                letter = mail[receiver, sent[receiver]]
-                copy_state(child, letter, words)
-                letter[PARENT_HASH], letter[BITS + words] = parent, hashed
-                sent[receiver] += 1
-                fullest = max(fullest, sent[receiver])
+                entry = entries[receiver, counts[receiver]]
+                copy_state(child, entry, words)
+                entry[PARENT_HASH], entry[BITS + words] = parent, hashed
+                counts[receiver] += 1
+                fullest = max(fullest, counts[receiver])
 
 
 def scatter_children(job: Any, part: int) -> None:
-    graph, store, post, scratches = job[0]
-    _scatter_children(graph, store, post, scratch_of(scratches, part), part)
+    graph, store, outboxes, scratches = job[0]
+    _scatter_children(graph, store, outboxes, scratch_of(scratches, part), part)
 
 
 def scatter_children_of_one_word(job: Any, part: int) -> None:
-    graph, store, post, scratches = job[0]
-    _scatter_children(one_word(graph), store, post, scratch_of(scratches, part), part)
+    graph, store, outboxes, scratches = job[0]
+    _scatter_children(one_word(graph), store, outboxes, scratch_of(scratches, part), part)
 
 
 def merge_outboxes(job: Any, part: int) -> None:
-    graph, store, post, _ = job[0]
+    """Add the children in every outbox for this part to the store."""
+    graph, store, outboxes, _ = job[0]
     for sender in range(len(store.rows)):
-        for index in range(post.sent[sender, part]):
-            letter = post.mail[sender, part, index]
+        for index in range(outboxes.counts[sender, part]):
+            entry = outboxes.entries[sender, part, index]
             if graph.words == 1:
-                keep_best(store, part, letter, letter[BITS + 1], np.int64(1))
+                keep_best(store, part, entry, entry[BITS + 1], np.int64(1))
             else:
-                keep_best(store, part, letter, letter[BITS + graph.words], graph.words)
+                keep_best(store, part, entry, entry[BITS + graph.words], graph.words)
 
 
 @kernel
 def advance(job: tuple[Graph, Store, Outboxes, Scratch], scatter: Address, merge: Address) -> int:
-    """Search on until done, over budget, out of memory or due to let Python see a signal."""
-    _, store, post, _ = job
-    parts, progress, shared = len(store.rows), post.progress, address_of(job)
+    """Run rounds of the search, and return why it stopped.
+
+    After NEEDS_ROOM the caller must enlarge the store and call again. PAUSED only lets Python handle signals such as
+    Ctrl-C.
+    """
+    _, store, outboxes, _ = job
+    parts, progress, job_address = len(store.rows), outboxes.progress, address_of(job)
     for _round in range(_ROUNDS_BETWEEN_PAUSES):
         states = fullest = best = 0
         layer_done = True
         for part in range(parts):
-            states += store.tally[part, COUNT]
-            fullest = max(fullest, store.tally[part, COUNT])
-            best = max(best, store.tally[part, BEST_HP])
-            layer_done &= store.tally[part, CURSOR] < 0
+            states += store.counters[part, COUNT]
+            fullest = max(fullest, store.counters[part, COUNT])
+            best = max(best, store.counters[part, BEST_HP])
+            layer_done &= store.counters[part, CURSOR] < 0
         if states > progress[BUDGET]:
             return OVER_BUDGET
-        if fullest + parts * post.mail.shape[2] > min(store.rows.shape[1], store.slots.shape[1] * 5 // 8):
+        if fullest + parts * outboxes.entries.shape[2] > min(store.rows.shape[1], store.slots.shape[1] * 5 // 8):
             return NEEDS_ROOM
         if layer_done:
-            # The bar moves only between layers, so what is pruned does not depend on the threads' timing.
-            if progress[RAISE_THE_BAR]:
+            # TO_BEAT rises only between layers, so what is pruned does not depend on the threads' timing.
+            if progress[WINS_RAISE_TO_BEAT]:
                 progress[TO_BEAT] = max(progress[TO_BEAT], best)
             progress[LAYER] += 1
             if progress[LAYER] == store.heads.shape[1]:
                 return FINISHED
             for part in range(parts):
-                store.tally[part, CURSOR] = store.heads[part, progress[LAYER]]
+                store.counters[part, CURSOR] = store.heads[part, progress[LAYER]]
             continue
-        run_parts(scatter, shared, parts, states > WORTH_THREADS)
-        run_parts(merge, shared, parts, states > WORTH_THREADS)
+        run_parts(scatter, job_address, parts, states > WORTH_THREADS)
+        run_parts(merge, job_address, parts, states > WORTH_THREADS)
     return PAUSED

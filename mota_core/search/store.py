@@ -1,4 +1,7 @@
-"""A hash table of states that keeps the best HP for each key. It is split into parts, one for each thread."""
+"""A hash table that keeps one state for each signature: the one with the highest HP.
+
+A signature is a state without its HP. The table is split by hash into parts, one for each thread.
+"""
 
 from typing import NamedTuple
 
@@ -11,19 +14,20 @@ from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE
 from mota_core.engine.moves import copy_state
 
 PARENT_HASH = SPARE  # in a stored state: the hash of the state that it was reached from
-# Columns of `Store.tally`, which is wide enough that two threads never share a cache line.
+# Columns of `Store.counters`, for each part: the rows in use, the next row to work on (-1 when the layer is done), the
+# pairs that the backward pass has written, and the best win so far.
 COUNT, CURSOR, PAIRS, BEST_HP = range(4)
-TALLY_WIDTH = 32
+COUNTERS_WIDTH = 32  # wide enough that two threads never share a cache line
 _ROW_MASK = (1 << 32) - 1
 _TAG_MASK = (1 << 31) - 1
 
 
 class Store(NamedTuple):
     rows: Ints  # [part, row, column]
-    slots: Ints  # [part, slot]: 31 bits of the hash above the row's number plus one; 0 is empty
+    slots: Ints  # [part, slot]: 31 bits of the hash in the high half, and row + 1 in the low half; 0 if empty
     links: NDArray[np.int32]  # [part, row]: the next row of the same layer, or -1
     heads: Ints  # [part, layer]: the first row of each layer, or -1
-    tally: Ints
+    counters: Ints  # [part, COUNT | CURSOR | PAIRS | BEST_HP]
 
 
 @inline
@@ -34,6 +38,7 @@ def _mix(value: int) -> int:
 
 @inline
 def hash_state(state: Ints, words: Int) -> int:
+    """The hash of the state's signature."""
     value = wrapping_product(state[STATS], 0x2545F4914F6CDD1D)
     value = wrapping_sum(value, wrapping_product(state[KEYS], 0x5851F42D4C957F2D))
     value = wrapping_sum(value, wrapping_product(state[COINS], 0x14057B7EF767814F))
@@ -49,7 +54,10 @@ def part_of(hashed: int, parts: int) -> int:
 
 @inline
 def layer_of(state: Ints, words: Int) -> int:
-    """Every move sets a bit or makes a purchase, so layers in rising order are a topological order."""
+    """The number of set bits plus the number of purchases.
+
+    Every move sets a bit or makes a purchase, so a child is always in a later layer than its parent.
+    """
     layer = int(state[KEYS] >> PURCHASE_SHIFT)
     for word in range(words):
         layer += popcount(state[BITS + word])
@@ -57,7 +65,7 @@ def layer_of(state: Ints, words: Int) -> int:
 
 
 @inline
-def _same_but_for_hp(one: Ints, other: Ints, words: Int) -> bool:
+def _same_signature(one: Ints, other: Ints, words: Int) -> bool:
     difference = (one[STATS] ^ other[STATS]) | (one[KEYS] ^ other[KEYS]) | (one[COINS] ^ other[COINS])
     for word in range(words):
         difference |= one[BITS + word] ^ other[BITS + word]
@@ -66,11 +74,11 @@ def _same_but_for_hp(one: Ints, other: Ints, words: Int) -> bool:
 
 @inline
 def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> int:
-    """The slot that holds the state's key, or the empty one where it belongs."""
+    """The slot that holds the state's signature, or else the empty slot where it belongs."""
     tag, mask = (hashed >> 32) & _TAG_MASK, len(slots) - 1
     slot = tag & mask
     while slots[slot]:
-        if slots[slot] >> 32 == tag and _same_but_for_hp(rows[(slots[slot] & _ROW_MASK) - 1], state, words):
+        if slots[slot] >> 32 == tag and _same_signature(rows[(slots[slot] & _ROW_MASK) - 1], state, words):
             break
         slot = (slot + 1) & mask
     return slot
@@ -78,7 +86,7 @@ def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> 
 
 @inline
 def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
-    """The part and row with the state's key; the row is -1 if there is none."""
+    """The part and the row that hold the state's signature. The row is -1 if there is none."""
     hashed = hash_state(state, words)
     part = part_of(hashed, len(store.rows))
     slot = _slot_for(store.rows[part], store.slots[part], state, hashed, words)
@@ -87,7 +95,7 @@ def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
 
 @inline
 def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> None:
-    """Add the state, or raise its key's HP. More HP is never worse, so the rest need no search."""
+    """Add the state, or raise the HP stored for its signature. More HP is never worse, so lower HP is dropped."""
     rows, slots = store.rows[part], store.slots[part]
     slot = _slot_for(rows, slots, state, hashed, words)
     if slots[slot]:
@@ -96,8 +104,8 @@ def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> 
         if state[HP] > known[HP] or (state[HP] == known[HP] and state[PARENT_HASH] < known[PARENT_HASH]):
             known[HP], known[PARENT_HASH] = state[HP], state[PARENT_HASH]
         return
-    row, layer = store.tally[part, COUNT], layer_of(state, words)
-    store.tally[part, COUNT] = row + 1
+    row, layer = store.counters[part, COUNT], layer_of(state, words)
+    store.counters[part, COUNT] = row + 1
     slots[slot] = (((hashed >> 32) & _TAG_MASK) << 32) | (row + 1)
     copy_state(state, rows[row], words)
     store.links[part, row] = store.heads[part, layer]
@@ -113,7 +121,7 @@ def add_states(store: Store, states: Ints, words: Int) -> None:
 
 @kernel
 def find_by_hash(store: Store, hashed: int, words: Int) -> tuple[int, int]:
-    """Follow a back pointer."""
+    """The part and the row of the state with this hash, such as a PARENT_HASH."""
     part = part_of(hashed, len(store.rows))
     slots = store.slots[part]
     slot = (hashed >> 32) & _TAG_MASK & (len(slots) - 1)
@@ -124,6 +132,7 @@ def find_by_hash(store: Store, hashed: int, words: Int) -> tuple[int, int]:
 
 @kernel
 def rehash(old: Ints, new: Ints) -> None:
+    """Copy the slots of each part into a larger, empty table."""
     mask = new.shape[1] - 1
     for part in range(len(old)):
         for entry in old[part]:

@@ -1,4 +1,4 @@
-"""The states that a search steps to from a given one."""
+"""The children of a state: the states that a search reaches from it in one step."""
 
 import numpy as np
 
@@ -20,19 +20,24 @@ from mota_core.engine.layout import (
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_automatic, is_standing, play
 
 LOWEST_HP = SPARE  # in a child: the least HP that the hero had on the way from its parent
-NO_TRAIL = np.int64(-1)  # typed, because Numba compiles a callee again for each literal argument
+# The `trail_to` that traces no child. It is an np.int64 because Numba compiles a function again for each literal
+# argument.
+NO_TRAIL = np.int64(-1)
 _STEPS_PER_CHILD = 8
 
 
 @inline
-def _survey(graph: Graph, state: Ints, moves: Ints) -> int:
-    """Return an automatic move, or else -1 with the survivable moves in `moves`."""
+def _find_moves(graph: Graph, state: Ints, moves: Ints) -> int:
+    """Return an automatic move if there is one. Otherwise fill the bit set `moves` with the survivable ones.
+
+    In that case the result is -1.
+    """
     for word in range(graph.words):
-        near = state[BITS + word] & graph.masks[NODES, word]
+        in_reach = state[BITS + word] & graph.masks[NODES, word]
         survivable = np.int64(0)
-        while near:
-            bit = trailing_zeros(near)
-            near = without_lowest(near)
+        while in_reach:
+            bit = trailing_zeros(in_reach)
+            in_reach = without_lowest(in_reach)
             node: int = 64 * word + bit
             if is_standing(graph, state, node):
                 cost = hp_cost(graph, state, node)
@@ -46,6 +51,7 @@ def _survey(graph: Graph, state: Ints, moves: Ints) -> int:
 
 @inline
 def _is_gain(graph: Graph, before: Ints, after: Ints, node: int) -> bool:
+    """Whether the move from `before` to `after` gained something, and so ends a chain."""
     if graph.nodes[node]["flags"] & WORTH_STOPPING:
         return True
     # Gold can wait until a shop is within reach.
@@ -57,9 +63,10 @@ def _is_gain(graph: Graph, before: Ints, after: Ints, node: int) -> bool:
 
 @inline
 def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> int:
-    """From `path[0]` and its moves in `todo[0]`, follow each chain of gainless obstacles to a gain.
+    """List the children of `scratch.path[0]` by a depth-first search that starts with the moves in `todo[0]`.
 
-    Returns the number of children, or -1 if the chains are too many to list.
+    With `macros`, a chain of moves goes on through obstacles that give nothing, and ends at the first gain. Without,
+    every move gives a child. Returns the number of children, or -1 if the chains are too many to list.
     """
     words, capacity = graph.words, len(scratch.children)
     count = depth = steps = 0
@@ -79,10 +86,10 @@ def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> 
             return -1
         child = scratch.children[count]
         copy_state(here, child, words)
-        found = play(graph, child, node, cost)
+        found_items = play(graph, child, node, cost)
         lowest = min(scratch.lowest[depth], here[HP] - cost)
         scratch.chain[depth] = node
-        if found or not macros or _is_gain(graph, here, child, node):
+        if found_items or not macros or _is_gain(graph, here, child, node):
             child[LOWEST_HP] = lowest
             if count == trail_to:
                 for step in range(depth + 1):
@@ -90,7 +97,7 @@ def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> 
                 scratch.trail[depth + 1] = -1
             count += 1
         else:
-            # Only what this obstacle uncovered: anything else could have been done first, at no more cost.
+            # Go on only with what this obstacle uncovered. Any other move could have been made first, at no more cost.
             depth += 1
             copy_state(child, scratch.path[depth], words)
             scratch.lowest[depth] = lowest
@@ -101,12 +108,16 @@ def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> 
 
 @inline
 def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
-    """Fill `scratch.children` and count them. Leave the moves to child `trail_to` in `scratch.trail`."""
+    """Write the state's children into `scratch.children`, and return how many there are.
+
+    A state with automatic moves has one child, in which all of them are made. The moves that lead to the child with the
+    index `trail_to` are left in `scratch.trail`.
+    """
     here = scratch.path[0]
     copy_state(state, here, graph.words)
     lowest, automatic, macros = here[HP], 0, graph.macros
     while not has_won(graph, here):
-        node = _survey(graph, here, scratch.todo[0])
+        node = _find_moves(graph, here, scratch.todo[0])
         if node >= 0:
             cost = hp_cost(graph, here, node)
             lowest = min(lowest, here[HP] - cost)
@@ -120,7 +131,7 @@ def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
             count = _walk_chains(graph, scratch, macros, trail_to)
             if count >= 0:
                 return count
-            macros = 0  # an open field of monsters has too many chains, and single moves are exact too
+            macros = 0  # Too many chains, as in an open field of monsters. Single moves give exact results too.
     scratch.trail[automatic] = -1
     copy_state(here, scratch.children[0], graph.words)
     scratch.children[0, LOWEST_HP] = lowest
@@ -129,5 +140,5 @@ def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
 
 @kernel
 def list_children(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
-    """`expand` as a call of its own, for callers outside the hottest loop."""
+    """The same as `expand`, but not inlined. Callers outside the innermost loop use it to save compile time."""
     return expand(graph, state, scratch, trail_to)
