@@ -26,7 +26,11 @@ Address = Any
 
 def _compiled_as(definition: Callable[..., Any]) -> Callable[[_Function], _Function]:
     """Replace a Python function by a Numba intrinsic, unless the JIT is off."""
-    return lambda function: function if numba.config.DISABLE_JIT else cast(_Function, intrinsic(definition))
+
+    def decorate(function: _Function) -> _Function:
+        return function if numba.config.DISABLE_JIT else cast(_Function, intrinsic(definition))
+
+    return decorate
 
 
 def _as_int64(value: int) -> int:
