@@ -77,7 +77,7 @@ def _llvm_product(typing_context: Any, one: Any, other: Any) -> Any:
 
 @_compiled_as(_llvm_product)
 def wrapping_product(one: Int, other: Int) -> int:
-    """A product that may overflow. With the JIT off, `*` would give a warning or a number of more than 64 bits."""
+    """A product that may overflow. Numba's own `*` lets the compiler assume that it never does."""
     return _as_int64(int(one) * int(other))
 
 

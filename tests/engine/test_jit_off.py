@@ -51,8 +51,9 @@ def beam():
 
 
 def annealer():
-    boards = [Board(as_floor(floor)) for floor in (maze_floor(0, 3), *map(random_floor, SEEDS[:3]))]
-    return [Annealer(board, board.start, [[]]).run(steps=0, hot=100.0, cold=1.0) for board in boards]
+    """The wide board is far from solved in so few steps, so its route depends on every random choice."""
+    boards = [wide_board(), *(Board(as_floor(random_floor(seed))) for seed in SEEDS[:3])]
+    return [Annealer(board, board.start, [[]]).run(steps=400, hot=500.0, cold=1.0) for board in boards]
 
 
 def random_play():
