@@ -45,11 +45,14 @@ class State:
 
     def __init__(self, board: Board, row: Ints) -> None:
         self.board, self.row = board, row
+        self._hero: Resources | None = None
 
     @property
     def hero(self) -> Resources:
         """The hero's HP, ATK, DEF, MDEF, gold, EXP and keys."""
-        return Resources(*unpack(self.row).tolist())
+        if self._hero is None:
+            self._hero = Resources(*unpack(self.row).tolist())
+        return self._hero
 
     @property
     def won(self) -> bool:
@@ -132,9 +135,9 @@ class State:
         raise IllegalActionError(f"no legal action at {at}" + (f" with the choice {choice!r}" if choice else ""))
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, State) and self.board.floor == other.board.floor and np.array_equal(self.row, other.row)
-        )
+        if not isinstance(other, State) or self.row.tobytes() != other.row.tobytes():
+            return False
+        return self.board is other.board or self.board.floor == other.board.floor
 
     def __hash__(self) -> int:
         return hash(self.row.tobytes())
