@@ -34,7 +34,7 @@ class Source(Struct, frozen=True, array_like=True):
 
     @property
     def stem(self) -> str:
-        """Names hold dots, so only a known ending is removed."""
+        """The file's name without its ending. A name may contain dots, so only a known ending is removed."""
         name = self.name.rpartition("/")[2]
         return next((name[: -len(suffix)] for suffix in LOG_SUFFIXES if name.lower().endswith(suffix)), name)
 
@@ -154,7 +154,7 @@ def _open(source: Source) -> IO[bytes]:
 
 
 def _read_at_most(file: IO[bytes] | gzip.GzipFile, count: int) -> bytes:
-    """In pieces, so that unpacking never holds more than one copy."""
+    """Read up to `count` bytes in pieces, so that unpacking never holds more than one copy of them."""
     data = io.BytesIO()
     while piece := file.read(min(1 << 24, count - data.tell())):
         data.write(piece)

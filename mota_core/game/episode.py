@@ -11,7 +11,7 @@ from mota_core.game.pieces import Position
 
 MAX_TURNS = 20_000
 EXCERPT_LENGTH = 700
-# The leading fields of `Resources`, as far as logs hold them.
+# Logs hold this many of the fields of `Resources`: all but the green keys.
 LOGGED_FIELDS = 9
 
 
@@ -38,20 +38,20 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     damage: int | None = None
     reasoning: str | None = None
     overridden: Position | None = None  # the agent's own choice, where the engine replaced it
-    overridden_id: tuple[int, int] | None = None  # the same as places in the menu: the agent's, the executed one
+    overridden_id: tuple[int, int] | None = None  # the menu numbers of the agent's choice and of the move played
     also_cleared: tuple[Position, ...] = ()
-    price: int | None = None  # of a purchase, which tells the shop where the log gives no position
+    price: int | None = None  # of a purchase; it identifies the shop if the log gives no position
 
 
 class TowerPlay(Struct, frozen=True):
     """What an episode says about its tower."""
 
-    level_ids: tuple[str, ...] = ()  # its turns' levels count along these; if there are none, along the project's
-    start: tuple[int, int] | None = None  # on the first of them
+    level_ids: tuple[str, ...] = ()  # a turn's level is an index into these, or into the project's if this is empty
+    start: tuple[int, int] | None = None  # the hero's x and y on the first of those levels
     hero: tuple[int | None, ...] = (None,) * LOGGED_FIELDS
     last_level: str | None = None
-    reach: str | None = None  # the floor whose reaching wins
-    clear: bool = False
+    reach: str | None = None  # the hero wins by reaching the level with this id
+    clear: bool = False  # the hero wins by defeating every monster
     obstacles: tuple[Position, ...] = ()  # the monsters and doors in its maps
     rules: str | None = None
 

@@ -2,7 +2,11 @@
 
 
 class InputError(ValueError):
-    """An input that cannot be used. The message names the place and the cause; `code` classes it for `problems`."""
+    """A file or an argument cannot be used. The message names the place and the cause.
+
+    Attributes:
+        code: The kind of fault, as the `problems` table lists it, such as "malformed", "unsupported" or "too_large".
+    """
 
     def __init__(self, message: str, code: str = "malformed") -> None:
         super().__init__(message)

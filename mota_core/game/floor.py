@@ -52,9 +52,9 @@ class Node(Struct, frozen=True, array_like=True):
     blocks: bool = True  # its tile cannot be crossed while it stands
     leaves: bool = True  # clearing it frees the tile
     needs: tuple[int, ...] = ()  # nodes that must all be cleared first
-    barred_by: tuple[int, ...] = ()  # nodes that each take it out of the game; stairs do so to whole levels
+    barred_by: tuple[int, ...] = ()  # clearing any of these removes it, as one-way stairs do to the levels left behind
     scale: Scale | None = None
-    upgrades: tuple[Upgrade, ...] = ()  # the last one that applies counts
+    upgrades: tuple[Upgrade, ...] = ()  # its monster's later forms; of those that apply, the last is fought
     leads_to: Position | None = None  # a tile that clearing it makes reachable
 
     @property
@@ -68,7 +68,11 @@ class Node(Struct, frozen=True, array_like=True):
 
 
 class Floor(Struct, frozen=True, eq=False):
-    """A map and the hero on it. `nodes` are ordered by level, x and y, which is the order that breaks ties."""
+    """A map of one or more levels, with the hero at its start. It is immutable. Get one from `load_floor`.
+
+    The public members are `name`, `hash`, `hero` (the starting HP, stats and keys) and `with_hp`.
+    `nodes` are ordered by level, x and y, and ties between equally good moves are broken in that order.
+    """
 
     name: str
     terrain: tuple[tuple[str, ...], ...]  # terrain[level][y][x]
@@ -76,7 +80,7 @@ class Floor(Struct, frozen=True, eq=False):
     hero: Resources
     start: Position
     goal: Goal
-    links: tuple[tuple[Position, Position], ...] = ()  # free steps from one tile to another
+    links: tuple[tuple[Position, Position], ...] = ()  # pairs of tiles with a free step from the first to the second
     level_ids: tuple[str, ...] = ()  # a tower's names for its levels
     rules: str | None = None  # the rule set under which a tower was compiled
     caveats: tuple[str, ...] = ()  # what could make a tower play differently from this model of it
@@ -100,12 +104,12 @@ class Floor(Struct, frozen=True, eq=False):
         return f"{self.level_ids[at.level]} ({at.x},{at.y})" if self.level_ids else str(at)
 
     def with_hp(self, hp: int) -> "Floor":
-        """The same floor with another start HP."""
+        """Return a copy of this floor in which the hero starts with `hp` HP."""
         return replace(self, hero=self.hero._replace(hp=hp))
 
     @property
     def hash(self) -> str:
-        """Identifies layout, monsters, items and starting hero, but no names."""
+        """16 hexadecimal digits that identify the map, all that is on it and the starting hero. Names do not count."""
         nameless = replace(
             self, name="", level_ids=(), rules=None, nodes=tuple(replace(node, name="") for node in self.nodes)
         )

@@ -25,7 +25,7 @@ _MONSTER_RANGES = {
 
 
 def income(nodes: Iterable[Node]) -> Resources:
-    """All that the nodes give outside shops."""
+    """The sum of all that the nodes can give, leaving out what shops sell."""
     gains = []
     for node in nodes:
         if node.monster:
@@ -53,7 +53,7 @@ def _market(nodes: Iterable[Node]) -> Market:
 def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
     """For each resource, an amount that no play on these nodes exceeds."""
     most = _market(nodes).most_held(hero.plus(income(nodes)))
-    # Nodes that take a tile with them exclude each other.
+    # Of several nodes that would remove the same tile only one can be played, so their multiplier counts once.
     for _, scale in dict.fromkeys((n.at if n.leaves else i, n.scale) for i, n in enumerate(nodes) if n.scale):
         fields = ("hp", "atk", "defense") if scale.stats else ("hp",)
         most = most._replace(**{f: -(-getattr(most, f) * scale.numerator // scale.denominator) for f in fields})

@@ -112,7 +112,16 @@ class Kind(StrEnum):
 
 
 class Action(NamedTuple):
-    """One turn: what is done, where, and at a shop which offer is taken."""
+    """What a player does in one turn. `State.actions` lists the legal ones, and `State.play` takes one.
+
+    Attributes:
+        kind: "fight", "door", "collect", "shop", "talk" or "stairs".
+        level: The level of the tile acted on, counted from 0.
+        x: Its column, counted from 0 at the left.
+        y: Its row, counted from 0 at the top.
+        choice: At a shop, the offer that is taken, such as "atk". None elsewhere.
+        target: The name of what stands on the tile. It is only for display.
+    """
 
     kind: str
     level: int

@@ -33,10 +33,11 @@ def _worth(amounts: Sequence[int], rates: Sequence[int]) -> int:
 
 
 def _rates(offers: Sequence[Offer], held: int | None = None, counted: Sequence[Offer] = ()) -> list[int]:
-    """What a unit of each resource can at most become: units of the resource `held`, or purchases of `counted`."""
+    """For one unit of each resource, the most that trading can yield of resource `held`, or of `counted` purchases."""
     rates = [_ONE * (field == held) for field in range(len(NOTHING))]
     rewards = [_ONE * (offer in counted) for offer in offers]
-    # Any part of a price can bear the rate. One that no shop gives cannot feed back into it.
+    # An offer's profit can be cancelled by raising the rate of any resource in its price. One that no shop sells is
+    # preferred, because raising its rate cannot make another offer profitable.
     sold = [any(offer.gain[field] for offer in offers) for field in range(len(NOTHING))]
     paid_in = [min((f for f, amount in enumerate(offer.price) if amount), key=sold.__getitem__) for offer in offers]
     for _ in range(_MAX_ROUNDS):
@@ -58,13 +59,16 @@ def _purchases_at_a_rising_price(offer: Offer, gold: int) -> int:
 
 
 class Market:
-    """`means` is all that the hero starts with or can find outside the shops."""
+    """Upper bounds on what a set of offers allows.
+
+    In each method, `means` is all that the hero starts with or can find outside the shops.
+    """
 
     def __init__(self, offers: Sequence[Offer]) -> None:
         self._rising = [offer for offer in offers if offer.price_rise]
         self._fixed = fixed = [offer for offer in offers if not offer.price_rise]
         for offer in offers:
-            # Rising prices are counted apart, which holds as long as what they buy pays for nothing.
+            # Offers with rising prices are bounded separately. That is valid only if their gains cannot pay for others.
             resold = offer.gain.gold or any(any(map(min, offer.gain, other.price)) for other in fixed)
             if resold if offer.price_rise else not any(offer.price):
                 raise EndlessTradeError(offer)
@@ -76,7 +80,11 @@ class Market:
         return [_worth(means, rates) // _ONE for rates in self._to_purchase]
 
     def _held_at_fixed_prices(self, means: Resources) -> Resources:
-        """Rates allow parts of a purchase, and whole purchases count the same gold twice. Both are upper bounds."""
+        """The lower of two upper bounds.
+
+        One comes from the rates, and allows fractions of a purchase. The other buys each offer as often as it could be
+        bought alone, and so spends the same gold several times.
+        """
         whole = means
         for offer, count in zip(self._fixed, self._fixed_purchases(means), strict=True):
             whole = whole.plus(offer.gain, count)

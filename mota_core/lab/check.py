@@ -31,7 +31,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Check:
-    """None stands for unknown, or for what a floor without a win does not have."""
+    """What `check` measured. A field is None if it is unknown, or if it needs a win and the floor has none."""
 
     floor: str
     start_hp: int
@@ -80,7 +80,23 @@ def _total(flags: list[bool | None]) -> int | None:
 
 
 def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELINE_BUDGET) -> Check:
-    """Measure a floor against the design targets. The slack is the optimum: what a perfect player can spare."""
+    """Measure a floor against the four design targets.
+
+    They are: it has one winning set, a perfect player has little HP to spare, the heuristic loses, and so do 500 games
+    of random play.
+
+    Args:
+        floor: The floor to measure.
+        max_slack: The highest optimum that still counts as little HP to spare.
+        max_states: The most states that each search may hold.
+
+    Returns:
+        An object whose `targets` maps each target's name to True, False or None for unknown. Its other attributes
+        are the evidence, and docs/lab.md lists them.
+
+    Raises:
+        InputError: One of the floor's numbers is out of range.
+    """
     table = solve_floor(check_floor(floor), max_states)
     board, root = table.board, table.root
     found = find_winning_sets(board, max_states) if root.exact else None
@@ -99,11 +115,11 @@ def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELIN
         "random_play_fails": not random.wins,
     }
     return Check(
-        floor.name,
-        floor.hero.hp,
-        root.low or None,
-        root.high,
-        targets,
+        floor=floor.name,
+        start_hp=floor.hero.hp,
+        optimum=root.low or None,
+        upper_bound=root.high,
+        targets=targets,
         winning_sets=sets,
         optimal_sets=int((found.final_hp == root.low).sum()) if found else sets,
         other_sets=_differences(board, found) if found and root.low else [],

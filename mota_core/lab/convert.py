@@ -15,9 +15,18 @@ from mota_core.game.pieces import Kind
 
 
 def save_floor(floor: Floor, path: str | os.PathLike[str]) -> list[str]:
-    """Write a drawn floor (`.toml`) or a numeric one (`.txt`). Returns the names that the format could not keep.
+    """Write a floor to a file.
 
-    Raises `InputError`, and writes nothing, if the format cannot hold something that matters to play.
+    Args:
+        floor: The floor to write. No floor file can hold a tower.
+        path: Ends in `.toml` for the drawn format, or in `.txt` for the numeric one. An existing file is replaced.
+
+    Returns:
+        The names of monsters and items that the format could not keep.
+
+    Raises:
+        InputError: The path has another ending, or the format cannot hold something that matters to play. Nothing is
+            written then.
     """
     target, lost = Path(path), []
     try:
@@ -65,7 +74,18 @@ def floor_at_turn(episode: Episode, floor: Floor, turn: int) -> Floor:
 def load_turn(
     log: str | os.PathLike[str], turn: int, *, episode: str | None = None, floors: str | os.PathLike[str] | None = None
 ) -> Floor:
-    """The state after a turn of a logged episode, as a floor. `floors` is the folder for a log without a map."""
+    """Return the state after one turn of a logged episode, as a `Floor` that starts there and has the same value.
+
+    Args:
+        log: The file that holds the episode.
+        turn: The number of the turn, or 0 for the start.
+        episode: The episode's id, if the file holds several.
+        floors: The folder in which to look for the floor, if the log holds no map.
+
+    Raises:
+        InputError: The episode or its floor cannot be read, the episode does not replay as far as that turn, the game
+            is over by then, or it was played in a tower.
+    """
     from mota_core.analysis.single import Lookup, load_episode
 
     loaded = load_episode(Path(log), Lookup(Path(floors) if floors else None), episode)

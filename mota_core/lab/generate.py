@@ -18,13 +18,13 @@ from mota_core.lab.nine_rooms import accepted_layouts, floor_of
 from mota_core.lab.nine_rooms_kernels import BOSS, DOOR, FIRST_GUARD, FIRST_MONSTER, GROUND, SIDE, START, WALL
 from mota_core.values.solve import solve
 
-_RARE = 2e-5  # so that 500 random games, whatever their seed, all but surely lose
+_RARE = 2e-5  # at this chance of winning, 500 random games almost surely all lose, whatever their seed
 _CHANGES_PER_DRAFT = 60
 _ON_WALLS = np.array([3 in (cell % SIDE % 4, cell // SIDE % 4) for cell in range(START)])
 
 
 def _changed(tiles: Ints, rng: Random) -> Ints:
-    """Another guard in a gap, or something in a room moved to another place."""
+    """A copy with one random change: another obstacle in a gap between rooms, or a thing in a room moved."""
     tiles, board = tiles.copy(), tiles[:START]
     if rng.random() < 0.5:
         guard = rng.randrange(FIRST_MONSTER, FIRST_MONSTER + nine_rooms_kernels.MONSTER_KINDS)
@@ -77,9 +77,15 @@ def _tight_floor(drafts: Iterator[tuple[Ints, int]], rng: Random, name: str) -> 
 
 
 def generate(count: int, seed: int = 0, *, tight: bool = False) -> Iterator[tuple[Floor, int]]:
-    """Nine-room floors with an optimum of 1 to 250, or `tight` ones that meet all four design targets.
+    """Generate random floors of nine rooms.
 
-    Each comes with its optimum.
+    Args:
+        count: How many floors to make.
+        seed: The same seed gives the same floors.
+        tight: Adjust each floor until it meets the four targets of `check`. Otherwise its optimum is from 1 to 250.
+
+    Yields:
+        Each floor, with its optimum.
     """
     drafts, rng = accepted_layouts(seed), Random(seed)
     for number in range(1, count + 1):

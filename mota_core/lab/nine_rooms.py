@@ -1,4 +1,4 @@
-"""Nine-room layouts, after the thesis's generator and with the tables and the hero of its simple floor."""
+"""Nine-room layouts, made as the thesis's generator makes them, with the monsters and hero of its simple floor."""
 
 from collections.abc import Iterator
 
@@ -55,7 +55,11 @@ def new_workspace() -> nine_rooms_kernels.Workspace:
     count, masks, item_gains = MOST_OBSTACLES, zeros(4, 1), zeros(100, layout.AMOUNTS)
     masks[layout.NODES], masks[layout.ROOMS] = (1 << count) - 1, -1 << count + 1
     graph = Graph(
-        *(1, count, 1, 0, 0),
+        words=1,
+        won=count,
+        macros=1,
+        clear_all=0,
+        purchase_hp=0,
         nodes=np.zeros(count, layout.NODE),
         monsters=pack_monsters(list(_MONSTERS.values())),
         opens=zeros(count, 1),
@@ -70,12 +74,18 @@ def new_workspace() -> nine_rooms_kernels.Workspace:
         item_gains[tile] = pack(amounts(**{ITEMS[tile][1]: value}))
     hero = np.array([*pack(HERO), 0, 0], np.int64)
     return nine_rooms_kernels.Workspace(
-        graph, new_scratch(graph), hero, item_gains, zeros(START), zeros(START), zeros(4096, len(hero))
+        graph=graph,
+        scratch=new_scratch(graph),
+        hero=hero,
+        item_gains=item_gains,
+        marks=zeros(START),
+        stack=zeros(START),
+        states=zeros(4096, len(hero)),
     )
 
 
 def accepted_layouts(seed: int) -> Iterator[tuple[Ints, int]]:
-    """Without end: each layout whose optimum is from 1 to HIGHEST_OPTIMUM, and that optimum."""
+    """An endless series of random layouts whose optimum is from 1 to HIGHEST_OPTIMUM, each with that optimum."""
     generator, workspace, tiles = new_generator(seed), new_workspace(), np.zeros(START + 1, np.int64)
     while True:
         nine_rooms_kernels.draw(generator, tiles, workspace.stack)

@@ -12,7 +12,7 @@ START = -1
 
 
 class NodeGraph:
-    """A node is named after its first member. Members are nodes of the floor, or START."""
+    """Each node of this graph is a group of the floor's nodes, or START, and is named after its first member."""
 
     def __init__(self, board: Board) -> None:
         blueprint, self._nodes = board.encoding(NO_PRUNING).blueprint, board.floor.nodes

@@ -26,10 +26,12 @@ _MOST_QUEUED = 10_000_000
 
 @dataclass(frozen=True)
 class ThesisResult:
+    """What `thesis_search` found."""
+
     optimum: int | None  # the best win that it found
     winning_sets: int
-    states: int  # expanded
-    decisions: int
+    states: int  # how many it expanded
+    decisions: int  # on the best route
     finished: bool  # False if the budget ran out
     route: tuple[Action, ...]
 
@@ -46,11 +48,15 @@ class ThesisSearch:
         for row, group in zip(groups, self.groups, strict=True):
             row[: len(group) + 1] = len(group), *map(encoding.blueprint.kept.index, group)
         room, width = min(max_states, _MOST_QUEUED) + len(groups) + 1, len(encoding.start)
-        arrays = (
-            np.empty((room, width), np.int64),
-            *(np.zeros(shape, np.int64) for shape in (room, 4, (events, 4), width)),
+        self.run = run = thesis_kernels.Run(
+            groups=groups,
+            queue=np.empty((room, width), np.int64),
+            fates=np.zeros(room, np.int64),
+            counts=np.zeros(4, np.int64),
+            events=np.zeros((events, 4), np.int64),
+            trial=np.zeros(width, np.int64),
+            is_published=int(published),
         )
-        self.run = run = thesis_kernels.Run._make([groups, *arrays, int(published)])
         run.queue[0], run.counts[QUEUED] = encoding.start, 1
         thesis_kernels.fight_for_free(encoding.graph, groups, run.queue[0])
         best = new_store(1, room, width, encoding.layers)
@@ -70,7 +76,7 @@ class ThesisSearch:
         return self.run.events[: self.run.counts[EVENTS]]
 
     def count(self, fate: int) -> int:
-        """Of the states that left the queue."""
+        """How many of the states that left the queue met this fate."""
         return int((self.run.fates[: self.run.counts[QUEUED]] == fate).sum())
 
     def path(self, row: int) -> list[tuple[int, int]]:
@@ -113,5 +119,19 @@ class ThesisSearch:
 
 
 def thesis_search(floor: Floor, *, published: bool = False, max_states: int = SOLVE_BUDGET) -> ThesisResult:
-    """Run Algorithm 4.1 on the merged node graph: as corrected, or as `published`."""
+    """Run the thesis's search, Algorithm 4.1, for comparison. It can miss the optimum, which `solve` finds.
+
+    Args:
+        floor: A floor with nothing but monsters, doors and items.
+        published: Keep the fault of the published version, which never expands a set of cleared nodes a second time,
+            even with more HP.
+        max_states: The most states to queue before giving up.
+
+    Returns:
+        An object with `optimum` (the best win found, or None), `winning_sets`, `states`, `decisions`, `finished`
+        (False if it gave up) and `route`.
+
+    Raises:
+        InputError: The floor has a shop or an event.
+    """
     return ThesisSearch(Board(floor), published, max_states).result()

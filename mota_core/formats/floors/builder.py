@@ -43,12 +43,12 @@ class FloorBuilder:
         self.item(at, f"{colour.title()} Key", amounts(**{colour: 1}))
 
     def door(self, at: Position, colour: str | None) -> None:
-        """Without a colour, an ice gate."""
+        """Place a door. Without a colour it is an ice gate, which takes no key."""
         name, price = (f"{colour.title()} Door", amounts(**{colour: 1})) if colour else ("Ice Gate", NOTHING)
         self._nodes.append(Node(Kind.DOOR, at, name, price=price))
 
     def shop(self, at: Position, price: int, rise: int, offers: Mapping[str, int]) -> None:
-        """A shop that sells nothing still blocks."""
+        """Place a shop. It blocks its tile even if it sells nothing."""
         sold = {choice: amounts(**{SHOP_CHOICES[choice]: amount}) for choice, amount in offers.items() if amount}
         if not sold:
             self.terrain(at, WALL)
@@ -57,7 +57,7 @@ class FloorBuilder:
             self._nodes.append(Node(Kind.SHOP, at, "Shop", None, cost, gain, False, choice, rise, leaves=False))
 
     def build(self, name: str, hero: Resources, start: Position, goal: Goal | None = None) -> Floor:
-        """Without a `goal`, it is the boss if there is one, and else every monster."""
+        """Finish the floor. The default goal is to defeat the boss if there is one, and otherwise every monster."""
         self._check_start(start)
         has_boss = any(node.wins for node in self._nodes)
         goal = goal or (Goal.BOSS if has_boss else Goal.CLEAR)

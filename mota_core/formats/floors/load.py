@@ -19,7 +19,7 @@ MAX_FLOOR_BYTES = 4_000_000
 
 
 def find_floor_files(root: Path, projects: list[Source], skip: Path | None = None) -> list[Source]:
-    """Text files inside a project are its notes."""
+    """The floor files under `root`. Text files inside a mota-js project are not floors, and are left out."""
     inside = tuple(project.path + b"/" for project in projects)
     return [file for file in find_files(root, FLOOR_SUFFIXES, skip) if not file.path.startswith(inside)]
 
@@ -42,9 +42,16 @@ def tower_setup(project: Project, rules: str, goal: str | int | None) -> Setup:
 
 
 def load_floor(path: str | os.PathLike[str], rules: str = "game", goal: str | int | None = None) -> Floor:
-    """Read a drawn floor (`.toml`), a numeric one (any other file) or a mota-js project (a folder).
+    """Read a floor or a tower, and return it as a `Floor`.
 
-    Only a project has a choice of `rules`, and of a floor to reach as its `goal`. Raises `InputError`.
+    Args:
+        path: A drawn floor (`.toml`), a numeric floor (any other file), or a folder with a mota-js project.
+        rules: For a project, the rule set: "game", or "thesis" with any switches. docs/tower.md describes them.
+        goal: For a project, the id or number of a level. Reaching it then wins, in place of the project's ending.
+
+    Raises:
+        InputError: The input cannot be read, is malformed or too large, or uses something that is not supported.
+            The message names the file, the place and the cause.
     """
     canonical(rules)
     try:

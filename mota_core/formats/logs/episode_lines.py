@@ -51,7 +51,7 @@ _DECODER = msgspec.json.Decoder(Line, strict=False)
 
 
 def read_episode_lines(data: bytes, stem: str) -> Iterator[Episode | InputError]:
-    """A bad line costs only itself."""
+    """Yield an episode or an error for each line, so that a bad line does not stop the reading of the others."""
     if data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") > MAX_LINES:
         raise InputError(f"more than the limit of {MAX_LINES:,} lines; split the file", "too_large")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -1,6 +1,6 @@
 """The JSON shape of a run log.
 
-Events of unknown types may use any key for anything, so fields stay raw until the event's type says what they mean.
+Events of unknown types may use any field for anything, so fields stay raw until the event's type says what they mean.
 That also keeps the reasoning, which is most of a log, from being decoded.
 """
 

@@ -40,7 +40,7 @@ class LoggedHero(Struct):
     y: Count | None = None
 
     def fields(self, with_gold: bool = True) -> tuple[int | None, ...]:
-        """In the order of `Resources`."""
+        """The logged amounts in the order of `Resources`, with None for those that the log lacks."""
         keys, gold = self.keys or _Keys(), self.money if with_gold else None
         return self.hp, self.atk, self.defense, self.mdef, gold, self.exp, keys.yellow, keys.blue, keys.red
 

@@ -34,7 +34,7 @@ class Run(Struct, frozen=True, array_like=True):
 
 
 def read_result_file(source: Source) -> list[Run]:
-    """A JSON file without runs has none, and is no error: such files lie among the results."""
+    """The runs that a file lists. Results folders also hold other JSON files, so a file without runs is no error."""
     document = decode_json(read_bytes(source, MAX_RESULT_BYTES), _DECODER, "a result file")
     if not isinstance(document, dict):
         return []
@@ -42,7 +42,11 @@ def read_result_file(source: Source) -> list[Run]:
     settings = (
         dict(config) if isinstance(config, dict) else {k: document[k] for k in ("task_model", "obs") if k in document}
     )
-    settings |= {key: _file_name(settings[key]) for key in _PATH_SETTINGS if isinstance(settings.get(key), str)}
+    settings |= {
+        field_name: _file_name(settings[field_name])
+        for field_name in _PATH_SETTINGS
+        if isinstance(settings.get(field_name), str)
+    }
     encoded = msgspec.json.encode(settings, order="sorted").decode()
     scratch = any(part.startswith("_") for part in source.name.split("/"))
     runs = []
@@ -72,7 +76,7 @@ def _entries(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
         if isinstance(value, dict):
             if "run_log" in value or (listed and not value.keys().isdisjoint(("error", "success"))):
                 yield value
-            waiting += [(child, key in _RUN_LISTS) for key, child in reversed(value.items())]
+            waiting += [(child, field_name in _RUN_LISTS) for field_name, child in reversed(value.items())]
         elif isinstance(value, list):
             waiting += [(child, listed) for child in reversed(value) if isinstance(child, dict | list)]
 

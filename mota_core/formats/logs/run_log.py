@@ -65,12 +65,12 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
 
 
 def agent_name(mode: str | None, model: str | None) -> str | None:
-    """The dashboard stores the selected model even in runs that do not ask it."""
+    """Name the agent. The mode matters, because a model is recorded even for runs that never call one."""
     return mode if mode in _MODES_WITHOUT_A_MODEL else model or mode
 
 
 def _was_cut_off(log: RunLog, result: Result) -> bool:
-    """An error or a stop after which play went on did not end the run."""
+    """Whether the run was ended from outside. An error or a stop does not count if play went on after it."""
     ending = {event.type for event in takewhile(lambda event: event.type != "turn", reversed(log.turns))}
     is_closed = log.result is not None or any(event.type in _CLOSING_EVENTS for event in log.turns)
     return not is_closed or result.type in _CUT_OFF_EVENTS or not ending.isdisjoint(_CUT_OFF_EVENTS)

@@ -50,7 +50,7 @@ class TowerReader:
         return self._ids.index(level_id) if level_id else self._level
 
     def see(self, event: Event) -> None:
-        """A start, or an arrival on a floor."""
+        """Take note of an event that starts the game, or that brings the hero to a floor."""
         if event.type == "floor_change":
             self._level = self._number(event.read("floor_id", str))
         if self._level not in self._obstacles and (logged := event.read("map", _Map)):

@@ -13,7 +13,7 @@ from mota_core.game.pieces import Action
 
 
 class EpisodeWriter:
-    """Each line carries the floor, where the drawn format can hold it."""
+    """Writes one line for each episode. The line includes the floor if the drawn format can hold it."""
 
     def __init__(self, floor: Floor, agent: str) -> None:
         self._head: dict[str, object] = {"floor": floor.name, "agent": agent}

@@ -1,4 +1,4 @@
-"""The keys that are accepted without being read, because they cannot change play."""
+"""The fields of a project that are accepted without being read, because they cannot change play."""
 
 from functools import cache
 from typing import Any
@@ -47,9 +47,9 @@ def _accepted(kind: type[Struct]) -> set[str]:
 
 
 def vetted(value: Any, kind: type[Struct]) -> Any:
-    """Without its nulls, which stand for absent keys, and with an obstacle for each other key that is not accepted."""
+    """Drop the fields that are null, which means absent, and add an obstacle for each field that is not accepted."""
     if not isinstance(value, dict):
         return value
-    unknown = [key for key, held in value.items() if held and key not in _accepted(kind)]
-    obstacles = [f"has the key {key[:40]!r}, which is not understood" for key in unknown]
-    return {key: held for key, held in value.items() if held is not None} | {"obstacles": obstacles}
+    unknown = [name for name, held in value.items() if held and name not in _accepted(kind)]
+    obstacles = [f"has the key {name[:40]!r}, which is not understood" for name in unknown]
+    return {name: held for name, held in value.items() if held is not None} | {"obstacles": obstacles}

@@ -1,4 +1,4 @@
-"""What can be done on a tile, and what happens there unasked."""
+"""An act is something that can be done on a tile, or that happens there without the player's choice."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Range(Enum):
 
 @dataclass(eq=False)
 class Act:
-    """Becomes one node, or several if its assumptions can be met in several ways."""
+    """One way of acting on a tile. It becomes a node for each way in which its assumptions can be met."""
 
     at: Position
     tile: Tile
@@ -40,7 +40,7 @@ class Act:
 
     @property
     def is_modelled(self) -> bool:
-        """The others only stand for an obstacle, or for the flags that something sets unasked."""
+        """False for an act that only records an obstacle, or the flags that an automatic event sets."""
         return self.kind != Kind.PASSAGE and not self.outcome.obstacle
 
 

@@ -22,7 +22,7 @@ def _closure(first: Iterable[Position], edges: _Edges, without: Set[Position] = 
 
 
 class Areas:
-    """An area is named after one of its tiles. `reach` is the level that is the goal, if one is."""
+    """Each area is named after one of its tiles. If the goal is to reach a level, `reach` is that level."""
 
     def __init__(
         self, survey: Survey, acts: list[Act], geography: Geography, start: Position, reach: int | None

@@ -29,7 +29,7 @@ class Setup:
     """How a tower is played. None stands for what the project itself says."""
 
     rules: str = "game"
-    reach: int | None = None  # the level whose reaching wins, in place of the ending
+    reach: int | None = None  # the hero wins by reaching this level, in place of the ending
     clear: bool = False  # the goal is every monster on the first level
     start: Position | None = None  # the levels below it are left out
     hero: Resources | None = None
@@ -72,7 +72,7 @@ class _Assembler:
 
     @contextmanager
     def _among_the_obstacles(self) -> Iterator[None]:
-        """A refusal that ends the work is listed with those found before it."""
+        """If the block raises a refusal, report it together with the obstacles that were found earlier."""
         try:
             yield
         except InputError as error:
@@ -80,7 +80,7 @@ class _Assembler:
             self._survey.obstacles.refuse()
 
     def _take_gifts(self) -> None:
-        """What the rules count as done before the first turn."""
+        """Apply the gifts that the rule set counts as taken before the first turn."""
         survey = self._survey
         for gift in [act for act in survey.acts if act.at in survey.named(survey.rules.taken) and act.leaves]:
             self._hero = self._hero.plus(nodes_of(survey, gift)[0].gain)
@@ -203,7 +203,7 @@ class _Assembler:
 
 
 def compile_tower(project: Project, setup: Setup) -> Floor:
-    """What play cannot reach stays on the map, and so in the hash, unless it stands in the way of reading the rest."""
+    """Things that play cannot reach stay on the map, and so in the hash, unless they prevent reading the rest."""
     try:
         return _Assembler(project, setup, only_reachable=False).floor()
     except InputError:

@@ -53,21 +53,21 @@ class Command(Struct, rename="camel"):
     need_key: bool = False
 
     def menu(self) -> list[Choice]:
-        """The default answer comes first."""
+        """The answers that the player can give, with the default one first."""
         if self.type == "confirm":
             return [Choice(action=way) for way in ((self.yes, self.no) if self.default else (self.no, self.yes))]
         return [choice for choice in self.choices if not choice.disabled]
 
 
 def parsed(commands: Commands) -> list[Command]:
-    """Without those that only display. One that cannot be read becomes the command `refuse`."""
+    """Parse the commands, and drop those that only display. One that cannot be read becomes the command `refuse`."""
     found = []
     for command in commands:
         kind = str(command.get("type")) if isinstance(command, dict) else ""
         if command is None or isinstance(command, str) or kind in _DISPLAY or (kind and command.get("_disabled")):
             continue
         try:
-            given = {key: value for key, value in command.items() if value is not None} if kind else command
+            given = {name: value for name, value in command.items() if value is not None} if kind else command
             found.append(msgspec.convert(given, Command, strict=False))
         except msgspec.ValidationError as error:
             found.append(Command("refuse", text=f"the command {kind[:40]!r} is not understood: {error}"))
@@ -75,7 +75,7 @@ def parsed(commands: Commands) -> list[Command]:
 
 
 def always_wins(commands: Commands, depth: int = 0) -> bool:
-    """What an ending does besides winning, such as offering leaderboards, is no longer play."""
+    """Whether the commands are an ending. Whatever else an ending does, such as offering leaderboards, is ignored."""
     if depth > MAX_DEPTH:
         return False
     listed = parsed(commands)

@@ -22,14 +22,14 @@ _TRUTHS = {"core.hasFlag": "flag", "core.getFlag": "flag", "core.hasItem": "item
 
 @dataclass(frozen=True)
 class Conditions:
-    """As an event on the tile `at` sees them."""
+    """Evaluates the conditions of an event on the tile `at`."""
 
     at: Position
     tile_class: str
     constants: Lookup
 
     def branches(self, outcome: Outcome, node: Syntax) -> _Branches:
-        """Each way in which it can be decided, with what that assumes. A way that is refused holds no further."""
+        """Each way in which the condition can go, with what that assumes. A refused way is not followed further."""
         node = unwrapped(node)
         sign = part(node, "operator").type if node.type in ("binary_expression", "unary_expression") else ""
         if sign in ("&&", "||"):
@@ -69,7 +69,7 @@ class Conditions:
         if is_own_tile and right.type == "string" and sign[0] in "=!" and self.at not in outcome.effects.hides:
             yield outcome, (literal(right) == self.tile_class) == (sign[0] == "=")
         elif len(sign) > 2 or right.type == "null" or (is_truth and name in AMOUNTS):
-            # Strict equality tells `true` from 1, and null from 0, which facts do not.
+            # Strict equality distinguishes `true` from 1 and null from 0, but our facts do not.
             yield self._refusal(outcome, node)
         else:
             yield from self._compare(outcome, node, name, sign, number(right, self.constants))

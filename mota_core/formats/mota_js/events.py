@@ -39,7 +39,7 @@ def destination(project: Project, at: Position, change: Change) -> Position:
 
 
 class Interpreter:
-    """For the events of one tile."""
+    """Works out what the events of one tile can do."""
 
     def __init__(self, project: Project, at: Position, tile_class: str = "") -> None:
         self._project, self._at, self._depth, self._steps = project, at, 0, 0
@@ -47,14 +47,14 @@ class Interpreter:
         self._conditions = Conditions(at, tile_class, self._constant)
 
     def run(self, commands: Commands) -> list[Outcome]:
-        """Every path, all of which must be understood."""
+        """The outcome of every path through the commands. Raises `InputError` if a path is not understood."""
         outcomes = self.paths(commands)
         if obstacle := next((outcome.obstacle for outcome in outcomes if outcome.obstacle), None):
             raise obstacle
         return outcomes
 
     def paths(self, commands: Commands, start: Outcome | None = None) -> list[Outcome]:
-        """Every path. One that is not understood ends with its obstacle."""
+        """The outcome of every path through the commands. A path that is not understood ends with its obstacle."""
         outcomes = self._follow(commands, start or Outcome())
         # The player's one action on a tile has one result, so all answers but one must lead to nothing.
         for one, other in combinations([outcome for outcome in outcomes if outcome.effects != Effects()], 2):
@@ -67,10 +67,10 @@ class Interpreter:
         return outcomes
 
     def matters(self, commands: Commands) -> bool:
-        if (key := repr(commands)) not in self._mattering:
+        if (spelling := repr(commands)) not in self._mattering:
             outcomes = self._follow(commands, Outcome())
-            self._mattering[key] = any(outcome.effects != Effects() or outcome.has_exited for outcome in outcomes)
-        return self._mattering[key]
+            self._mattering[spelling] = any(outcome.effects != Effects() or outcome.has_exited for outcome in outcomes)
+        return self._mattering[spelling]
 
     def _follow(self, commands: Commands, start: Outcome) -> list[Outcome]:
         if start.has_exited:
@@ -127,7 +127,7 @@ class Interpreter:
         return [outcome]
 
     def _answer(self, choice: Choice, outcome: Outcome) -> list[Outcome]:
-        """Nothing where the choice is not on offer."""
+        """The outcomes of picking this answer from a menu. There are none where it is not on offer."""
         condition = f"({choice.condition or 'true'}) && ({choice.need or 'true'})"
         branches = [old for old, holds in self._branches(outcome, condition) if holds or old.obstacle]
         return [new for old in branches for new in self._follow(choice.action, old)]

@@ -46,7 +46,7 @@ _LARGEST_EXACT, _LARGEST_DENOMINATOR, _TRIALS = 2**53, 1000, 200
 
 
 def expression(value: object) -> Syntax:
-    """Of an event's value or condition."""
+    """Parse the value or the condition of an event."""
     text = "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
     return parse_expression(_SHORTHAND.sub(r"shorthand('\1:\2')", text))
 
@@ -89,7 +89,7 @@ def variable(node: Syntax) -> str:
 
 
 def is_pure(node: Syntax) -> bool:
-    """Whether working it out changes nothing."""
+    """Whether the expression has no side effects."""
     if node.type == "call_expression" and call_of(node)[0] not in _PURE_CALLS:
         return False
     if node.type == "unary_expression" and part(node, "operator").type == "delete":
@@ -98,7 +98,7 @@ def is_pure(node: Syntax) -> bool:
 
 
 def number(node: Syntax, lookup: Lookup) -> float:
-    """In floating point, as the engine works it out."""
+    """Evaluate an expression in floating point, as the engine does."""
     node, found = unwrapped(node), None
     sign = part(node, "operator").type if node.type in ("binary_expression", "unary_expression") else ""
     if node.type in ("number", "true", "false", "null"):
@@ -122,7 +122,7 @@ def whole(node: Syntax, lookup: Lookup) -> int:
 
 
 def _uses(node: Syntax, name: str) -> int:
-    """A use in a divisor counts twice, since it is no more linear than two uses need be."""
+    """How often the expression uses `name`. A use in a divisor counts twice, so that it is not taken for linear."""
     if variable(node) == name:
         return 1
     divides = node.type == "binary_expression" and part(node, "operator").type == "/"
@@ -130,7 +130,7 @@ def _uses(node: Syntax, name: str) -> int:
 
 
 def linear(node: Syntax, name: str, lookup: Lookup) -> tuple[Fraction, int]:
-    """The factor and the addend by which the node follows from the variable `name`."""
+    """Write the expression as `factor * name + addend`, and return the factor and the addend."""
 
     def given(amount: int) -> float:
         return number(node, lambda other: amount if other == name else lookup(other))

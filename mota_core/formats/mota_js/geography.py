@@ -30,7 +30,7 @@ class Geography:
         return seen
 
     def check_no_thoroughfare(self, at: Position) -> None:
-        """What has been reached stays reached, so something may appear only where nobody needs to pass."""
+        """The model never closes a way that was open, so something may appear only where nobody needs to pass."""
         sides = [other for other in self.beside(at) if self.is_ground(other) or other in self.removable]
         grounds = [side for side in sides if self.is_ground(side)]
         around = self.flood(grounds[0], lambda other: other != at and self.is_ground(other)) if grounds else set()

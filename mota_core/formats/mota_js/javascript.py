@@ -113,9 +113,9 @@ def literal(node: Syntax) -> Any:
         if "," not in marks[1::2]:
             return [literal(child) for child in parts(node)]
     elif kind == "object" and all(pair.type == "pair" for pair in parts(node)):
-        return {_key(part(pair, "key")): literal(part(pair, "value")) for pair in parts(node)}
+        return {_property_name(part(pair, "key")): literal(part(pair, "value")) for pair in parts(node)}
     elif kind in ("string", "template_string") and all(piece.type != "template_substitution" for piece in parts(node)):
-        # Escapes count in halves of characters, which the round trip joins.
+        # An escape may be half of a surrogate pair. Encoding and decoding again joins the halves.
         halves = _ESCAPE.sub(_unescaped, text_of(node)[1:-1])
         return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     elif kind in _CONSTANTS:
@@ -125,12 +125,12 @@ def literal(node: Syntax) -> Any:
     raise unsupported(f"{quoted(node)} is not a plain value")
 
 
-def _key(node: Syntax) -> str:
+def _property_name(node: Syntax) -> str:
     return text_of(node) if node.type == "property_identifier" else str(literal(node))
 
 
 def assigned_value(source: str) -> Any:
-    """Of a data file, which is one assignment or the bare value."""
+    """The value in a data file, which holds either one assignment or the value alone."""
     statements = _statements(f"x = {source}" if source.lstrip().startswith("{") else source)
     statements = [statement for statement in statements if text_of(statement).strip("\"';") != "use strict"]
     inner = parts(statements[0]) if len(statements) == 1 else []

@@ -27,11 +27,11 @@ class Draft(NamedTuple):
 class _Copy(NamedTuple):
     draft: Draft
     needs: tuple[int, ...]  # other copies
-    after: frozenset[int]  # the acts that must have happened, at any remove
+    after: frozenset[int]  # the acts that must have happened first, directly or indirectly
 
 
 def _copies(drafts: list[Draft]) -> list[_Copy]:
-    """An act can be several nodes, and what needs it gets a copy for each. What needs the impossible gets none."""
+    """Copy each draft once for each choice of the nodes that it needs. If its needs cannot be met, it gets no copy."""
     copies, of_act = list[_Copy](), defaultdict[int | None, list[int]](list)
     tried, waiting = set[tuple[int, tuple[int, ...]]](), dict(enumerate(drafts))
 

@@ -1,4 +1,4 @@
-"""A monster's definition, as far as the damage rule can follow it."""
+"""Checks that the damage formula can model a monster's definition, and says why where it cannot."""
 
 from msgspec.structs import replace
 
@@ -32,15 +32,15 @@ def obstacles_of(project: Project, name: str) -> list[str]:
     for ability in sorted(abilities - set(Ability)):
         what = f"{_AFFLICTIONS[ability]} the hero" if ability in _AFFLICTIONS else f"has ability {ability}"
         found.append(f"{what}, which is not supported")
-    for ability, key, own in (
+    for ability, setting, own in (
         (Ability.BREAK_ARMOUR, "breakArmor", (enemy.break_armor, enemy.def_value)),
         (Ability.COUNTER, "counterAttack", (enemy.counter_attack, enemy.atk_value)),
         (Ability.PURIFY, "purify", (enemy.purify, enemy.n)),
     ):
-        usual = _USUAL_RATIOS[key]
-        ratios = [ratio for ratio in own if ratio] or [project.data.values.get(key, usual)]
+        usual = _USUAL_RATIOS[setting]
+        ratios = [ratio for ratio in own if ratio] or [project.data.values.get(setting, usual)]
         if ability in abilities and any(ratio != usual for ratio in ratios):
-            found.append(f"has a {key} ratio other than {usual}, which is not supported")
+            found.append(f"has a {setting} ratio other than {usual}, which is not supported")
     if Ability.VAMPIRE in abilities and enemy.value and enemy.value != enemy.vampire:
         found.append("has one share in `vampire` and another in `value`")
     if enemy.face_ids.get("down") not in (None, name):

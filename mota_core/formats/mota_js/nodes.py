@@ -77,7 +77,7 @@ def _offers(survey: Survey, act: Act) -> Iterator[Node]:
 
 
 def nodes_of(survey: Survey, act: Act) -> list[Node]:
-    """Without prerequisites and upgrades, which name other nodes."""
+    """The act's nodes, still without prerequisites and upgrades, because those need the numbers of other nodes."""
     if act.effects.shop:
         return list(_offers(survey, act))
     price, gain = _terms(act.outcome)

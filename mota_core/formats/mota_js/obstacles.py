@@ -25,7 +25,7 @@ class Obstacles:
             self.add(place, error)
 
     def refuse(self) -> None:
-        """If there is any."""
+        """Raise one error that lists the obstacles, if any were found."""
         lines = []
         for cause, (first, *others) in self._places.items():
             more = [f"and {len(others) - MAX_PLACES_NAMED:,} more"] if len(others) > MAX_PLACES_NAMED else []

@@ -70,7 +70,7 @@ def _start_commands(project: Project) -> Commands:
 
 
 def _names_set(value: object) -> set[str]:
-    """By the `setValue` commands at any depth."""
+    """The names that `setValue` commands assign to, however deeply they are nested."""
     if isinstance(value, dict):
         is_setter = value.get("type") in ("setValue", "addValue")
         return {str(value.get("name"))} if is_setter else _names_set(list(value.values()))

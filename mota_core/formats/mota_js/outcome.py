@@ -50,5 +50,5 @@ class Outcome:
 
 
 def fact_name(name: str, at: Position) -> str:
-    """A switch belongs to its tile."""
+    """The name under which a fact is tracked. Each tile has its own switches, so their names include the tile."""
     return f"{name}@{at}" if name.startswith("switch:") else name

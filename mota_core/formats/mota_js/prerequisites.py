@@ -17,7 +17,7 @@ _FLYING = "item:fly"
 
 
 class Way(NamedTuple):
-    """Acts by their index: all of `needs` have happened, and none of `bars`."""
+    """One way to meet a condition: all the acts in `needs` have happened, and none in `bars`. Both hold indices."""
 
     needs: frozenset[int] = frozenset()
     bars: frozenset[int] = frozenset()
@@ -72,7 +72,7 @@ class Prerequisites:
 
     @staticmethod
     def _first_of(indices: frozenset[int], bars: frozenset[int] = frozenset()) -> list[Way]:
-        """Any one of them, in ways that exclude each other."""
+        """The ways in which at least one of these acts has happened. No two of the ways can hold at once."""
         return [
             Way(frozenset({index}), bars | {other for other in indices if other < index}) for index in sorted(indices)
         ]
@@ -104,7 +104,7 @@ class Prerequisites:
                 yield Way(needs, bars)
 
     def ways_to_fly(self) -> list[Way]:
-        """Empty where the hero never holds the flying item."""
+        """The ways in which the hero can hold the flying item. There are none if the hero never gets it."""
         return [Way()] if _FLYING in self._at_start else self._first_of(self._setters(_FLYING, True))
 
     def can_close(self, act: Act) -> bool:

@@ -184,7 +184,7 @@ class Project(Struct):
         return self.data.main.floor_ids
 
     def level_number(self, name: str) -> int:
-        """From a floor's id, in any case, or from its number."""
+        """The index of the level that has this id, in upper or lower case, or this number."""
         ids = [level_id.casefold() for level_id in self.level_ids]
         if name.casefold() in ids:
             return ids.index(name.casefold())
@@ -219,7 +219,7 @@ _D = TypeVar("_D", Tile, Enemy, Item)
 
 
 def _definitions(path: Path, kind: type[_D]) -> dict[str, _D]:
-    """One that is malformed stays, as an obstacle to the play that meets it."""
+    """Read a file of definitions. A malformed one is kept, and becomes an obstacle only if play can meet it."""
     found = {}
     for name, value in _read(path).items():
         try:
@@ -230,7 +230,7 @@ def _definitions(path: Path, kind: type[_D]) -> dict[str, _D]:
 
 
 def _vetted_shop(shop: Any) -> Any:
-    """An offer that is not shown cannot be bought, so its `condition` is one more need."""
+    """An offer that is not shown cannot be bought, so its `condition` is treated as part of its `need`."""
     if isinstance(shop, dict) and isinstance(shop.get("choices"), list):
         shop["choices"] = [vetted(choice, Choice) for choice in shop["choices"]]
         for choice in shop["choices"]:
@@ -257,7 +257,7 @@ def _level(path: Path) -> Level:
     value = _read(path)
     for table in value.get("events"), value.get("afterGetItem"):
         if isinstance(table, dict):
-            table |= {key: vetted(event, Event) for key, event in table.items()}
+            table |= {place: vetted(event, Event) for place, event in table.items()}
     level = _convert(vetted(value, Level), Level)
     if not level.map or not level.map[0] or len(set(map(len, level.map))) > 1:
         raise InputError("the map is empty, or its rows differ in length")

@@ -38,7 +38,7 @@ class _Reach:
         self._frontier += [*(opened & self._touched), *([effects.goes_to] if effects.goes_to else [])]
 
     def _stand(self, at: Position) -> list[Position]:
-        """The tiles that this brings into touch."""
+        """Stand on a tile, and return the tiles that can be acted on from there."""
         level = self._project.levels[at.level]
         if at in self._stood or not (0 <= at.y < len(level.map) and 0 <= at.x < len(level.map[0])):
             return []

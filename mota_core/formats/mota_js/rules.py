@@ -83,7 +83,7 @@ def from_environment(variables: Mapping[str, object]) -> list[str]:
 
 
 def _is_the_described_tower(project: Project) -> bool:
-    """Most of the landmarks decide, so that an edited copy is still that tower."""
+    """Whether most of the landmarks match. Not all have to, so that an edited copy is still recognised."""
     maps = dict(zip(project.level_ids, (level.map for level in project.levels), strict=True))
     found = 0
     for tile_id, (level, x, y) in rule_sets().landmarks.items():
@@ -94,7 +94,7 @@ def _is_the_described_tower(project: Project) -> bool:
 
 
 def departures_of(rules: str, project: Project) -> Departures:
-    """All that apply, as one."""
+    """Merge all the departures from the game's rules that apply to this project under this rule set."""
     switches, merged, is_described = _switches(rules), Departures(), _is_the_described_tower(project)
     for departure in rule_sets().departures:
         if switches and departure.when.items() <= switches.items() and (departure.any_tower or is_described):

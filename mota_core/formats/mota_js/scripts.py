@@ -89,12 +89,12 @@ def _block(statements: Iterable[Syntax]) -> _Commands:
 
 
 def commands_of(script: str) -> _Commands:
-    """Of statements, as items and tiles have them."""
+    """The commands for a script that is a list of statements, as the scripts of items and tiles are."""
     return _block(parse_script(script))
 
 
 def commands_of_function(source: str) -> _Commands:
-    """Of a function without parameters, as events have it."""
+    """The commands for a script that is a function without parameters, as the scripts of events are."""
     node = parse_expression(source)
     is_function = node.type in ("function_expression", "arrow_function")
     if not is_function or parts(part(node, "parameters")) or part(node, "body").type != "statement_block":

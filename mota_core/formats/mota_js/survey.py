@@ -35,12 +35,12 @@ def _under(rules: Departures, project: Project) -> Project:
     return replace(project, items=project.items | items, enemies=enemies)
 
 
-def _position(level: int, key: str) -> Position | None:
-    return Position(level, *map(int, key.split(","))) if re.fullmatch(r"\d{1,3},\d{1,3}", key) else None
+def _position(level: int, coordinates: str) -> Position | None:
+    return Position(level, *map(int, coordinates.split(","))) if re.fullmatch(r"\d{1,3},\d{1,3}", coordinates) else None
 
 
 class Survey:
-    """Of `levels`, up to the first with which play can come to an ending."""
+    """Surveys `levels` in order, and stops at the first one with which play can reach an ending."""
 
     def __init__(
         self, project: Project, rules: Departures, levels: range, start: Position, facts: Mapping[str, bool | None]
@@ -105,8 +105,8 @@ class Survey:
 
     def _automatic(self, number: int) -> Iterator[Act]:
         """These can run wherever the hero is, even if their floor is never entered."""
-        for key, events in self.project.levels[number].auto_event.items():
-            on_tile = TileActs(self.project, _position(number, key) or Position(number, -1, -1), _GROUND)
+        for coordinates, events in self.project.levels[number].auto_event.items():
+            on_tile = TileActs(self.project, _position(number, coordinates) or Position(number, -1, -1), _GROUND)
             for event in (event for event in (events or {}).values() if event and event.data):
                 guarded = [{"type": "if", "condition": event.condition, "true": event.data}]
                 is_local = event.current_floor
@@ -145,13 +145,13 @@ class Survey:
         return "flyRecordPosition" if self.project.data.flags.get("flyRecordPosition") else None
 
     def _is_one_way(self, level: Level, at: Position) -> bool:
-        """By the floor's own tables, or by a tile in a layer behind or before it."""
+        """Whether the floor's tables, or a background or foreground tile, limit the directions of movement here."""
         layers = [layer for layer in (level.bgmap, level.fgmap) if at.y < len(layer) and at.x < len(layer[at.y])]
         numbers = [layer[at.y][at.x] for layer in layers]
         tiles = filter(None, map(self.project.tiles.get, numbers))
-        key = f"{at.x},{at.y}"
+        coordinates = f"{at.x},{at.y}"
         is_barred = _AIR_WALL in numbers or any(t.cannot_in or t.cannot_out or t.trigger == "ski" for t in tiles)
-        return is_barred or bool(level.cannot_move.get(key) or level.cannot_move_in.get(key))
+        return is_barred or bool(level.cannot_move.get(coordinates) or level.cannot_move_in.get(coordinates))
 
     def _as_its_event_makes_it(self, at: Position, tile: Tile) -> Tile:
         event = self.project.levels[at.level].events.get(f"{at.x},{at.y}")
@@ -165,15 +165,15 @@ class Survey:
         return tile if is_stair or tile is _WALL else replace(tile, can_pass=not event.no_pass)
 
     def _acts_on(self, at: Position, tile: Tile, is_latent: bool) -> list[Act]:
-        level, key = self.project.levels[at.level], f"{at.x},{at.y}"
-        entry = level.events.get(key)
+        level, coordinates = self.project.levels[at.level], f"{at.x},{at.y}"
+        entry = level.events.get(coordinates)
         if (
             tile is _WALL
             and (not entry or self._tile_number(at) in self.project.tiles)
-            and not level.change_floor.get(key)
+            and not level.change_floor.get(coordinates)
         ):
             return []
-        if tile is _GROUND and not entry and not level.change_floor.get(key):
+        if tile is _GROUND and not entry and not level.change_floor.get(coordinates):
             return []
         awaits_a_tile = tile is _GROUND and not isinstance(entry, Event) and self._is_placed_later(at)
         on_tile = TileActs(self.project, at, tile, is_latent)
@@ -190,7 +190,7 @@ class Survey:
         return self.project.levels[at.level].map[at.y][at.x]
 
     def _with_placed(self, found: list[Act]) -> list[Act]:
-        """What is placed can in turn place something."""
+        """Add the acts of the tiles that events place, and of the tiles that those acts place in turn."""
         acts, placed = list(found), dict[Position, int]()
         for act in acts:
             for at, number in act.effects.places.items():
@@ -215,8 +215,8 @@ class Survey:
 
     def _is_placed_later(self, at: Position) -> bool:
         """An event on bare ground waits for the character that another event of its floor puts there."""
-        for key, event in self.project.levels[at.level].events.items():
-            if (origin := _position(at.level, key)) and "setBlock" in str(event):
+        for coordinates, event in self.project.levels[at.level].events.items():
+            if (origin := _position(at.level, coordinates)) and "setBlock" in str(event):
                 with suppress(InputError):  # it is noted on its own tile
                     if any(
                         at in path.effects.places

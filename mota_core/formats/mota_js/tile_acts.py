@@ -25,7 +25,7 @@ def as_script(source: str | None) -> Commands:
 class TileActs:
     def __init__(self, project: Project, at: Position, tile: Tile, is_latent: bool = False) -> None:
         self._project, self._at, self._tile, self._is_latent = project, at, tile, is_latent
-        self._level, self._key = project.levels[at.level], f"{at.x},{at.y}"
+        self._level, self._coordinates = project.levels[at.level], f"{at.x},{at.y}"
 
     def _act(self, kind: Kind, outcome: Outcome, near: Range = Range.BESIDE) -> Act:
         return Act(self._at, self._tile, kind, outcome, self._is_latent, near)
@@ -40,7 +40,7 @@ class TileActs:
             return [Outcome(obstacle=error)]
 
     def unasked(self, what: str, commands: Commands | None, near: Range = Range.BESIDE) -> Iterator[Act]:
-        """Such an event may only set flags. They become counters, so that whatever reads them is refused."""
+        """An automatic event may only set flags. They are marked as counters, so whatever reads them is refused."""
         for outcome in self._paths(commands) if commands else ():
             if outcome.obstacle:
                 outcome.obstacle = InputError(f"in {what}, {outcome.obstacle}", outcome.obstacle.code)
@@ -50,9 +50,9 @@ class TileActs:
             yield self._act(Kind.PASSAGE, outcome, near)
 
     def all(self, is_silent: bool) -> list[Act]:
-        tile, entry = self._tile, self._level.events.get(self._key)
+        tile, entry = self._tile, self._level.events.get(self._coordinates)
         acts = [self.obstacle(f"the tile {tile.id} in maps.js {obstacle}") for obstacle in tile.obstacles]
-        for event in entry, self._level.after_get_item.get(self._key):
+        for event in entry, self._level.after_get_item.get(self._coordinates):
             acts += (
                 [self.obstacle(f"the event {cause}") for cause in event.obstacles] if isinstance(event, Event) else []
             )
@@ -64,10 +64,10 @@ class TileActs:
         return acts
 
     def _triggered(self, is_silent: bool) -> Iterator[Act]:
-        tile, entry = self._tile, self._level.events.get(self._key)
+        tile, entry = self._tile, self._level.events.get(self._coordinates)
         usual = "battle" if tile.cls.startswith("enemy") else "getItem" if tile.cls == "items" else "action"
         trigger = (entry.trigger if isinstance(entry, Event) else None) or tile.trigger or usual
-        if not tile.event and (change := self._level.change_floor.get(self._key)):
+        if not tile.event and (change := self._level.change_floor.get(self._coordinates)):
             yield self._act(Kind.STAIRS, Outcome(Effects(goes_to=destination(self._project, self._at, change))))
         elif tile.event or trigger == "action":
             commands = [] if is_silent else tile.event or commands_in(entry)
@@ -111,9 +111,9 @@ class TileActs:
         yield from obstacles
         if enemy:
             yield from self.unasked(
-                "an event before a fight", [*(level.before_battle.get(self._key) or []), *enemy.before_battle]
+                "an event before a fight", [*(level.before_battle.get(self._coordinates) or []), *enemy.before_battle]
             )
-            outcomes = self._paths([*(level.after_battle.get(self._key) or []), *enemy.after_battle, _LEAVE])
+            outcomes = self._paths([*(level.after_battle.get(self._coordinates) or []), *enemy.after_battle, _LEAVE])
             for outcome in outcomes:
                 if self._at not in outcome.effects.hides and not outcome.obstacle:
                     outcome.effects.hides.append(self._at)
@@ -121,7 +121,7 @@ class TileActs:
 
     def _pickups(self) -> Iterator[Act]:
         take = {"type": "setValue", "name": f"item:{self._tile.id}", "operator": "+=", "value": "1"}
-        after = commands_in(self._level.after_get_item.get(self._key))
+        after = commands_in(self._level.after_get_item.get(self._coordinates))
         # The item leaves first, so that it does so even if its own event exits.
         return self._acts(Kind.COLLECT, self._paths([_LEAVE, take, *after]))
 
@@ -140,7 +140,7 @@ class TileActs:
             return
         price = {_KEYS[name]: count for name, count in keys.items()}
         paid = Outcome(Effects({colour: -count for colour, count in price.items()}), at_least=dict(price))
-        after = [*(self._level.after_open_door.get(self._key) or []), *(door.after_open_door or [])]
+        after = [*(self._level.after_open_door.get(self._coordinates) or []), *(door.after_open_door or [])]
         for act in self._acts(Kind.DOOR, self._paths([_LEAVE, *after], paid)):
             if act.is_modelled:
                 # The keys must be there before any comes back, so price and refund do not cancel.

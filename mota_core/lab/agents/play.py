@@ -32,17 +32,21 @@ _Turns = list[tuple[Action, bool, int]]
 
 @dataclass(frozen=True)
 class PlayResult:
+    """What `play` reports about its games."""
+
     floor: str
     agent: str
     games: int
     wins: int
-    final_hp: int | None  # where every game ends with the same
+    final_hp: int | None  # None unless every game ends with the same HP
     mean_final_hp: float
-    highest_level: int | None  # that the heuristic reached
+    highest_level: int | None  # the highest that the heuristic reached; None for the other agents
     win_chance: float | None  # of random play: exact, or None past the budget
 
 
 class _Match:
+    """Has one method for each agent. It plays the games, and yields functions that list their turns on demand."""
+
     def __init__(self, board: Board, games: int, seed: int, max_states: int) -> None:
         self.board, self._games, self._seed, self._max_states = board, games, seed, max_states
         self.wins, self.final_hps = 0, Counter[int]()
@@ -99,7 +103,24 @@ def play(
     *,
     max_states: int = PIPELINE_BUDGET,
 ) -> PlayResult:
-    """Play with one of `AGENTS`. With `out`, write the episodes to that `.jsonl` or `.jsonl.gz` file."""
+    """Play games on a floor with a reference agent.
+
+    Args:
+        floor: The floor or tower to play.
+        agent: "heuristic", "random" or "optimal". docs/lab.md gives their rules.
+        games: How many games to play.
+        seed: Decides the random agent's moves, and the optimal agent's choice among equally good ones.
+        out: A `.jsonl` or `.jsonl.gz` file to write the episodes to. An existing file is replaced.
+        max_states: The most states that a search may hold.
+
+    Returns:
+        An object with `games`, `wins`, `final_hp` (None unless all games end with the same), `mean_final_hp`,
+        `highest_level` (for the heuristic) and `win_chance` (for random play, unless it takes too many states).
+
+    Raises:
+        InputError: The agent is unknown, `games` is below 1, `out` has another ending, or one of the floor's numbers
+            is out of range.
+    """
     if agent not in AGENTS or games < 1:
         raise InputError(f"the agent must be one of {', '.join(AGENTS)}, and play at least one game")
     if out and not os.fspath(out).lower().endswith((".jsonl", ".jsonl.gz")):
@@ -110,7 +131,7 @@ def play(
         if out:
             Path(out).parent.mkdir(parents=True, exist_ok=True)
             file = stack.enter_context((gzip.open if Path(out).suffix.lower() == ".gz" else open)(out, "wb"))
-        # A batch is spelled out only to be written, which takes longer than playing it.
+        # Listing the turns of games takes longer than playing them, so it is done only if they are to be written.
         for spell_out in getattr(match, agent)():
             for turns in spell_out() if out else ():
                 file.write(writer.line(f"{floor.name}_{floor.hero.hp}hp_{agent}_{seed}_{next(numbers)}", turns))
@@ -119,5 +140,12 @@ def play(
     if agent == "random":
         chance = chance_of_winning(match.board, max_states)
     return PlayResult(
-        floor.name, agent, games, match.wins, min(hps) if len(hps) == 1 else None, mean, match.highest_level, chance
+        floor=floor.name,
+        agent=agent,
+        games=games,
+        wins=match.wins,
+        final_hp=min(hps) if len(hps) == 1 else None,
+        mean_final_hp=mean,
+        highest_level=match.highest_level,
+        win_chance=chance,
     )

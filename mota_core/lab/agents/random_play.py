@@ -47,7 +47,7 @@ def new_generator(seed: int) -> Ints:
 
 
 def random_games(board: Board, games: int, seed: int) -> Iterator[Games]:
-    """In batches, so that any number fits in memory."""
+    """Play the games in batches, so that any number of them fits in memory."""
     player, longest = habitual_player(board), len(board.floor.nodes) + most_purchases(board.floor) + 1
     generator, batch = new_generator(seed), max(1, _MOVES_AT_ONCE // longest)
     for first in range(0, games, batch):
@@ -58,7 +58,10 @@ def random_games(board: Board, games: int, seed: int) -> Iterator[Games]:
 
 
 def chance_of_winning(board: Board, max_states: int) -> float | None:
-    """Exact but for rounding, or None past the budget. Lost states are dropped, which is what makes it feasible."""
+    """The chance that random play wins, exact but for rounding, or None if that takes more than `max_states`.
+
+    States that cannot be won are dropped as soon as they arise, which keeps the number of states manageable.
+    """
     table, player = whole_table(board, max_states), habitual_player(board)
     states, chances, won, visited = board.start[None].copy(), np.ones(1), 0.0, 0
     while len(states):
