@@ -2,8 +2,6 @@
 
 from enum import IntEnum
 
-import numpy as np
-
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set, unpack
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, Ints

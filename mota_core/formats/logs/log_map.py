@@ -150,9 +150,8 @@ def _place_monster(builder: FloorBuilder, at: Position, cell: _Cell) -> None:
     for ability, strength in STRENGTHS.items():
         if ability in cell.specials and ability.needs_strength and strengths.get(strength.field) is None:
             raise InputError(f"the monster at {at} has ability {ability}, but not its strength")
-    stats = cell.hp, cell.atk, cell.defense, cell.money or 0, 0
     try:
-        monster = make_monster(*stats, cell.specials, **strengths)
+        monster = make_monster(cell.hp, cell.atk, cell.defense, cell.money or 0, 0, cell.specials, **strengths)
     except InputError as error:
         raise InputError(f"map, at {at}: {error}", error.code) from None
     builder.monster(at, cell.name or "Monster", monster, _is_boss(cell))

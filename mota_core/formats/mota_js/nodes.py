@@ -19,8 +19,7 @@ def monster_of(enemy: Enemy) -> Monster:
         raise unsupported("a vampire that adds what it drains to its own HP is not supported")
     abilities = enemy.special if isinstance(enemy.special, list) else [enemy.special or 0]
     strengths = {"strikes": enemy.n or 0, "vampire": enemy.vampire or 0, "fixed": enemy.damage or 0}
-    stats = enemy.hp, enemy.atk, enemy.defense, enemy.money, enemy.exp
-    return make_monster(*stats, abilities, **strengths)
+    return make_monster(enemy.hp, enemy.atk, enemy.defense, enemy.money, enemy.exp, abilities, **strengths)
 
 
 def _terms(outcome: Outcome) -> tuple[Resources, Resources]:
