@@ -1,7 +1,6 @@
-import json
-import os
-import subprocess
-import sys
+import fcntl
+import gc
+import shutil
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +11,7 @@ import mota_core
 from mota_core.analysis.judge import judge
 from mota_core.game.episode import Episode, Turn
 from mota_core.values.value_table import solve_floor
+from tests import report_corpus, warm_up
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -19,6 +19,9 @@ TABLES = ["floors", "routes", "episodes", "decisions", "options", "loss_points",
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+# Numba's compiler and the naive games make millions of objects that live long, so frequent collections find nothing.
+gc.set_threshold(200_000, 20, 20)
 
 
 @pytest.fixture(scope="session")
@@ -34,24 +37,37 @@ def published(shared):
 
 
 @pytest.fixture(scope="session")
-def report_outputs(tmp_path_factory):
-    from tests import report_corpus  # which imports this module
+def build_once(tmp_path_factory, worker_id):
+    """`build_once(build)` is a folder that `build(folder)` has filled, once for all workers. Tests only read it."""
+    common = tmp_path_factory.getbasetemp() if worker_id == "master" else tmp_path_factory.getbasetemp().parent
 
-    return report_corpus.build(tmp_path_factory.mktemp("report"))
+    def built(build):
+        name = f"{build.__module__}.{build.__name__}"
+        folder, done = common / name, common / f"{name}.done"
+        with (common / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)  # what a failed attempt left
+                folder.mkdir()
+                build(folder)
+                done.touch()
+        return folder
+
+    return built
 
 
-def mota(*arguments, status=0, cwd=None, env=None):
-    """Run the command, and return what it printed."""
-    variables = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
-    command = [sys.executable, "-m", "mota_core", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=variables)
-    assert done.returncode == status, done.stdout + done.stderr
-    assert "Traceback" not in done.stdout + done.stderr
-    return done
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels(build_once, worker_id):
+    """Workers would each compile the same kernels. A single process compiles only those that its tests need."""
+    if worker_id != "master":
+        parts = [warm_up.workflow_kernels, warm_up.other_kernels]
+        for part in parts if worker_id == "gw0" else reversed(parts):
+            build_once(part)
 
 
-def mota_json(*arguments):
-    return json.loads(mota(*arguments, "--json").stdout)
+@pytest.fixture(scope="session")
+def report_outputs(build_once):
+    return build_once(report_corpus.build) / "out"
 
 
 def read_tables(outputs, names=TABLES):

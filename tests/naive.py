@@ -23,8 +23,14 @@ class Hero(NamedTuple):
     green: int = 0
 
     def add(self, amounts):
-        named = {"defense" if key == "def" else key: amount for key, amount in amounts.items()}
-        return self._replace(**{key: getattr(self, key) + named[key] for key in named if key in self._fields})
+        values = list(self)
+        for key, amount in amounts.items():
+            if key in PLACES:
+                values[PLACES[key]] += amount
+        return Hero._make(values)
+
+
+PLACES = {name: place for place, name in enumerate(Hero._fields)} | {"def": Hero._fields.index("defense")}
 
 
 class State(NamedTuple):
@@ -72,6 +78,7 @@ class Game:
         self._in_reach = cache(self._walk)
 
     def _walk(self, cleared):
+        """Each thing in reach: its place, its symbol, and what is cleared once it is gone."""
         seen, stack, found = {self.origin}, [self.origin], []
         while stack:
             level, x, y = at = stack.pop()
@@ -87,38 +94,36 @@ class Game:
                 seen.update(near)
             elif symbol != "#":
                 found.append(at)
-        return sorted(found)
+        return [(at, self.tiles[at], cleared | {at}) for at in sorted(found)]
 
     def moves(self, state):
         """The state after each legal action, by (level, x, y, choice)."""
         if state.over:
             return {}
-        found, hero = {}, state.hero
-        for at in self._in_reach(state.cleared):
-            symbol, after = self.tiles[at], state._replace(cleared=state.cleared | {at})
+        found, hero, purchases = {}, state.hero, state.purchases
+        for at, symbol, cleared in self._in_reach(state.cleared):
             if at in self.monsters:
                 monster = self.floor["monsters"][symbol]
                 if (cost := damage(hero, monster)) is not None:
-                    last = self.floor["goal"] == "clear" and self.monsters <= after.cleared
+                    last = self.floor["goal"] == "clear" and self.monsters <= cleared
                     over = cost >= hero.hp or monster.get("boss", False) or last
-                    found[*at, None] = after._replace(
-                        hero=hero.add({"hp": -cost, "gold": monster.get("gold", 0)}), over=over
-                    )
+                    fighter = hero.add({"hp": -cost, "gold": monster.get("gold", 0)})
+                    found[*at, None] = State(fighter, cleared, purchases, over)
             elif symbol == "$":
                 shop = self.floor["shop"]
-                price = shop["price"] + shop["rise"] * state.purchases
+                price = shop["price"] + shop["rise"] * purchases
                 for choice in ("hp", "atk", "def", "mdef"):
                     if shop[choice] and hero.gold >= price:
                         buyer = hero.add({"gold": -price, choice: shop[choice]})
-                        found[*at, choice] = state._replace(hero=buyer, purchases=state.purchases + 1)
+                        found[*at, choice] = State(buyer, state.cleared, purchases + 1)
             elif symbol in "YBRG":
                 if getattr(hero, COLOURS[symbol.lower()]):
-                    found[*at, None] = after._replace(hero=hero.add({COLOURS[symbol.lower()]: -1}))
+                    found[*at, None] = State(hero.add({COLOURS[symbol.lower()]: -1}), cleared, purchases)
             elif symbol in "I^":
-                found[*at, None] = after._replace(over=symbol == "^")
+                found[*at, None] = State(hero, cleared, purchases, over=symbol == "^")
             else:
                 gain = {COLOURS[symbol]: 1} if symbol in COLOURS else self.floor["items"][symbol]
-                found[*at, None] = after._replace(hero=hero.add(gain))
+                found[*at, None] = State(hero.add(gain), cleared, purchases)
         return found
 
     def _value(self, state):

@@ -1,7 +1,11 @@
-"""The names of the pruning rules that must not change a value."""
+"""The pruning rules, and the combinations of them that must not change a value."""
 
 import dataclasses
 
-from mota_core.encoding.pruning import Pruning
+from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM, Pruning
 
 RULES = [field.name for field in dataclasses.fields(Pruning) if field.name != "habit"]
+# None, all, each alone, and all but each.
+PRUNINGS = [NO_PRUNING, OPTIMUM]
+PRUNINGS += [dataclasses.replace(NO_PRUNING, **{rule: True}) for rule in RULES]
+PRUNINGS += [dataclasses.replace(OPTIMUM, **{rule: False}) for rule in RULES]

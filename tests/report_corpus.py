@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 import mota_core
-from tests.conftest import mota
+from tests.commands import mota
 from tests.run_logs import run_log, turns_of, write_json
 from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
 
@@ -33,4 +33,3 @@ def build(folder):
     runs = [{"run_log": f"{name}.json"} for name in list(logs)[:-1]] + [{"error": "timeout"}]
     write_json(folder / "results" / "a.json", {"label": "a", "config": {"floor": "yard.txt"}, "runs": runs})
     mota("run", "--episodes", "logs", "--results", "results", "--outputs", "out", cwd=folder)
-    return folder / "out"

@@ -8,7 +8,8 @@ import tarfile
 import polars as pl
 import pytest
 
-from tests.conftest import ROOT, mota, mota_json, read_tables
+from tests.commands import mota, mota_json
+from tests.conftest import ROOT, read_tables
 
 RELEASES = ROOT / "tests" / "releases"
 

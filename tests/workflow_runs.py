@@ -5,15 +5,24 @@ import sys
 import time
 
 import mota_core
-from tests.conftest import mota
+from mota_core.formats.floors.write_drawn import write_drawn
+from tests.commands import mota
 from tests.run_logs import run_log, write_json
-from tests.yard import FLOOR
+from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
 
 ARGUMENTS = "run", "--episodes", "logs", "--floors", "floors"
 
 
 def add_log(folder, name, moves):
     return write_json(folder / "logs" / f"{name}.json", run_log(mota_core.start(FLOOR), moves))
+
+
+def write_inputs(folder):
+    add_log(folder, "won", [SLIME, GEM, BOSS])
+    add_log(folder, "lost", [BAT])
+    add_log(folder, "short", [SLIME])
+    (folder / "floors").mkdir()
+    (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
 
 
 def run(folder, *flags, outputs="out", env=None):

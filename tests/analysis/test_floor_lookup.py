@@ -11,7 +11,8 @@ from mota_core.analysis import floor_library
 from mota_core.analysis.single import Lookup, judge_log, load_episode
 from mota_core.cli import options
 from mota_core.formats.floors.write_drawn import write_drawn
-from tests.conftest import ROOT, mota, read_tables
+from tests.commands import mota
+from tests.conftest import ROOT, read_tables
 from tests.run_logs import run_log, write_json
 from tests.yard import BOSS, FLOOR, GEM, SLIME
 
@@ -28,9 +29,7 @@ def write_text(path, text):
     return path
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lookup")
+def build(folder):
     for name, hp in {"a/split": 70, "b/split": 71, "first": 72, "second": 72, "yard": 73}.items():
         write_text(folder / "floors" / f"{name}.toml", write_drawn(FLOOR.with_hp(hp)))
     write_text(folder / "floors" / "broken.toml", "map = ")
@@ -40,7 +39,11 @@ def folder(tmp_path_factory):
     write_json(folder / "logs" / "yard.json", run_log(mota_core.start(FLOOR), [SLIME, GEM, BOSS]))
     inputs = "--episodes", "logs", "--floors", "floors", "--use-floor-files", "--goal", "T2"
     mota("run", *inputs, "--outputs", "out", cwd=folder)
-    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(build_once):
+    return build_once(build)
 
 
 @pytest.mark.parametrize("log", ["second.jsonl", "lighthouse.jsonl", "yard.json"])
@@ -60,10 +63,10 @@ def test_a_log_alone_is_refused_as_in_a_run(folder, name, cause):
     assert cause in message and message in str(refusal.value)
 
 
-def test_the_commands_take_the_runs_settings(folder):
+def test_the_commands_take_the_runs_settings(folder, tmp_path):
     assert "won with 27 HP" in mota("explain", "logs/yard.json", "--use-floor-files", cwd=folder).stdout
-    mota("convert", "logs/yard.json", "start.toml", "--use-floor-files", cwd=folder)
-    assert mota_core.load_floor(folder / "start.toml").hero.hp == 73
+    mota("convert", "logs/yard.json", tmp_path / "start.toml", "--use-floor-files", cwd=folder)
+    assert mota_core.load_floor(tmp_path / "start.toml").hero.hp == 73
 
 
 def test_two_files_with_one_content_are_reported(folder):

@@ -1,7 +1,8 @@
 """The commands that need no workflow."""
 
 import mota_core
-from tests.conftest import ROOT, mota, mota_json
+from tests.commands import mota, mota_json
+from tests.conftest import ROOT
 from tests.run_logs import run_log, write_json
 from tests.yard import BAT, FLOOR, SLIME
 

@@ -5,7 +5,8 @@ import json
 import pytest
 
 import mota_core
-from tests.conftest import ROOT, mota, mota_json
+from tests.commands import mota, mota_json
+from tests.conftest import ROOT
 
 MARKET = ROOT / "floors" / "market.toml"
 

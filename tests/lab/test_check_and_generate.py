@@ -6,7 +6,8 @@ import pytest
 
 import mota_core
 from mota_core.formats.floors.write_drawn import write_drawn
-from tests.conftest import ROOT, mota, mota_json
+from tests.commands import mota, mota_json
+from tests.conftest import ROOT
 from tests.random_floors import as_floor, random_floor
 
 

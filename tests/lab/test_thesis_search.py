@@ -5,7 +5,7 @@ import pytest
 from mota_core.encoding.board import Board
 from mota_core.lab.node_graph import NodeGraph
 from mota_core.values.state import State
-from tests.conftest import mota_json
+from tests.commands import mota_json
 
 
 def test_the_node_graph(published):

@@ -1,18 +1,33 @@
-"""Fixtures for the tests of the workflow."""
+"""Folders with `logs`, `floors` and the outputs of a first run in `out`."""
+
+import os
+import shutil
 
 import pytest
 
-from mota_core.formats.floors.write_drawn import write_drawn
-from tests.workflow_runs import add_log, run
-from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
+from tests.workflow_runs import run, write_inputs
+
+
+def first_run(folder):
+    write_inputs(folder)
+    run(folder)
 
 
 @pytest.fixture
-def folder(tmp_path):
-    add_log(tmp_path, "won", [SLIME, GEM, BOSS])
-    add_log(tmp_path, "lost", [BAT])
-    add_log(tmp_path, "short", [SLIME])
-    (tmp_path / "floors").mkdir()
-    (tmp_path / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
-    run(tmp_path)
+def folder(build_once, tmp_path):
+    """Its inputs may be added to, renamed and removed, but not edited.
+
+    They are links to those of a shared run, since a run takes the copy of a file for a changed file.
+    """
+    original = build_once(first_run)
+    shutil.copytree(original / "out", tmp_path / "out", symlinks=True)
+    for name in ("logs", "floors"):
+        shutil.copytree(original / name, tmp_path / name, copy_function=os.symlink)
+    return tmp_path
+
+
+@pytest.fixture
+def editable_folder(tmp_path):
+    """It costs a run of its own."""
+    first_run(tmp_path)
     return tmp_path

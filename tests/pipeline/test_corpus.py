@@ -9,9 +9,12 @@ import pytest
 
 import mota_core
 from mota_core.formats.floors.write_drawn import write_drawn
-from tests.conftest import assert_same_tables, mota, read_tables
+from tests.commands import mota
+from tests.conftest import assert_same_tables, read_tables
 from tests.run_logs import run_log, write_json
 from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
+
+ODD_NAME = "it's {a} $folder [1]"
 
 
 def write_logs(logs):
@@ -43,15 +46,19 @@ def write_results(results):
     write_json(results / "_labels.json", ["plain"])
 
 
-@pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("corpus") / "it's {a} $folder [1]"
+def build(parent):
+    folder = parent / ODD_NAME
     write_logs(folder / "logs")
     write_results(folder / "results")
     (folder / "floors").mkdir()
     (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
     (folder / "floors" / "bad.txt").write_text("1 2 2 0 0 x")
-    return folder
+    assert "7 episodes: 5 won, 2 unfinished" in run(folder, "out").stderr
+
+
+@pytest.fixture(scope="module")
+def corpus(build_once):
+    return build_once(build) / ODD_NAME
 
 
 def run(corpus, outputs, *flags, status=0):
@@ -61,7 +68,6 @@ def run(corpus, outputs, *flags, status=0):
 
 @pytest.fixture(scope="module")
 def tables(corpus):
-    assert "7 episodes: 5 won, 2 unfinished" in run(corpus, "out").stderr
     return read_tables(corpus / "out")
 
 

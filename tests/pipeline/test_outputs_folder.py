@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from mota_core.cache_folder import kernel_cache_root
-from tests.conftest import ROOT, mota, read_tables
+from tests.commands import mota
+from tests.conftest import ROOT, read_tables
 from tests.workflow_runs import ARGUMENTS, add_log, run, start_run, wait_for
 from tests.yard import BAT
 
@@ -65,7 +66,7 @@ def test_a_home_that_cannot_be_written(tmp_path):
     env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path)}
     env["NUMBA_CACHE_DIR"] = str(kernel_cache_root())  # only to spare the test a compilation
     assert "0 episodes" in mota("run", "--episodes", "logs", "--outputs", "out", cwd=tmp_path, env=env).stderr
-    env["NUMBA_CACHE_DIR"] = ""
+    env |= {"NUMBA_CACHE_DIR": "", "NUMBA_OPT": "0"}  # unoptimised kernels compile sooner
     mota("convert", ROOT / "episodes" / "courtyard.optimal.jsonl", tmp_path / "start.toml", env=env)
     assert list(tmp_path.glob("mota-core-*/mota-core/**/*.nbi"))
 

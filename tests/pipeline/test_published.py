@@ -5,14 +5,16 @@ import json
 import polars as pl
 import pytest
 
-from tests.conftest import mota, read_tables
+from tests.commands import mota
+from tests.conftest import read_tables
 
 
 @pytest.fixture(scope="module")
-def outputs(shared, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("published")
-    mota("run", "--episodes", shared / "episodes", "--floors", shared / "floors", "--outputs", folder, "--strict")
-    return folder
+def outputs(shared, build_once):
+    def build(folder):
+        mota("run", "--episodes", shared / "episodes", "--floors", shared / "floors", "--outputs", folder, "--strict")
+
+    return build_once(build)
 
 
 def test_optima_and_winning_sets(outputs):

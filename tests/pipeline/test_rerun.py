@@ -8,7 +8,8 @@ import signal
 
 import polars as pl
 
-from tests.conftest import ROOT, assert_same_tables, mota, mota_json, read_tables
+from tests.commands import mota, mota_json
+from tests.conftest import ROOT, assert_same_tables, read_tables
 from tests.workflow_runs import ARGUMENTS, add_log, run, start_run, wait_for
 from tests.yard import BAT, BOSS, SLIME
 
@@ -25,12 +26,14 @@ def rerun_and_compare(folder, *flags, env=None):
 def edit_unnoticed(path, old, new):
     """Keeps the size, and sets the time back."""
     before = path.stat()
+    assert not path.is_symlink(), "other tests share this file"
     assert len(old) == len(new) and old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def test_new_edited_and_deleted_logs(folder):
+def test_new_edited_and_deleted_logs(editable_folder):
+    folder = editable_folder
     shutil.copytree(folder / "out", folder / "before")
     add_log(folder, "new", [BOSS])
     (folder / "logs" / "lost.json").unlink()
@@ -41,7 +44,8 @@ def test_new_edited_and_deleted_logs(folder):
     assert mota_json("diff", folder / "before", folder / "out") == changes.to_dicts()
 
 
-def test_an_edited_floor_and_a_config_change(folder):
+def test_an_edited_floor_and_a_config_change(editable_folder):
+    folder = editable_folder
     edit_unnoticed(folder / "floors" / "yard.toml", "hp = 60", "hp = 90")
     rerun_and_compare(folder)
     assert read_tables(folder / "out")["episodes"]["loss_turn"].to_list() == [1, None, None]
@@ -50,7 +54,8 @@ def test_an_edited_floor_and_a_config_change(folder):
     assert changes.filter(field="loss_turn")["episode", "old", "new"].rows() == [("lost", "1", None)]
 
 
-def test_an_edited_damage_formula(folder):
+def test_an_edited_damage_formula(editable_folder):
+    folder = editable_folder
     copy = folder / "copy"
     shutil.copytree(ROOT / "mota_core", copy / "mota_core", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree(ROOT / "workflow", copy / "workflow")
@@ -100,5 +105,5 @@ def test_a_second_run_is_refused(folder):
 
 def test_a_deleted_table_comes_back(folder):
     (folder / "out" / "options.parquet").unlink()
-    run(folder)
+    assert "ingest:" not in run(folder)
     assert len(read_tables(folder / "out")["options"]) > 3

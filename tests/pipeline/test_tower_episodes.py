@@ -1,7 +1,8 @@
 """A run over episodes of the sample tower."""
 
 import mota_core
-from tests.conftest import mota, read_tables
+from tests.commands import mota
+from tests.conftest import read_tables
 from tests.projects import SAMPLE
 from tests.run_logs import tower_log, turns_of, write_json
 

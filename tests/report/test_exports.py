@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.conftest import mota
+from tests.commands import mota
 from tests.report_corpus import HOSTILE
 
 TABLES = ["summary", "loss_census", "decision_census", "departures", "blame", "overrides", "floors", "routes"]

@@ -14,24 +14,23 @@ from mota_core.lab.agents.random_play import random_games
 from mota_core.search.backward import whole_table
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
-from tests.pruning_rules import RULES
+from tests.pruning_rules import PRUNINGS, RULES
 from tests.random_floors import as_floor, maze_floor, random_floor
 
 
-@pytest.mark.parametrize("rule", RULES)
 @settings(max_examples=100)
 @given(seed=st.integers(0, 10**6), turns=st.integers(0, 4))
-def test_on_and_off(rule, seed, turns):
+def test_on_and_off(seed, turns):
     board = Board(as_floor(random_floor(seed, things=14, side=5)))
     state = State(board, board.start)
     for turn in range(turns):
         if moves := list(state.survivable()):
             state = state.after(moves[(seed + turn) % len(moves)])
-    alone, all_others = dataclasses.replace(NO_PRUNING, **{rule: True}), dataclasses.replace(OPTIMUM, **{rule: False})
-    found = [
-        search_state(board, state.row, 10**7, pruning=pruning) for pruning in (NO_PRUNING, alone, all_others, OPTIMUM)
-    ]
-    assert len({(finding.low, finding.high) for finding in found}) == 1 and found[0].exact
+    plain = search_state(board, state.row, 10**7, pruning=NO_PRUNING)
+    assert plain.exact
+    for pruning in PRUNINGS[1:]:
+        found = search_state(board, state.row, 10**7, pruning=pruning)
+        assert (found.low, found.high) == (plain.low, plain.high), pruning
 
 
 @pytest.mark.parametrize("rule", RULES)

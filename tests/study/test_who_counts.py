@@ -10,7 +10,8 @@ import mota_core
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.formats.floors.write_drawn import write_drawn
 from mota_core.formats.logs.episode_lines import read_episode_lines
-from tests.conftest import ROOT, judge_episodes, mota, mota_json
+from tests.commands import mota, mota_json
+from tests.conftest import ROOT, judge_episodes
 from tests.judging import judged
 from tests.run_logs import closed, run_log, turns_of, write_json
 from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
@@ -67,10 +68,8 @@ def test_a_free_move_that_costs_value_is_the_agents_error():
     assert judge_episodes(floor, episodes).decisions["actor", "routine", "regret"].rows() == [("agent", False, 3)]
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def build(folder):
     """Each agent is a group of its own."""
-    folder = tmp_path_factory.mktemp("counts")
     (folder / "floors").mkdir()
     (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
     plays = [WIN, [SLIME, BOSS], [SLIME, GEM, BAT]]
@@ -85,7 +84,11 @@ def folder(tmp_path_factory):
     lines += [line(moves, agent="quitter", interrupted=True) for moves in ([], [SLIME])]
     (folder / "logs" / "lines.jsonl").write_text("\n".join(lines))
     assert "2 were interrupted" in run(folder, "out")
-    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(build_once):
+    return build_once(build)
 
 
 def run(folder, outputs, *flags, floors="floors"):
@@ -116,16 +119,17 @@ def test_rates_do_not_depend_on_the_format(folder):
     assert assisted.equals(lines)
 
 
-def test_an_edited_floor_keeps_its_episodes(folder):
-    (folder / "edited").mkdir()
-    (folder / "edited" / "yard.toml").write_text(write_drawn(FLOOR.with_hp(65)))
-    shutil.copytree(folder / "out", folder / "again")
-    printed = run(folder, "again", floors="edited")
+def test_an_edited_floor_keeps_its_episodes(folder, tmp_path):
+    edited, again = tmp_path / "edited", tmp_path / "again"
+    edited.mkdir()
+    (edited / "yard.toml").write_text(write_drawn(FLOOR.with_hp(65)))
+    shutil.copytree(folder / "out", again)
+    printed = run(folder, again, floors=edited)
     assert "optimum of yard: 14 → 19" in printed and "added" not in printed
     assert "6 episodes were judged on the map in their logs, which differs from yard.toml; use_floor_files" in printed
-    assert "use_floor_files" in mota("diff", folder / "out", folder / "again").stdout
-    assert "use_floor_files" not in run(folder, "again", "--use-floor-files", floors="edited")
-    assert table(folder / "again", "summary", agent="assisted")["episodes", "wins", "diverged"].row(0) == (3, 1, 3)
+    assert "use_floor_files" in mota("diff", folder / "out", again).stdout
+    assert "use_floor_files" not in run(folder, again, "--use-floor-files", floors=edited)
+    assert table(again, "summary", agent="assisted")["episodes", "wins", "diverged"].row(0) == (3, 1, 3)
 
 
 def test_outputs_without_the_later_columns_still_open(folder, tmp_path):

@@ -1,6 +1,5 @@
 """Seeded scripted towers against the naive game: each is refused, or right in every state along random play."""
 
-import dataclasses
 import random
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM
+from mota_core.encoding.pruning import OPTIMUM
 from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.plays import replay_nodes
 from mota_core.values.solve import search_state
@@ -16,12 +15,9 @@ from mota_core.values.state import State
 from mota_core.values.value_table import solve_floor
 from mota_core.values.valued_plays import value_plays
 from tests.naive_tower import Tower
-from tests.pruning_rules import RULES
+from tests.pruning_rules import PRUNINGS
 from tests.random_towers import write_random_tower
 
-PRUNINGS = [NO_PRUNING, OPTIMUM]
-PRUNINGS += [dataclasses.replace(NO_PRUNING, **{rule: True}) for rule in RULES]
-PRUNINGS += [dataclasses.replace(OPTIMUM, **{rule: False}) for rule in RULES]
 AMOUNTS = [f"status:{name}" for name in ("hp", "atk", "def", "mdef", "money", "exp")] + ["item:yellowKey"]
 
 

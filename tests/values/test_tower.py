@@ -5,7 +5,7 @@ import random
 import pytest
 
 import mota_core
-from tests.conftest import mota, mota_json
+from tests.commands import mota, mota_json
 from tests.naive_tower import Tower
 from tests.projects import SAMPLE
 

@@ -1,0 +1,21 @@
+"""Compiling the kernels, in two parts that have little in common, so that two workers can take one each."""
+
+from contextlib import chdir
+
+import mota_core
+from mota_core.encoding.board import Board
+from mota_core.pipeline.jobs.compile import compile_kernels
+from mota_core.routes.planner import annealed_route
+from tests.yard import FLOOR
+
+
+def workflow_kernels(folder):
+    with chdir(folder):
+        compile_kernels("tests")
+
+
+def other_kernels(folder):
+    board = Board(FLOOR)
+    annealed_route(board, board.start, 10_000)
+    mota_core.thesis_search(FLOOR)
+    next(mota_core.generate(1))
