@@ -1,0 +1,80 @@
+"""Imports point one way, also those inside functions."""
+
+import ast
+from importlib.util import resolve_name
+
+import pytest
+
+from tests.conftest import ROOT
+
+# Each may import only those before it. `__init__` holds the public names.
+LAYERS = [
+    *("game", "budgets", "cache_folder", "fingerprint", "formats", "engine", "encoding", "search", "routes"),
+    *("values", "analysis", "lab", "study", "report", "__init__", "pipeline", "cli", "__main__"),
+]
+ON_RAW_ARRAYS = {"engine", "search", "routes"}
+
+
+def imported_modules(source, package):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from ((node.lineno, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ((node.lineno, f"{module}.{alias.name}") for alias in node.names)
+
+
+def imports_in(path):
+    """Pairs of a place in the file and the dotted name that is imported there."""
+    relative = path.relative_to(ROOT)
+    found = imported_modules(path.read_bytes(), ".".join(relative.parent.parts))
+    return [(f"{relative}:{line}", name) for line, name in found]
+
+
+def layer_of(name):
+    top, _, rest = name.partition(".")
+    if top != "mota_core":
+        return None
+    layer = rest.partition(".")[0]
+    return layer if layer in LAYERS else "__init__"
+
+
+def imports_from(layer, forbidden):
+    paths = [*ROOT.glob(f"mota_core/{layer}.py"), *ROOT.glob(f"mota_core/{layer}/**/*.py")]
+    return [f"{place} {name}" for path in paths for place, name in imports_in(path) if layer_of(name) in forbidden]
+
+
+def test_every_module_has_a_layer():
+    package = ROOT / "mota_core"
+    assert {path.relative_to(package).parts[0].removesuffix(".py") for path in package.rglob("*.py")} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_no_layer_imports_a_higher_one(layer):
+    assert imports_from(layer, LAYERS[LAYERS.index(layer) + 1 :]) == []
+
+
+@pytest.mark.parametrize("layer", ["study", "report", "pipeline", "cli"])
+def test_the_upper_layers_keep_away_from_raw_arrays(layer):
+    assert imports_from(layer, ON_RAW_ARRAYS) == []
+
+
+def test_no_test_module_is_imported():
+    found = (entry for path in (ROOT / "tests").rglob("*.py") for entry in imports_in(path))
+    assert [place for place, name in found if name.startswith("tests.") and ".test_" in name] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "layer"),
+    [
+        ("import mota_core.cli.run as run", "cli"),
+        ("from mota_core import search", "search"),
+        ("from mota_core import solve", "__init__"),
+        ("from ..values.state import State", "values"),
+        ("from . import floor", "game"),
+        ("def lazy():\n    from mota_core.engine.damage import damage", "engine"),
+        ("import numpy", None),
+    ],
+)
+def test_every_form_of_import_is_seen(source, layer):
+    assert [layer_of(name) for _, name in imported_modules(source, "mota_core.game")] == [layer]
