@@ -47,7 +47,7 @@ def find_guards(blueprint: Blueprint) -> dict[int, int]:
 
 
 class BoundWeights:
-    """`hp` and `keys` hold a weight for each bit, and then the total. `least` holds each node's lowest possible cost."""
+    """`hp` and `keys` hold a weight for each bit, and then the total. `least` holds each node's lowest cost."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint, self._guards = blueprint, find_guards(blueprint)
