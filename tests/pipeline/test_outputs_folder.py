@@ -66,7 +66,7 @@ def test_a_home_that_cannot_be_written(tmp_path):
     env = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path)}
     env["NUMBA_CACHE_DIR"] = str(kernel_cache_root())  # only to spare the test a compilation
     assert "0 episodes" in mota("run", "--episodes", "logs", "--outputs", "out", cwd=tmp_path, env=env).stderr
-    env |= {"NUMBA_CACHE_DIR": "", "NUMBA_OPT": "0"}  # unoptimised kernels compile sooner
+    env["NUMBA_CACHE_DIR"] = ""
     mota("convert", ROOT / "episodes" / "courtyard.optimal.jsonl", tmp_path / "start.toml", env=env)
     assert list(tmp_path.glob("mota-core-*/mota-core/**/*.nbi"))
 
