@@ -36,5 +36,8 @@ def engine_fingerprint() -> str:
 def kernel_cache() -> Path:
     """Numba would keep a kernel whose callee changed in another file, so each state of the sources gets a folder."""
     return kernel_cache_root() / digest(
-        source_hash(*_KERNELS, "lab/**/*_kernels.py"), str(PACKAGE), sys.prefix, os.environ.get("NUMBA_BOUNDSCHECK")
+        source_hash(*_KERNELS, "game/abilities.py", "lab/**/*_kernels.py"),
+        str(PACKAGE),
+        sys.prefix,
+        os.environ.get("NUMBA_BOUNDSCHECK"),
     )

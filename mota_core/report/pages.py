@@ -54,12 +54,13 @@ def write_report(
     episodes = scan_table(outputs, "episodes").drop("settings").collect()
     episodes = episodes.with_columns(file=(col("turns") + 1).cum_sum() // _TURNS_PER_FILE)
     names = floor_file_names(tables["floors"])
-    shown = {name: table for name, table in tables.items() if STUDY_TABLES[name].in_report}
+    shown = {name: table for name, table in tables.items() if STUDY_TABLES[name].heading}
     shown |= {name: scan_table(outputs, name).collect() for name in ("problems", "changes")}
     overview = {
         "floors": [row | {"file": names[row["floor_hash"]]} for row in tables["floors"].to_dicts()],
         "episodes": {"columns": episodes.columns, "rows": episodes.rows()},
         "tables": {name: _table_json(table) for name, table in shown.items()},
+        "headings": {name: entry.heading for name, entry in STUDY_TABLES.items() if entry.heading},
         "figures": sorted(figures),
         "turnColumns": _TURN,
         "optionColumns": _OPTION,

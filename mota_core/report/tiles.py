@@ -6,7 +6,6 @@ The main colours are Okabe and Ito's palette for colour-blind readers. Keys and 
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mota_core.formats.floors.drawn import ABILITY_NAMES
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind
 
@@ -62,7 +61,7 @@ def _look(node: Node, rank: int) -> Look:
 
 def _details(node: Node) -> str:
     if monster := node.monster:
-        abilities = "".join(f", {ABILITY_NAMES[ability]}" for ability in monster.abilities)
+        abilities = "".join(f", {ability.label}" for ability in monster.abilities)
         return f"{monster.hp} HP, {monster.atk} ATK, {monster.defense} DEF{abilities}"
     parts = {"costs": node.price.describe(), "gives": node.gain.describe()}
     return "; ".join(f"{verb} {amounts}" for verb, amounts in parts.items() if amounts)

@@ -62,7 +62,7 @@ _ENTRIES = (
         ),
         order=(GROUP,),
         builder="outcomes.summary",
-        in_report=True,
+        heading="Summary",
     ),
     StudyTable(
         "loss_census",
@@ -74,7 +74,7 @@ _ENTRIES = (
         ),
         order=(GROUP, "-episodes"),
         builder="censuses.loss_census",
-        in_report=True,
+        heading="What lost the game",
     ),
     StudyTable(
         "decision_census",
@@ -89,7 +89,6 @@ _ENTRIES = (
         ),
         order=("floor", "floor_hash", "turn", "state", GROUP, "-episodes"),
         builder="censuses.decision_census",
-        in_report=False,
     ),
     StudyTable(
         "departures",
@@ -102,7 +101,7 @@ _ENTRIES = (
         ),
         order=(GROUP, "-episodes"),
         builder="censuses.departures",
-        in_report=True,
+        heading="First departures from every optimal route",
     ),
     StudyTable(
         "blame",
@@ -119,7 +118,7 @@ _ENTRIES = (
         ),
         order=(GROUP, "actor"),
         builder="actors.blame",
-        in_report=True,
+        heading="Regret by actor",
     ),
     StudyTable(
         "overrides",
@@ -131,7 +130,6 @@ _ENTRIES = (
         ),
         order=(GROUP, "episode", "turn"),
         builder="actors.overrides",
-        in_report=False,
     ),
     StudyTable(
         "floors",
@@ -145,7 +143,7 @@ _ENTRIES = (
         ),
         order=("floor", "floor_hash"),
         builder="difficulty.floors",
-        in_report=True,
+        heading="Difficulty",
         grouped=False,
     ),
     StudyTable(
@@ -158,7 +156,7 @@ _ENTRIES = (
         ),
         order=("floor", "floor_hash", "step"),
         builder="difficulty.routes",
-        in_report=True,
+        heading="The best route",
         grouped=False,
         file_per_floor=True,
     ),

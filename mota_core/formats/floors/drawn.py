@@ -19,7 +19,6 @@ KEYS = {colour[0]: colour for colour in KEY_COLOURS}
 DOORS = {colour[0].upper(): colour for colour in KEY_COLOURS}
 TERRAIN = (WALL, GROUND, UP_STAIR, DOWN_STAIR)
 RESERVED = frozenset({HERO, ICE_GATE, SHOP, *KEYS, *DOORS, *TERRAIN})
-ABILITY_NAMES = {ability: ability.label for ability in Ability}
 _ABILITY_NUMBERS = {ability.label: int(ability) for ability in Ability} | INERT_ABILITIES
 
 

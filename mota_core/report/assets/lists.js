@@ -174,10 +174,6 @@ function showFloor(run, floor) {
       ["route", "losses", "values"].map((kind) => figure(run, `${floor.file}.${kind}`)),
     ),
     episodeList(episodes),
-    section("What lost the game", "loss_census"),
-    section("First departures from every optimal route", "departures"),
-    section("Regret by actor", "blame"),
-    section("Summary", "summary"),
-    section("The best route", "routes"),
+    Object.entries(run.headings).map(([name, heading]) => section(heading, name)),
   );
 }
