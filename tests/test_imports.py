@@ -9,7 +9,7 @@ from tests.conftest import ROOT
 
 # Each may import only those before it. `__init__` holds the public names.
 LAYERS = [
-    *("game", "budgets", "cache_folder", "fingerprint", "formats", "engine", "encoding", "search", "routes"),
+    *("game", "budgets", "cache_folder", "fingerprint", "wording", "formats", "engine", "encoding", "search", "routes"),
     *("values", "analysis", "lab", "study", "report", "__init__", "pipeline", "cli", "__main__"),
 ]
 ON_RAW_ARRAYS = {"engine", "search", "routes"}
