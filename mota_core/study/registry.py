@@ -23,7 +23,7 @@ class StudyTable(Table):
     """
 
     builder: str  # "module.function" in this package; it takes a `Corpus` and returns a `LazyFrame`
-    in_report: bool  # whether the HTML report gets the table; report/assets/lists.js chooses its place on a page
+    heading: str | None = None  # of its section in the HTML report, which leaves out a table that has none
     grouped: bool = True  # whether the run's group keys come before `columns`
     file_per_floor: bool = False  # whether each floor's rows are also exported on their own, as NAME/FLOOR
 
