@@ -1,12 +1,14 @@
 """The `mota` command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+import mota_core
 from mota_core.cli import check, convert, diff, explain, explore, generate, play, run, solve, sweep
 from mota_core.game.errors import InputError
-from mota_core.pipeline.work import show_progress
+from mota_core.progress import show_progress
 
 app = typer.Typer(
     help="Exact values and loss points for Magic Tower.",
@@ -18,6 +20,19 @@ app.command(context_settings={"allow_extra_args": True})(run.run)
 _LAB_COMMANDS = play.play, sweep.sweep, check.check, generate.generate, convert.convert, explore.explore
 for command in (solve.solve, explain.explain, diff.diff, *_LAB_COMMANDS):
     app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"mota-core {mota_core.__version__}")
+        raise typer.Exit()
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
