@@ -8,12 +8,16 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba._dispatcher import compute_fingerprint
 from numba.core import event
+from numba.core.ccallback import CFunc
 
-from mota_core.fingerprint import kernel_cache
+from mota_core.engine.compiler import HELPER_COMPILER, KERNEL_COMPILER
+from mota_core.engine.kernel_cache import KernelCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True, "pipeline_class": HELPER_COMPILER}
 
 prange: Callable[[int], range] = numba.prange
 
@@ -54,24 +58,22 @@ def _stop_on_index_error(failure: "sys.UnraisableHookArgs") -> None:
         os.abort()
 
 
-def _cached(function: _Function, **options: bool) -> _Function:
-    with _configured(CACHE_DIR=str(kernel_cache())):
-        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))
-
-
 def inline(function: _Function) -> _Function:
     """A helper that only other kernels call, and that is compiled into them."""
-    return cast(_Function, numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(_Function, numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
 
 
 def helper(function: _Function) -> _Function:
     """A helper that only other kernels call, and that is too large to be copied into each."""
-    return cast(_Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(_Function, numba.njit(**_HELPER_OPTIONS)(function))
 
 
 def kernel(function: _Function) -> _Function:
     """A kernel that Python can call. Its compiled code is cached on disk."""
-    return _cached(function, _nrt=False)
+    compiled = numba.njit(nogil=True, _nrt=False, pipeline_class=KERNEL_COMPILER, **_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        compiled._cache = KernelCache(function)
+    return cast(_Function, compiled)
 
 
 def threaded(function: _Function) -> _Function:
@@ -79,15 +81,29 @@ def threaded(function: _Function) -> _Function:
     return cast(_Function, numba.njit(parallel=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+_workers: dict[tuple[object, bytes], int] = {}
+
+
 def compile_worker(function: Callable[[Any, int], None], job: tuple[object, ...]) -> int:
     """The address of `function(pointer to job, part)`, compiled for jobs like this one."""
+    kind = function, compute_fingerprint(cast(Any, job))  # `typeof` would take a third of a small search's time
+    if kind not in _workers:
+        _workers[kind] = compile_callback(function, numba.void(numba.types.CPointer(numba.typeof(job)), numba.intp))
+    return _workers[kind]
+
+
+def compile_callback(function: Callable[..., Any], signature: Any) -> int:
+    """The address of `function`, compiled on its own. Kernels that call it by address need not change when it does."""
     if numba.config.BOUNDSCHECK:
         sys.unraisablehook = _stop_on_index_error
-    return int(_compile_for_type(function, numba.typeof(job)).address)
+    return int(_callback(function, signature).address)
 
 
 @cache
-def _compile_for_type(function: Callable[[Any, int], None], job_type: Any) -> Any:
-    signature = numba.void(numba.types.CPointer(job_type), numba.intp)
-    with _configured(CACHE_DIR=str(kernel_cache()), LOOP_VECTORIZE=False):
-        return numba.cfunc(signature, cache=True, _nrt=False, error_model="numpy")(function)
+def _callback(function: Callable[..., Any], signature: Any) -> Any:
+    options = {"_nrt": False, "error_model": "numpy"}
+    callback: Any = CFunc(function, (signature.args, signature.return_type), {}, options, KERNEL_COMPILER)
+    callback._cache = KernelCache(function)
+    with _configured(LOOP_VECTORIZE=False):
+        callback.compile()
+    return callback
