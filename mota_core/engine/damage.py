@@ -1,9 +1,16 @@
-"""What a fight costs."""
+"""What a fight costs.
 
+Other kernels call the formula through its address. So an edit here recompiles this file alone, in about a second.
+"""
+
+from functools import cache
 from typing import Any
 
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import IMPOSSIBLE, Records
+import numba
+
+from mota_core.engine.intrinsics import Address
+from mota_core.engine.jit import compile_callback, inline, kernel
+from mota_core.engine.layout import IMPOSSIBLE, MONSTER, Records
 from mota_core.game.abilities import Ability
 
 
@@ -43,6 +50,17 @@ def damage(monster: Any, hp: int, atk: int, defense: int, mdef: int) -> int:
         opening += 3 * mdef
     counter = atk // 10 if _has(abilities, Ability.COUNTER) else 0
     return int(max(0, opening + (blow + counter) * answers + monster["fixed"] - mdef))
+
+
+def _formula(monster: Any, hp: int, atk: int, defense: int, mdef: int) -> int:
+    return damage(monster, hp, atk, defense, mdef)
+
+
+@cache
+def formula_address() -> Address:
+    if numba.config.DISABLE_JIT:
+        return damage
+    return compile_callback(_formula, numba.int64(numba.from_dtype(MONSTER), *[numba.int64] * 4))
 
 
 @kernel

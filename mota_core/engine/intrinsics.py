@@ -112,3 +112,22 @@ def call_worker(worker: Address, job: Address, part: int) -> None:
 def worker_for(function: Callable[[Any, int], None], job: tuple[object, ...]) -> Address:
     """The address of `function(pointer to job, part)`, compiled for jobs of this one's type. Call it from Python."""
     return function if numba.config.DISABLE_JIT else compile_worker(function, job)
+
+
+def _llvm_call_formula(
+    typing_context: Any, formula: Any, monster: Any, hp: Any, atk: Any, defense: Any, mdef: Any
+) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        function = ir.FunctionType(ir.IntType(64), [argument.type for argument in arguments[1:]])
+        # Told that the call changes no memory, the compiler keeps its callers' values in registers across it.
+        return builder.call(
+            builder.inttoptr(arguments[0], function.as_pointer()), arguments[1:], attrs=("readonly", "nounwind")
+        )
+
+    return types.int64(types.intp, monster, types.int64, types.int64, types.int64, types.int64), build
+
+
+@_compiled_as(_llvm_call_formula)
+def call_formula(formula: Address, monster: Any, hp: Int, atk: Int, defense: Int, mdef: Int) -> int:
+    """Call the damage formula through its address, which comes from `damage.formula_address`."""
+    return cast(int, formula(monster, hp, atk, defense, mdef))

@@ -81,6 +81,7 @@ class Graph(NamedTuple):
     macros: int  # clear a gainless obstacle only on the way to a gain
     clear_all: int  # the game is won by clearing every monster in MUST_DIE
     purchase_hp: int  # the most HP that one purchase gives
+    damage: Any  # the address of the damage formula
     nodes: Records
     monsters: Records
     opens: Ints  # [node, word]: the bits that its move sets

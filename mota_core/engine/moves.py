@@ -1,7 +1,7 @@
 """The rules of a move. Replay, search and the agents all use these functions."""
 
 from mota_core.engine.bits import covers, has, mask_of, trailing_zeros, without_lowest
-from mota_core.engine.damage import damage
+from mota_core.engine.intrinsics import call_formula
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     AUTOMATIC,
@@ -106,7 +106,8 @@ def hp_cost(graph: Graph, state: Ints, node: int) -> int:
     if details["monster"] >= 0:
         stats = state[STATS]
         monster = graph.monsters[present_form(graph, state, node)]
-        return damage(monster, state[HP], stats & STAT_MASK, (stats >> STAT_BITS) & STAT_MASK, stats >> 2 * STAT_BITS)
+        atk, defense, mdef = stats & STAT_MASK, (stats >> STAT_BITS) & STAT_MASK, stats >> 2 * STAT_BITS
+        return call_formula(graph.damage, monster, state[HP], atk, defense, mdef)
     if ((state[KEYS] | KEY_GUARD) - details["key_price"]) & KEY_GUARD != KEY_GUARD:
         return IMPOSSIBLE
     if details["price_rise"]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mota_core.encoding.packing import pack, pack_monsters
 from mota_core.engine import layout
+from mota_core.engine.damage import formula_address
 from mota_core.engine.layout import Graph, Ints
 from mota_core.formats.floors.builder import FloorBuilder, amounts
 from mota_core.formats.floors.numeric import ITEMS, place_tile
@@ -60,6 +61,7 @@ def new_workspace() -> nine_rooms_kernels.Workspace:
         macros=1,
         clear_all=0,
         purchase_hp=0,
+        damage=formula_address(),
         nodes=np.zeros(count, layout.NODE),
         monsters=pack_monsters(list(_MONSTERS.values())),
         opens=zeros(count, 1),

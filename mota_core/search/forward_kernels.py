@@ -57,6 +57,7 @@ def one_word(graph: Graph) -> Graph:
         macros=graph.macros,
         clear_all=graph.clear_all,
         purchase_hp=graph.purchase_hp,
+        damage=graph.damage,
         nodes=graph.nodes,
         monsters=graph.monsters,
         opens=graph.opens,
