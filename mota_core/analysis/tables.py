@@ -232,3 +232,5 @@ TABLES = {
     table.name: table
     for table in (FLOORS, ROUTES, EPISODES, DECISIONS, OPTIONS, LOSS_POINTS, PROBLEMS, CONDITIONS, CHANGES)
 }
+# The tables to which judging an episode adds rows, the largest first.
+JUDGED = "options", "decisions", "episodes", "problems"

@@ -1,15 +1,17 @@
 """Writes tables as Parquet, CSV, Markdown and LaTeX. Text from users' files is escaped, so it is never markup."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import polars as pl
 
+from mota_core.analysis.columns import Column
+from mota_core.analysis.parquet import write_table
 from mota_core.report.filenames import floor_file_names
 from mota_core.report.readable import TextTable, as_text
-from mota_core.study.registry import STUDY_TABLES
+from mota_core.study.registry import GROUP_KEYS, STUDY_TABLES
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -66,15 +68,23 @@ def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: di
     """Write the error-analysis tables into `folder`. `metadata` goes into each Parquet file."""
     file_names = floor_file_names(tables["floors"])
     for name, table in tables.items():
-        export(table, folder, name, metadata)
+        declared = {column.name: column for column in STUDY_TABLES[name].all_columns(list(GROUP_KEYS))}
+        export(table, [declared[column] for column in table.columns], folder, name, metadata)
         if STUDY_TABLES[name].file_per_floor:
             for (floor_hash,), rows in table.group_by("floor_hash"):
-                export(rows.drop("floor", "floor_hash"), folder / name, file_names[str(floor_hash)], metadata)
+                own = rows.drop("floor", "floor_hash")
+                export(
+                    own,
+                    [declared[column] for column in own.columns],
+                    folder / name,
+                    file_names[str(floor_hash)],
+                    metadata,
+                )
 
 
-def export(table: pl.DataFrame, folder: Path, name: str, metadata: dict[str, str]) -> None:
+def export(table: pl.DataFrame, columns: Sequence[Column], folder: Path, name: str, metadata: dict[str, str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    table.write_parquet(folder / f"{name}.parquet", metadata=metadata)
+    write_table(folder / f"{name}.parquet", columns, [table], metadata)
     # A spreadsheet would run a cell that starts like this as a formula, unless an apostrophe comes first.
     table.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")).write_csv(
         folder / f"{name}.csv"

@@ -1,0 +1,27 @@
+# The workflow's settings. Edit them here, or override one with `--config key=value`.
+# Relative paths start from the folder in which Snakemake is started. docs/workflow.md says more.
+
+# The episodes to judge: a folder (searched recursively), a log or a zip.
+episodes: episodes
+
+# A folder of floor files and mota-js projects. By default it is `floors`, if there is such a folder.
+# floors: floors
+
+# A folder of result files, which name each episode's condition.
+results: null
+
+# Where everything is written.
+outputs: outputs
+
+# The budget of one search, in states. This much fits in 1 GB. Past it, values become brackets.
+max_states: 3000000
+
+# Judge episodes on today's floor files and `rules`, and not on the maps in their logs.
+use_floor_files: false
+
+# The groups of the error-analysis tables: any of floor, agent, condition and arm.
+group_by: [floor, agent, condition]
+
+# For towers: the rule set to try first (game, or thesis with any switches), and a floor whose reaching wins.
+rules: null
+goal: null
