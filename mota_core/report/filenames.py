@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from typing import TYPE_CHECKING
 
-import polars as pl
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def safe_name(name: str) -> str:
@@ -11,7 +13,7 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)[:50]
 
 
-def floor_file_names(floors: pl.DataFrame) -> dict[str, str]:
+def floor_file_names(floors: "pl.DataFrame") -> dict[str, str]:
     """A distinct file name for each floor, by its hash. Where names would clash, part of the hash is appended."""
     safe = {key: safe_name(name) for key, name in floors["floor_hash", "floor"].rows()}
     counts = Counter(name.casefold() for name in safe.values())

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import polars as pl
-
 from mota_core.analysis.tables import TABLES
 from mota_core.report.filenames import floor_file_names, safe_name
 from mota_core.study.registry import STUDY_TABLES
@@ -31,6 +29,11 @@ def _figure_files(floors: Iterable[str]) -> list[str]:
     ]
 
 
+def fixed_files() -> list[str]:
+    """The tables that every run writes, and the report's first page."""
+    return [*(f"{name}.parquet" for name in TABLES), *(f for name in STUDY_TABLES for f in _table_files(name)), _INDEX]
+
+
 def expected_files(floor_names: Iterable[str]) -> list[str]:
     """The files that a run on these floors may write, apart from the report's data files."""
     floors = list(map(safe_name, floor_names))
@@ -39,6 +42,8 @@ def expected_files(floor_names: Iterable[str]) -> list[str]:
 
 
 def _is_our_table(path: Path) -> bool:
+    import polars as pl  # the Snakefile imports this module, and seldom needs polars
+
     try:
         with path.open("rb") as file:
             return "engine_fingerprint" in pl.read_parquet_metadata(file)
@@ -52,6 +57,8 @@ def recognise_files(outputs: Path) -> list[str]:
     A Parquet file is ours if its metadata says so, and then its CSV, Markdown and LaTeX versions are too.
     The names of the figures come from the table of floors.
     """
+    import polars as pl
+
     found = [f"{name}.parquet" for name in TABLES if _is_our_table(outputs / f"{name}.parquet")]
     floors: list[str] = []
     for listing in (outputs / "floors.parquet", outputs / "tables" / "floors.parquet"):

@@ -1,5 +1,6 @@
 """What the states of one floor are worth."""
 
+import io
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -87,6 +88,12 @@ def restore_table(board: Board, root: Bracket, stored: Table | None, max_states:
     table = ValueTable.__new__(ValueTable)
     table.board, table.root, table.stored, table.max_states = board, root, stored, max_states
     return table
+
+
+def load_table(floor: Floor, root: Bracket, stored: bytes | None, max_states: int) -> ValueTable:
+    """A value table that another process solved. `stored` is what `Table.save` wrote there."""
+    board = Board(floor)
+    return restore_table(board, root, Table.load(board, io.BytesIO(stored)) if stored else None, max_states)
 
 
 def solve_floor(floor: Floor, max_states: int, table_states: int | None = None) -> ValueTable:

@@ -1,0 +1,140 @@
+"""What the files in the work folder hold."""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from mota_core.formats.logs.result_files import Run
+from mota_core.formats.sources import Source
+from mota_core.game.episode import Problem
+
+
+class Settings(Struct, frozen=True):
+    """The config keys that values depend on."""
+
+    max_states: int
+    use_floor_files: bool
+    rules: str | None
+    goal: str | None
+
+
+class StudySettings(Struct, frozen=True):
+    """The config keys that only the error-analysis tables and the figures depend on."""
+
+    group_by: tuple[str, ...]
+
+
+class ShardPlan(Struct):
+    """Logs that one job reads."""
+
+    sources: dict[str, Source]  # by a fingerprint of the file and of the code that reads it
+    earlier: list[str]  # shards of the last run that hold some of them, already read
+
+
+class Plan(Struct):
+    """What a run found before any job started."""
+
+    run: str  # a fingerprint of all that the outputs depend on
+    catalog: str  # a fingerprint of all that the catalog depends on
+    code: dict[str, str]  # each job's fingerprint
+    settings: Settings
+    study: StudySettings
+    shards: dict[str, ShardPlan]
+    floor_files: list[Source]
+    result_files: list[Source]
+    projects: list[Source]
+    cpus: int
+    made_at: float  # Snakemake ignores a newer input file if its content is the same
+
+
+class Entry(Struct, array_like=True):
+    """An encoded episode, with what the catalog needs to know without decoding it."""
+
+    id: str
+    floor_id: str
+    floor_hash: str | None
+    map_key: str | None  # into `Shard.floors`; unlike the hash it covers names
+    no_floor_because: str
+    play_hash: str
+    turns: int
+    in_tower: bool
+    body: Raw
+
+
+class Ingested(Struct, array_like=True):
+    """What one log file held."""
+
+    source: str
+    entries: list[Entry]
+    problems: list[Problem]
+
+
+class Shard(Struct):
+    sources: dict[str, Ingested]  # as in `ShardPlan.sources`
+    floors: dict[str, Raw]
+
+
+class Assignment(Struct, array_like=True):
+    """An episode to judge, and where to find it."""
+
+    shard: str
+    source_key: str
+    entry_index: int
+    id: str
+    logged_id: str
+    source: str
+    floor_name: str
+    floor: str  # into `Catalog.floors`
+    own_map: bool
+    rules: str | None  # two rule sets can give one floor
+
+
+class FloorEntry(Struct):
+    name: str
+    source: str | None
+    encoded: Raw
+
+
+class Group(Struct):
+    """Floors that one job solves."""
+
+    floors: list[str]
+    large: bool
+    earlier: list[str]  # groups of the last run that hold some of them, already solved
+
+
+class Batch(Struct):
+    """Episodes that one job judges, and the files that it needs."""
+
+    episodes: dict[str, Assignment]  # by a fingerprint of all that its rows depend on
+    groups: list[str]
+    shards: list[str]
+
+
+class Catalog(Struct):
+    fingerprint: str
+    floors: dict[str, FloorEntry]  # by a fingerprint of the floor, the budget and the code that solves it
+    groups: dict[str, Group]
+    batches: dict[str, Batch]
+    runs: list[Run]
+    problems: list[Problem]
+
+
+class Solved(Struct):
+    root: Raw
+    stored: bytes | None  # the values of all winnable states
+    row: dict[str, Any]
+    route: list[dict[str, Any]]
+
+
+class Summary(Struct):
+    results: list[str]
+    changes: list[str]
+    problems: int
+    keep_last_tables: bool  # whether they are to move into `previous/`
+
+
+class Published(Struct):
+    run: str
+    files: dict[str, int]  # a checksum for each
+    summary: Summary
