@@ -1,11 +1,14 @@
 include: "workflow/rules/setup.smk"
-include: "workflow/rules/inputs.smk"
 include: "workflow/rules/ingest.smk"
 include: "workflow/rules/value.smk"
 include: "workflow/rules/publish.smk"
 
 
-rule all:
+# A workflow that includes this one keeps the name `all` for a rule of its own.
+rule:
+    name:
+        "mota_all" if IS_INCLUDED else "all"
     default_target: True
     input:
-        f"published/{PLAN.run}.msgpack",
+        rules.publish.output,
+        [for_report(path, "Figures") for path in RUN.figures()],

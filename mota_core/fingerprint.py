@@ -1,15 +1,11 @@
 """Hashes of source code. Each cached kernel and each job's result is named after the code that it really imports."""
 
 import hashlib
-import os
 import re
-import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-
-from mota_core.cache_folder import kernel_cache_root
 
 PACKAGE = Path(__file__).resolve().parent
 # Parsing every file would take longer than a small job. A test holds that this finds all that the parser does.
@@ -65,33 +61,3 @@ def imported_by(*modules: str) -> set[str]:
 def code_fingerprint(*modules: str) -> str:
     """Changes with any source that these modules can run, and not with where the package lies."""
     return digest(sorted((module, _read(module).content) for module in imported_by(*modules)))
-
-
-_KERNELS = "engine/*", "encoding/*", "search/*", "routes/*"
-
-
-@cache
-def source_hash(*patterns: str) -> str:
-    files = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern) if path.is_file())
-    sources = [path for path in files if path.suffix in {".py", ".html", ".js", ".css", ".svg", ".toml"}]
-    return digest([(p.relative_to(PACKAGE).as_posix(), hashlib.sha256(p.read_bytes()).hexdigest()) for p in sources])
-
-
-def reader_fingerprint() -> str:
-    """Changes with anything that can change how a log is read."""
-    return source_hash("game/*", "formats/*", "formats/floors/*", "formats/logs/*")
-
-
-def engine_fingerprint() -> str:
-    """Changes with anything that can change a value."""
-    return source_hash("game/*", "formats/mota_js/*", *_KERNELS, "values/*", "analysis/*", "study/*")
-
-
-def kernel_cache() -> Path:
-    """Numba would keep a kernel whose callee changed in another file, so each state of the sources gets a folder."""
-    return kernel_cache_root() / digest(
-        source_hash(*_KERNELS, "game/abilities.py", "lab/**/*_kernels.py"),
-        str(PACKAGE),
-        sys.prefix,
-        os.environ.get("NUMBA_BOUNDSCHECK"),
-    )

@@ -9,11 +9,6 @@ from mota_core.analysis.tables import FORMAT_VERSION, TABLES
 from mota_core.game.errors import InputError
 
 
-def file_metadata(engine: str) -> dict[str, str]:
-    """The metadata of every Parquet file that a run writes. `engine` is the engine's fingerprint."""
-    return {"format_version": FORMAT_VERSION, "engine_fingerprint": engine}
-
-
 def scan_table(folder: Path, name: str) -> pl.LazyFrame:
     """Open a table lazily, or raise `InputError`. Columns that an earlier release did not write read as null."""
     path = folder / f"{name}.parquet"

@@ -16,11 +16,10 @@ import typer
 from mota_core.cache_folder import user_cache
 from mota_core.cli.options import GoalFloor
 from mota_core.fingerprint import PACKAGE
-from mota_core.pipeline import work
-from mota_core.pipeline.plan import usable_cpus
+from mota_core.pipeline import files
+from mota_core.pipeline.config import ROOT, defaults
 
-# Inside the package once installed, and beside it in a clone.
-_ROOT = PACKAGE if (PACKAGE / "Snakefile").exists() else PACKAGE.parent
+_ASK_FOR_OUTPUT = {"-n", "--dry-run", "--dryrun", "-p", "--printshellcmds", "--verbose"}
 
 
 def run(
@@ -40,8 +39,14 @@ def run(
     group_by: Annotated[str | None, typer.Option(help="Some of floor,agent,condition,arm.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
+    from mota_core.pipeline.plan import usable_cpus
+    from mota_core.pipeline.records import Published
+
     paths = {"episodes": episodes, "outputs": outputs, "floors": floors, "results": results}
-    config: dict[str, object] = {key: path and str(path.expanduser().absolute()) for key, path in paths.items()}
+    # Every key is given, so that a clone's config.yaml has no say in a run from another folder.
+    config: dict[str, object] = defaults() | {
+        key: path and str(path.expanduser().absolute()) for key, path in paths.items()
+    }
     given = {
         "use_floor_files": use_floor_files,
         "max_states": max_states,
@@ -50,26 +55,25 @@ def run(
         "goal": goal,
     }
     config |= {key: value for key, value in given.items() if value}
-    folder = outputs.expanduser().absolute() / work.WORK
+    folder = outputs.expanduser().absolute() / files.WORK
     folder.mkdir(parents=True, exist_ok=True)
     # A file, because Snakemake would parse a path given with --config as a number or as YAML.
     with tempfile.NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=folder) as file:
         json.dump(config, file)
         file.flush()
-        flags = ["--snakefile", _ROOT / "Snakefile", "--configfile", file.name]
-        flags += ["--workflow-profile", _ROOT / "workflow" / "profiles" / "default"]
-        flags += ["--quiet", "rules", "host", "reason"] if not context.args else []
+        flags = ["--snakefile", ROOT / "Snakefile", "--directory", folder, "--configfile", file.name]
+        flags += ["--workflow-profile", ROOT / "workflow" / "profiles" / "default"]
+        flags += [] if _ASK_FOR_OUTPUT & set(context.args) else ["--quiet", "all"]
         flags += ["--cores", str(cores or usable_cpus()), *context.args]
         package = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
         variables = {"PYTHONPATH": package, "PATH": path, "XDG_CACHE_HOME": str(user_cache())}
-        status = _wait([sys.executable, "-P", "-m", "snakemake", *map(str, flags)], variables)
+        status = _wait([sys.executable, "-P", "-m", "mota_core.pipeline.launch", *map(str, flags)], variables)
     if status:
         raise typer.Exit(status if status > 0 else 128 - status)
-    if strict and any(
-        work.load(stamp, work.Published).summary.problems for stamp in folder.glob("published/*.msgpack")
-    ):
-        work.say("error: --strict was given, and there are problems")
+    published = files.load_if_usable(folder / files.PUBLISHED, Published)
+    if strict and published and published.summary.problems:
+        files.say("error: --strict was given, and there are problems")
         raise typer.Exit(1)
 
 

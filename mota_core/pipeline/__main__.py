@@ -1,59 +1,32 @@
-"""`python -m mota_core.pipeline JOB NAME` runs one job in the work folder. Each imports only what it needs."""
+"""`python -m mota_core.pipeline JOB INPUT... --to OUTPUT...` runs one job, which imports only what it needs."""
 
+import gc
 import os
 import sys
+from importlib import import_module
+from pathlib import Path
 
 from mota_core.game.errors import InputError
-from mota_core.pipeline import work
+from mota_core.pipeline.job import JOBS, Job, job_fingerprint
+from mota_core.progress import show_progress
 
 
-def run_job(job: str, name: str) -> None:
-    work.show_progress()
-    plan = work.load(work.PLAN, work.Plan)
-    if job in ("catalog", "tables", "report", "publish") and name != plan.run:
-        sys.exit(f"{job}: a newer run has replaced this one")
-    match job:
-        case "compile":
-            from mota_core.pipeline.jobs.compile import compile_kernels
-
-            compile_kernels(name)
-        case "ingest":
-            from mota_core.pipeline.jobs.ingest import ingest
-
-            ingest(plan, name)
-        case "catalog":
-            from mota_core.pipeline.jobs.catalog import make_catalog
-
-            make_catalog(plan)
-        case "solve":
-            from mota_core.pipeline.jobs.solve import solve_group
-
-            solve_group(plan, name)
-        case "judge":
-            from mota_core.pipeline.jobs.judge import judge_batch
-
-            judge_batch(plan, name)
-        case "tables":
-            from mota_core.pipeline.jobs.tables import write_tables
-
-            write_tables(plan)
-        case "report":
-            from mota_core.pipeline.jobs.report import report
-
-            report(plan)
-        case "publish":
-            from mota_core.pipeline.jobs.publish import publish
-
-            publish(plan)
-        case _:
-            sys.exit(f"no job is called {job}")
+def run_job(name: str, *paths: str) -> None:
+    show_progress()
+    gc.disable()  # importing and decoding make millions of objects, and a job is too short for cycles to matter
+    split = paths.index("--to")
+    job = Job(list(map(Path, paths[:split])), list(map(Path, paths[split + 1 :])))
+    module = import_module(f"mota_core.pipeline.jobs.{name}")
+    if name in JOBS and job_fingerprint(name) != job.plan.code[name]:
+        raise InputError("the source was edited during this run; start it again")
+    module.run(job)
 
 
 if __name__ == "__main__":
     try:
         run_job(*sys.argv[1:])
     except (OSError, InputError) as error:
-        sys.exit(f"{sys.argv[1]}: {error}. The last complete tables are untouched.")
+        sys.exit(f"error in the job {sys.argv[1]}: {error}. The last complete tables are untouched.")
     except KeyboardInterrupt:
         sys.exit(130)
     os._exit(0)  # every file is closed, and tearing down Numba and polars takes longer than a small job

@@ -1,5 +1,6 @@
 """Tells the files in an outputs folder that a run wrote from the user's own, which are never replaced or removed."""
 
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from mota_core.game.errors import InputError
-from mota_core.pipeline import work
+from mota_core.pipeline import files
+from mota_core.pipeline.records import Plan, Published
 
 MANIFEST = ".mota-files.json"
 PREVIOUS = "previous"
@@ -36,7 +38,7 @@ def read_manifest(outputs: Path) -> Manifest:
 
 
 def write_manifest(outputs: Path, manifest: Manifest) -> None:
-    with work.atomically(outputs / MANIFEST) as file:
+    with files.atomically(outputs / MANIFEST) as file:
         file.write(msgspec.json.format(msgspec.json.encode(manifest)))
 
 
@@ -68,3 +70,26 @@ def refuse_to_overwrite(outputs: Path, manifest: Manifest, names: Iterable[str])
             f"{', '.join(foreign[:_NAMES_SHOWN])}{more}. Move them, or choose another outputs folder",
             "unwritable",
         )
+
+
+def checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 22):
+            total = zlib.crc32(piece, total)
+    return total
+
+
+def intact_run(outputs: Path, plan: Plan) -> Published | None:
+    """The record of the last run, if it had this plan and its files are still as it wrote them."""
+    work = outputs / files.WORK
+    published, its_plan = (
+        files.load_if_usable(work / files.PUBLISHED, Published),
+        files.load_if_usable(work / files.PLAN, Plan),
+    )
+    if not (published and its_plan and published.run == plan.run and its_plan.catalog == plan.catalog):
+        return None
+    with suppress(OSError):
+        if all(checksum(outputs / name) == known for name, known in published.files.items()):
+            return published
+    return None

@@ -24,9 +24,8 @@ def summarise_run(tables: dict[str, pl.DataFrame]) -> list[str]:
     )
     lines += [f"  {line}" for line in outdated_maps(floors, episodes)]
     lines.append(f"{len(problems)} problems" + (f": {_counted(problems['code'])}" if len(problems) else ""))
-    lines += [
-        f"  {source}: {message}" for source, message in problems["source", "message"].head(_PROBLEMS_SHOWN).rows()
-    ]
+    for source, episode, message in problems["source", "episode", "message"].head(_PROBLEMS_SHOWN).rows():
+        lines.append(f"  {source}{f', episode {episode}' if episode else ''}: {message}")
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append("  ... the others are in problems.parquet")
     return lines

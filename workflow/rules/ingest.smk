@@ -1,30 +1,31 @@
 rule ingest:
     """Read one shard of logs into compact episodes."""
+    input:
+        PLAN_FILE,
     output:
-        "ingested/{name}.msgpack",
+        SHARD_FILE,
     log:
-        "logs/{name}.ingest.log",
+        RUN.work("logs/ingest/{shard}.log"),
     threads: 1
     resources:
         mem_mb=1000,
         slots=1,
     shell:
-        dag.job_command("ingest")
+        job_command("ingest")
 
 
 checkpoint catalog:
     """Find the distinct episodes and floors, and divide them into jobs."""
     input:
-        expand("ingested/{shard}.msgpack", shard=PLAN.shards),
-        # Finding a tower episode's rules takes a replay.
-        ancient([f"compiled/{PLAN.kernels}"] if PLAN.projects else []),
+        PLAN_FILE if RUN.catalog_was_current else RUN.trigger,
+        expand(SHARD_FILE, shard=RUN.plan.shards),
     output:
-        "catalog/{name}.msgpack",
+        RUN.work(work_files.CATALOG),
     log:
-        "logs/{name}.catalog.log",
+        RUN.work("logs/catalog.log"),
     threads: 1
     resources:
         mem_mb=1000,
         slots=1,
     shell:
-        dag.job_command("catalog")
+        job_command("catalog")

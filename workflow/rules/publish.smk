@@ -1,52 +1,60 @@
-
-
 rule tables:
-    """Merge the results into tables, and compare them with the last run's."""
+    """Merge the results into tables in a staging folder, and compare them with the last run's."""
     input:
+        PLAN_FILE,
+        RUN.work(work_files.CATALOG),
         results,
-        f"compiled/{PLAN.kernels}",
+        results_to_come,
     output:
-        "staged/{name}/summary.msgpack",
+        RUN.staged(work_files.SUMMARY),
+        [RUN.staged(f"{table}.parquet") for table in TABLES],
     log:
-        "logs/{name}.tables.log",
-    threads: min(2, SLOTS)
+        RUN.work("logs/tables.log"),
+    threads: min(2, RUN.plan.cpus)
     resources:
         mem_mb=1000,
-        slots=min(2, SLOTS),
+        slots=min(2, RUN.plan.cpus),
     shell:
-        dag.job_command("tables")
+        job_command("tables")
 
 
 rule report:
-    """Write the error-analysis tables, the figures and the pages."""
+    """Stage the error-analysis tables, the figures and the pages."""
     input:
-        "staged/{name}/summary.msgpack",
+        PLAN_FILE,
+        CATALOG_FILE,
+        rules.tables.output,
     output:
-        "reported/{name}",
+        [RUN.staged(name) for name in fixed_files() if "/" in name],
     log:
-        "logs/{name}.report.log",
-    threads: min(2, SLOTS)
+        RUN.work("logs/report.log"),
+    threads: min(2, RUN.plan.cpus)
     resources:
         mem_mb=1000,
-        slots=min(2, SLOTS),
+        slots=min(2, RUN.plan.cpus),
     shell:
-        dag.job_command("report")
+        job_command("report")
 
 
-# Snakemake deletes a job's old outputs before it runs, so the tables that users read are no rule's output.
 rule publish:
-    """Swap the staged files into the outputs folder."""
+    """Move the staged files into the outputs folder. `update` keeps Snakemake from deleting the old ones first."""
     input:
-        "staged/{name}/summary.msgpack",
-        "reported/{name}",
+        RUN.trigger,
+        CATALOG_FILE,
+        rules.tables.output,
+        rules.report.output,
     output:
-        "published/{name}.msgpack",
+        RUN.work(work_files.PUBLISHED),
+        [
+            update(for_report(RUN.output(name), "Tables") if name.endswith(".csv") else RUN.output(name))
+            for name in fixed_files()
+        ],
     log:
-        "logs/{name}.publish.log",
+        RUN.work("logs/publish.log"),
     localrule: True
     threads: 1
     resources:
         mem_mb=200,
         slots=1,
     shell:
-        dag.job_command("publish")
+        job_command("publish")

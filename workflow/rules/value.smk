@@ -1,45 +1,50 @@
 rule compile:
-    """Compile the kernels once, so that parallel jobs do not each do so."""
+    """Compile the kernels that the cache does not have."""
     output:
-        "compiled/{name}",
+        RUN.compiled,
     log:
-        "logs/{name}.compile.log",
+        RUN.work("logs/compile.log"),
     priority: 1
-    threads: 1
+    threads: COMPILERS
     resources:
-        mem_mb=1000,
-        slots=1,
+        mem_mb=300 * COMPILERS,
+        # The short jobs that read the logs may run beside it.
+        slots=max(1, COMPILERS // 3),
     shell:
-        dag.job_command("compile")
+        job_command("compile")
 
 
 rule solve:
     """Solve a group of distinct floors."""
     input:
-        ancient(f"compiled/{PLAN.kernels}"),
+        PLAN_FILE,
+        CATALOG_FILE,
+        ancient(RUN.compiled),
     output:
-        "solved/{name}.done",
+        GROUP_FILE,
     log:
-        "logs/{name}.solve.log",
+        RUN.work("logs/solve/{floors}.log"),
     threads: solve_threads
     resources:
         mem_mb=1000,
         slots=solve_threads,
     shell:
-        dag.job_command("solve")
+        job_command("solve")
 
 
 rule judge:
     """Replay a batch of episodes, and value every turn and option."""
     input:
-        solved_floors,
+        PLAN_FILE,
+        CATALOG_FILE,
+        batch_inputs,
     output:
-        multiext("judged/{name}", ".episodes.parquet", ".decisions.parquet", ".options.parquet", ".problems.parquet"),
+        judged_files("{batch}"),
     log:
-        "logs/{name}.judge.log",
+        RUN.work("logs/judge/{batch}.log"),
     threads: 1
     resources:
         mem_mb=1000,
         slots=1,
     shell:
-        dag.job_command("judge")
+        job_command("judge")

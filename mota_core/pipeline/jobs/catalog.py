@@ -1,4 +1,4 @@
-"""Decides which episodes and floors there are, and divides them among the jobs that solve and judge."""
+"""Decides which distinct episodes and floors there are, and on which floor each episode is judged."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,39 +14,35 @@ from mota_core.fingerprint import digest
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.pieces import Kind
-from mota_core.pipeline import work
-from mota_core.pipeline.work import Assignment, Batch, Catalog, Entry, FloorEntry, Group, Plan, Shard
-
-_FLOORS_PER_JOB = 16
-_TURNS_PER_JOB = 60_000
-_SHARDS_PER_JOB = 4
-# Past this many obstacles a floor may take whole budgets, so it and its episodes get small jobs of their own.
-_LARGE_FLOOR = 64
-_LARGE_EPISODES_PER_JOB = 4
+from mota_core.pipeline import files
+from mota_core.pipeline.batching import Workload
+from mota_core.pipeline.job import Job
+from mota_core.pipeline.records import Assignment, Catalog, Entry, FloorEntry, Shard
 
 
 class _Found(NamedTuple):
     source: str
     shard: str
-    source_index: int
-    entry_index: int
     source_key: str
+    entry_index: int
     entry: Entry
 
 
-def make_catalog(plan: Plan) -> None:
-    work.save(work.catalog_path(plan.run), _Cataloguer(plan).catalog())
+def run(job: Job) -> None:
+    (output,) = job.outputs
+    files.save(output, _Cataloguer(job).catalog(files.load_if_usable(output.with_name(files.LAST_CATALOG), Catalog)))
 
 
 class _Cataloguer:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, job: Job) -> None:
+        plan = self._plan = job.plan
+        self._shards = job.inputs_from("ingested")
         self._problems: list[Problem] = []
-        self._floors: dict[str, FloorEntry] = {}  # by hash
-        self._large: set[str] = set()  # keys
+        self._keys: dict[str, str] = {}  # by hash
+        self._floors: dict[str, FloorEntry] = {}
+        self._workload = Workload(plan.cpus)
         self._maps: dict[str, Raw] = {}
-        self._map = lru_cache(maxsize=256)(lambda key: msgspec.msgpack.decode(self._maps[key], type=Floor))
+        self._map = lru_cache(maxsize=1024)(lambda key: msgspec.msgpack.decode(self._maps[key], type=Floor))
         self._library = FloorLibrary(
             plan.floor_files,
             plan.projects,
@@ -56,25 +52,22 @@ class _Cataloguer:
             goal=plan.settings.goal,
         )
 
-    def catalog(self) -> Catalog:
+    def catalog(self, last: Catalog | None) -> Catalog:
         for filed in self._library.floors.values():
             self._add_floor(filed.floor, filed.floor_hash, filed.source)
-        assigned = [(found, placed) for found, id_ in self._distinct() if (placed := self._assign(found, id_))]
-        groups, problems = self._groups(), self._library.problems + self._problems
-        batches = self._batches(assigned, groups)
-        return Catalog(list(self._floors.values()), groups, batches, self._library.runs, problems)
+        for found, id_ in self._distinct():
+            self._assign(found, id_)
+        groups, batches = self._workload.divide(last)
+        problems = self._library.problems + self._problems
+        return Catalog(self._plan.catalog, self._floors, groups, batches, self._library.runs, problems)
 
-    def _add_floor(self, floor: Floor, floor_hash: str, source: str | None) -> FloorEntry:
-        if floor_hash not in self._floors:
-            key = digest(
-                self._plan.engine, self._plan.reader, self._plan.settings.max_states, msgspec.msgpack.encode(floor)
-            )
-            self._floors[floor_hash] = FloorEntry(key, floor.name, source)
-            if sum(node.kind != Kind.COLLECT for node in floor.nodes) > _LARGE_FLOOR:
-                self._large.add(key)
-            if not work.floor_path(key).exists():
-                work.save(work.floor_path(key), floor)
-        return self._floors[floor_hash]
+    def _add_floor(self, floor: Floor, floor_hash: str, source: str | None) -> str:
+        if floor_hash not in self._keys:
+            encoded = msgspec.msgpack.encode(floor)
+            key = self._keys[floor_hash] = digest(self._plan.code["solve"], self._plan.settings.max_states, encoded)
+            self._floors[key] = FloorEntry(floor.name, source, Raw(encoded))
+            self._workload.add_floor(key, floor)
+        return self._keys[floor_hash]
 
     def _needs_body(self, entry: Entry) -> bool:
         return self._library.needs_turns(entry.floor_id, bool(entry.floor_hash), entry.in_tower)
@@ -82,14 +75,14 @@ class _Cataloguer:
     def _distinct(self) -> Iterator[tuple[_Found, str]]:
         """Each episode once, in the order of ids, with the id under which it is published."""
         by_id: dict[str, list[_Found]] = defaultdict(list)
-        for name in self._plan.shards:
-            shard = work.load(work.shard_path(name), Shard)
+        for name, path in self._shards.items():
+            shard = files.load(path, Shard)
             self._maps |= {key: floor.copy() for key, floor in shard.floors.items()}
-            for index, source in enumerate(shard.sources):
+            for source_key, source in shard.sources.items():
                 self._problems += source.problems
                 for place, entry in enumerate(source.entries):
                     light = replace(entry, body=entry.body.copy() if self._needs_body(entry) else Raw())
-                    by_id[entry.id].append(_Found(source.source, name, index, place, source.key, light))
+                    by_id[entry.id].append(_Found(source.source, name, source_key, place, light))
         for id_, copies in sorted(by_id.items()):
             copies.sort(key=lambda copy: (copy.entry.floor_hash is None, copy.source, copy.entry_index))
             versions: dict[str, _Found] = {}
@@ -112,40 +105,26 @@ class _Cataloguer:
         own_map = self._map(entry.map_key) if entry.map_key else None
         return Episode(entry.id, entry.floor_id, None, (), own_map, entry.no_floor_because)
 
-    def _assign(self, found: _Found, id_: str) -> Assignment | None:
+    def _assign(self, found: _Found, id_: str) -> None:
         try:
             floor, floor_hash, own_map, warning = self._library.place(self._episode(found.entry))
         except InputError as error:
             self._problems.append(Problem(found.source, error.code, str(error), id_))
-            return None
+            return
         if warning:
             self._problems.append(Problem(found.source, "no_floor_file", warning, id_))
-        key, place = self._add_floor(floor, floor_hash, None).key, (found.shard, found.source_index, found.entry_index)
-        return Assignment(*place, id_, found.entry.id, found.source, floor.name, key, own_map, floor.rules)
-
-    def _groups(self) -> dict[str, Group]:
-        small = sorted(floor.key for floor in self._floors.values() if floor.key not in self._large)
-        count = -(-len(small) // _FLOORS_PER_JOB)
-        groups = [Group(small[index::count], False) for index in range(count)]
-        groups += [Group([key], True) for key in sorted(self._large)]
-        return {digest(group.floors): group for group in groups}
-
-    def _batches(self, assigned: list[tuple[_Found, Assignment]], groups: dict[str, Group]) -> dict[str, Batch]:
-        group_of = {key: name for name, group in groups.items() for key in group.floors}
-        lots: dict[object, list[list[tuple[_Found, Assignment]]]] = defaultdict(lambda: [[]])
-        turns: dict[object, int] = defaultdict(int)
-        for found, placed in assigned:
-            large = placed.floor in self._large
-            lot = placed.floor if large else int(found.shard.split("-")[0]) // _SHARDS_PER_JOB
-            if turns[lot] > _TURNS_PER_JOB or (large and len(lots[lot][-1]) == _LARGE_EPISODES_PER_JOB):
-                lots[lot].append([])
-                turns[lot] = 0
-            lots[lot][-1].append((found, placed))
-            turns[lot] += found.entry.turns + 1
-        batches = {}
-        for members in (members for lot in lots.values() for members in lot):
-            name = digest(
-                [(f.source_key, f.entry_index, p.id, p.floor_name, p.floor, p.own_map, p.rules) for f, p in members]
-            )
-            batches[name] = Batch([placed for _, placed in members], sorted({group_of[p.floor] for _, p in members}))
-        return batches
+        assignment = Assignment(
+            shard=found.shard,
+            source_key=found.source_key,
+            entry_index=found.entry_index,
+            id=id_,
+            logged_id=found.entry.id,
+            source=found.source,
+            floor_name=floor.name,
+            floor=self._add_floor(floor, floor_hash, None),
+            own_map=own_map,
+            rules=floor.rules,
+        )
+        # An episode's rows do not depend on which shard happens to hold it.
+        key = digest(self._plan.code["judge"], replace(assignment, shard=""))
+        self._workload.add_episode(key, assignment, found.entry.turns)

@@ -1,41 +1,38 @@
-"""Compiles the kernels once, before jobs that would otherwise each do so."""
+"""Compiles the kernels on all of its cores, before jobs that would otherwise wait for each in turn."""
 
-from pathlib import Path
+import multiprocessing
+import os
+import time
+from concurrent.futures import ProcessPoolExecutor
 
-from mota_core.fingerprint import kernel_cache
-from mota_core.pipeline import work
-
-# Between them they reach every kernel that an ordinary run needs: states of one word, and of several.
-_WARM_UP = """
-map = "@ k {} Z"
-hero = {{ hp = 500, atk = 2 }}
-items.k = {{ hp = 1 }}
-monsters.m = {{ hp = 4, atk = 1, def = 0 }}
-monsters.Z = {{ hp = 4, atk = 1, def = 0, boss = true }}
-"""
+from mota_core.cache_folder import kernel_cache_root
+from mota_core.pipeline import files
+from mota_core.pipeline.job import Job
 
 
-def compile_kernels(name: str) -> None:
-    done = kernel_cache() / "warm"
+def run(job: Job) -> None:
+    (output,) = job.outputs
+    done = kernel_cache_root() / f"complete.{output.name}"
     if not done.exists():
-        work.say("compile: building the kernels, which is needed once after they change")
-        _exercise()
-        done.parent.mkdir(parents=True, exist_ok=True)
+        began = time.monotonic()
+        files.say("compile: building the kernels that are not in the cache")
+        compile_kernels(int(os.environ["NUMBA_NUM_THREADS"]))
+        files.say(f"compile: done in {time.monotonic() - began:.1f} s")
         done.touch()
-    work.save(Path("compiled", name), None)
+    files.save(output, None)
 
 
-def _exercise() -> None:
-    from mota_core.analysis.floor_rows import floor_row, route_rows
-    from mota_core.analysis.judge import judge
-    from mota_core.formats.floors.drawn import read_drawn
-    from mota_core.game.episode import Episode, Turn
-    from mota_core.game.pieces import Position
-    from mota_core.values.value_table import solve_floor
+def compile_kernels(processes: int) -> None:
+    from mota_core.pipeline.kernel_list import compile_steps  # Numba is slow to import, and seldom needed here
 
-    for length in (1, 40):
-        table = solve_floor(read_drawn(_WARM_UP.format("m" * length), "warm-up"), 10_000)
-        floor_row(table)
-        route_rows(table)
-        episode = Episode("warm-up", "", None, (Turn(1, None, 0, 1, 0),), logged_damage=((Position(0, 2, 0), 1),))
-        judge(table, [episode], [""], [""])
+    # A forked process inherits the imports, and the compiler's library of operations if that had to be loaded.
+    count = len(compile_steps())
+    with ProcessPoolExecutor(min(processes, count), multiprocessing.get_context("fork")) as pool:
+        list(pool.map(_compile_step, range(count)))
+
+
+def _compile_step(index: int) -> None:
+    from mota_core.pipeline.kernel_list import compile_steps
+
+    for step in compile_steps()[index]:
+        step()

@@ -1,6 +1,6 @@
 """Reads one shard of logs into compact episodes."""
 
-import gc
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,40 +13,32 @@ from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 from mota_core.game.floor import Floor
-from mota_core.pipeline import work
-from mota_core.pipeline.plan import source_key
-from mota_core.pipeline.work import Entry, Ingested, Plan, Shard
+from mota_core.pipeline import files
+from mota_core.pipeline.job import Job
+from mota_core.pipeline.records import Entry, Ingested, Shard
 
 
-def ingest(plan: Plan, name: str) -> None:
-    gc.disable()  # decoding makes millions of objects and no cycles
-    known, floors = _earlier_work(name)
-    sources, fresh = [], 0
-    for source in plan.shards[name]:
-        key = source_key(source, plan.reader)
-        if key in known:
-            sources.append(known[key])
-        else:
-            sources.append(_read(source, key, floors))
-            fresh += 1
-    used = {entry.map_key for source in sources for entry in source.entries}
-    work.save(work.shard_path(name), Shard(sources, {key: floor for key, floor in floors.items() if key in used}))
-    work.say(f"ingest: read {fresh} of {len(sources)} files; the others are unchanged")
+def run(job: Job) -> None:
+    (output,) = job.outputs
+    shard = job.plan.shards[output.stem]
+    known, floors = _already_read(output.with_stem(name) for name in shard.earlier)
+    sources = {key: known.get(key) or _read(source, floors) for key, source in shard.sources.items()}
+    used = {entry.map_key for source in sources.values() for entry in source.entries}
+    files.save(output, Shard(sources, {key: floor for key, floor in floors.items() if key in used}))
+    fresh = len(sources.keys() - known.keys())
+    files.say(
+        f"ingest: read {files.counted(fresh, 'file')}"
+        + (f"; {len(sources) - fresh} more are unchanged" if known else "")
+    )
 
 
-def _earlier_work(name: str) -> tuple[dict[str, Ingested], dict[str, Raw]]:
-    """What earlier shards that overlap this one hold, except files that could not be read: they get another try."""
-    index, count = map(int, name.split("-")[:2])
+def _already_read(paths: Iterable[Path]) -> tuple[dict[str, Ingested], dict[str, Raw]]:
+    """What earlier shards hold. A file that could not be read is left out, so that it gets another try."""
     known: dict[str, Ingested] = {}
     floors: dict[str, Raw] = {}
-    for path in Path("ingested").glob("*.msgpack"):
-        its_index, its_count = map(int, path.name.split("-")[:2])
-        if (its_index - index) % min(count, its_count) == 0:
-            try:
-                shard = work.load(path, Shard)
-            except (msgspec.DecodeError, FileNotFoundError):  # from another version, or being made again
-                continue
-            known |= {s.key: s for s in shard.sources if not any(p.code == "unreadable" for p in s.problems)}
+    for path in paths:
+        if shard := files.load_if_usable(path, Shard):
+            known |= {key: s for key, s in shard.sources.items() if all(p.code != "unreadable" for p in s.problems)}
             floors |= shard.floors
     return known, floors
 
@@ -57,8 +49,8 @@ def _packed(floor: Floor) -> tuple[str, str, Raw]:
     return floor.hash, digest(packed), Raw(packed)
 
 
-def _read(source: Source, key: str, floors: dict[str, Raw]) -> Ingested:
-    ingested = Ingested(key, source.name, [], [])
+def _read(source: Source, floors: dict[str, Raw]) -> Ingested:
+    ingested = Ingested(source.name, [], [])
     for found in read_episodes(source):
         if isinstance(found, Problem):
             ingested.problems.append(found)
@@ -68,6 +60,17 @@ def _read(source: Source, key: str, floors: dict[str, Raw]) -> Ingested:
             floor_hash, map_key, packed = _packed(found.floor)
             floors[map_key] = packed
         body = Raw(msgspec.msgpack.encode(replace(found, floor=None)))
-        about = found.id, found.floor_id, floor_hash, map_key, found.no_floor_because, found.play_hash
-        ingested.entries.append(Entry(*about, len(found.turns), bool(found.tower), body))
+        ingested.entries.append(
+            Entry(
+                id=found.id,
+                floor_id=found.floor_id,
+                floor_hash=floor_hash,
+                map_key=map_key,
+                no_floor_because=found.no_floor_because,
+                play_hash=found.play_hash,
+                turns=len(found.turns),
+                in_tower=bool(found.tower),
+                body=body,
+            )
+        )
     return ingested

@@ -4,94 +4,63 @@ import shutil
 import signal
 from pathlib import Path
 
-import msgspec
+from mota_core.pipeline import files
+from mota_core.pipeline.job import Job
+from mota_core.pipeline.ownership import (
+    PREVIOUS,
+    Manifest,
+    checksum,
+    is_kept,
+    read_manifest,
+    refuse_to_overwrite,
+    write_manifest,
+)
+from mota_core.pipeline.records import Published, Summary
 
-from mota_core.pipeline import work
-from mota_core.pipeline.ownership import PREVIOUS, Manifest, is_kept, read_manifest, refuse_to_overwrite, write_manifest
-from mota_core.pipeline.work import Catalog, Plan, Published, Summary
-
-
-def _describe(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
-
-
-def is_intact(folder: Path, run: str) -> bool:
-    """Whether the run's published files, if it has any, are still as it left them."""
-    try:
-        files = work.load(folder / work.stamp_path(run), Published).files
-    except FileNotFoundError:
-        return True
-    except msgspec.DecodeError:
-        return False
-    paths = {folder.parent / name: known for name, known in files.items()}
-    return all(path.is_file() and _describe(path) == known for path, known in paths.items())
+_FROM_RELEASE_1 = "catalog", "floors", "pdfs", "published", "reported"  # folders that nothing reads
 
 
-def publish(plan: Plan) -> None:
-    stage = work.stage_path(plan.run)
-    names = [
-        p.relative_to(stage).as_posix() for p in sorted(stage.rglob("*")) if p.is_file() and p.name != work.SUMMARY
-    ]
-    outputs = work.OUTPUTS.resolve()
-    earlier = read_manifest(outputs)
-    previous = _tables_to_keep(outputs, earlier, plan.run)
+def run(job: Job) -> None:
+    outputs, stage, run_id = job.outputs_folder, job.input(files.SUMMARY).parent, job.plan.run
+    summary, earlier = files.load(stage / files.SUMMARY, Summary), read_manifest(outputs)
+    staged = (path.relative_to(stage).as_posix() for path in stage.rglob("[!.]*") if path.is_file())
+    checksums = {name: checksum(stage / name) for name in sorted(staged, key=lambda name: ("/" in name, name))}
     # A run that is published a second time must not push the run before it out of `previous`.
+    to_keep = [name for name in earlier.files if is_kept(name) and (outputs / name).is_file()]
+    previous = [f"{PREVIOUS}/{name}" for name in to_keep] if summary.keep_last_tables and earlier.run != run_id else []
     untouched = [] if previous else [name for name in earlier.files if name.startswith(f"{PREVIOUS}/")]
-    sources = previous | {name: stage / name for name in sorted(names, key=lambda name: "/" in name)}
-    refuse_to_overwrite(outputs, earlier, sources)
+    refuse_to_overwrite(outputs, earlier, [*previous, *checksums])
 
-    # All that can fail for want of space comes first. The stage stays whole, so an interrupted run publishes again.
-    shutil.rmtree("incoming", ignore_errors=True)
-    Path("incoming").mkdir()
-    incoming = {name: Path("incoming", str(number)) for number, name in enumerate(sources)}
-    for name, source in sources.items():
-        (outputs / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, incoming[name])
-    old_and_new = sorted({*earlier.files, *sources})
+    # All that can fail for want of space comes first. After it there are only renames.
+    for folder in {(outputs / name).parent for name in [*previous, *checksums]} | {
+        (stage / n).parent for n in previous
+    }:
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in previous:
+        shutil.copyfile(outputs / name.removeprefix(f"{PREVIOUS}/"), stage / name)
+    old_and_new = sorted({*earlier.files, *previous, *checksums})
     write_manifest(outputs, Manifest(earlier.run, old_and_new))
-    shutil.rmtree("published", ignore_errors=True)
 
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
     for name in previous:
-        incoming.pop(name).replace(outputs / name)
-    write_manifest(outputs, Manifest(plan.run, old_and_new))
-    for name, path in incoming.items():
-        path.replace(outputs / name)
-    for name in set(earlier.files) - {*sources, *untouched}:
+        (stage / name).replace(outputs / name)
+    write_manifest(outputs, Manifest(run_id, old_and_new))
+    for name in checksums:
+        (stage / name).replace(outputs / name)
+    for name in set(earlier.files) - {*previous, *checksums, *untouched}:
         (outputs / name).unlink(missing_ok=True)
-    write_manifest(outputs, Manifest(plan.run, sorted([*sources, *untouched])))
-    files = {name: _describe(work.OUTPUTS / name) for name in names}
-    work.save(work.stamp_path(plan.run), Published(files, work.load(stage / work.SUMMARY, Summary)))
-    _discard_unused(plan)
+    write_manifest(outputs, Manifest(run_id, sorted([*previous, *checksums, *untouched])))
+    files.save(job.outputs[0], Published(run_id, checksums, summary))
+    _discard_unused(job.outputs[0].parent, {*job.plan.shards, *job.catalog.groups, *job.catalog.batches})
 
 
-def _tables_to_keep(outputs: Path, earlier: Manifest, run: str) -> dict[str, Path]:
-    """The last run's tables, by their new names. Tables without episodes never replace kept ones that have some."""
-    if earlier.run == run or (not count_episodes(outputs) and count_episodes(outputs / PREVIOUS)):
-        return {}
-    tables = (name for name in earlier.files if is_kept(name) and (outputs / name).is_file())
-    return {f"{PREVIOUS}/{name}": outputs / name for name in tables}
-
-
-def count_episodes(outputs: Path) -> int:
-    """In a folder's tables; 0 if it has none."""
-    import polars as pl
-
-    try:
-        return int(pl.scan_parquet(outputs / "episodes.parquet", glob=False).select(pl.len()).collect().item())
-    except (OSError, pl.exceptions.PolarsError):
-        return 0
-
-
-def _discard_unused(plan: Plan) -> None:
-    catalog = work.load(work.catalog_path(plan.run), Catalog)
-    used = {plan.run, plan.kernels, *plan.shards, *catalog.groups, *catalog.batches, *(f.key for f in catalog.floors)}
-    for folder in ("compiled", "ingested", "catalog", "floors", "solved", "judged", "staged", "reported", "logs"):
-        for path in Path(folder).glob("*"):
-            if path.name.partition(".")[0] in used and path.suffix != ".partial":
-                continue
-            if path.is_dir():
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink(missing_ok=True)
+def _discard_unused(work: Path, in_use: set[str]) -> None:
+    made = [path for folder in ("ingested", "solved", "judged") for path in (work / folder).glob("*")]
+    unused = [path for path in made if path.name.removesuffix(".msgpack") not in in_use]
+    unused += [path for path in work.glob("logs/*/*.log") if path.stem not in in_use]
+    unused += sorted(work.glob("compiled/*"), key=lambda path: path.stat().st_mtime)[:-1]
+    for path in [*unused, work / "staged", work / files.LAST_CATALOG, *(work / name for name in _FROM_RELEASE_1)]:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)

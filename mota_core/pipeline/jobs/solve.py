@@ -1,35 +1,41 @@
-"""Solves a group of floors, and leaves their value tables for the judges."""
+"""Solves a group of floors, and stores their values for the jobs that judge."""
 
+import io
 import time
-from dataclasses import astuple
+
+import msgspec
+from msgspec import Raw
 
 from mota_core.analysis.floor_rows import floor_row, route_rows
-from mota_core.encoding.board import Board
 from mota_core.game.floor import Floor
-from mota_core.pipeline import work
-from mota_core.pipeline.work import Catalog, Plan, Solved
-from mota_core.search.backward import Table
-from mota_core.values.solve import Bracket
-from mota_core.values.value_table import ValueTable, restore_table, solve_floor
+from mota_core.pipeline import files
+from mota_core.pipeline.job import Job
+from mota_core.pipeline.records import Solved
+from mota_core.values.value_table import solve_floor
+
+_FLOORS_NAMED = 12
 
 
-def solve_group(plan: Plan, name: str) -> None:
-    for key in work.load(work.catalog_path(plan.run), Catalog).groups[name].floors:
-        if work.solved_path(key).exists():
-            continue
-        began = time.monotonic()
-        table = solve_floor(work.load(work.floor_path(key), Floor), plan.settings.max_states)
-        if table.stored:
-            with work.atomically(work.solved_path(key, "npz")) as file:
-                table.stored.save(file)
-        work.save(work.solved_path(key), Solved(astuple(table.root), floor_row(table), route_rows(table)))
-        work.say(f"solve: {table.board.floor.name} in {time.monotonic() - began:.2f} s")
-    work.save(work.solved_path(name, "done"), None)
+def run(job: Job) -> None:
+    (output,) = job.outputs
+    group, began = job.catalog.groups[output.stem], time.monotonic()
+    known: dict[str, Solved] = {}
+    for name in group.earlier:
+        known |= files.load_if_usable(output.with_stem(name), dict[str, Solved]) or {}
+    entries = {key: job.catalog.floors[key] for key in group.floors if key not in known}
+    for key, entry in entries.items():
+        known[key] = _solve(msgspec.msgpack.decode(entry.encoded, type=Floor), job.plan.settings.max_states)
+    files.save(output, {key: known[key] for key in group.floors})
+    if entries:
+        names = ", ".join(entry.name for entry in entries.values())
+        what = names if len(entries) <= _FLOORS_NAMED else f"{len(entries)} floors"
+        files.say(f"solve: {what} in {time.monotonic() - began:.2f} s")
 
 
-def load_table(key: str, max_states: int) -> ValueTable:
-    board, table = Board(work.load(work.floor_path(key), Floor)), None
-    if work.solved_path(key, "npz").exists():
-        with work.solved_path(key, "npz").open("rb") as file:
-            table = Table.load(board, file)
-    return restore_table(board, Bracket(*work.load(work.solved_path(key), Solved).finding), table, max_states)
+def _solve(floor: Floor, max_states: int) -> Solved:
+    table, stored = solve_floor(floor, max_states), io.BytesIO()
+    if table.stored:
+        table.stored.save(stored)
+    return Solved(
+        Raw(msgspec.msgpack.encode(table.root)), stored.getvalue() or None, floor_row(table), route_rows(table)
+    )

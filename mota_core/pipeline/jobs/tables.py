@@ -1,65 +1,75 @@
 """Merges the jobs' results into the tables, in a staging folder."""
 
-import shutil
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
 from msgspec.structs import asdict
 
-from mota_core.analysis.outputs import file_metadata
+from mota_core.analysis.parquet import file_metadata, write_table
 from mota_core.analysis.schema import conform, empty, from_rows
+from mota_core.analysis.tables import JUDGED, TABLES
+from mota_core.fingerprint import digest
 from mota_core.game.episode import Problem
 from mota_core.game.errors import InputError
-from mota_core.pipeline import work
-from mota_core.pipeline.jobs.publish import count_episodes
+from mota_core.pipeline import files
+from mota_core.pipeline.job import Job
 from mota_core.pipeline.ownership import PREVIOUS
+from mota_core.pipeline.records import Catalog, Solved, Summary
 from mota_core.pipeline.summary import summarise_run
-from mota_core.pipeline.work import Catalog, Plan, Solved
 from mota_core.study import changes, derived
 
 _TURNS_AT_ONCE = 100_000
 
 
-def write_tables(plan: Plan) -> None:
-    catalog, stage = work.load(work.catalog_path(plan.run), Catalog), work.stage_path(plan.run)
-    shutil.rmtree(stage, ignore_errors=True)
-    stage.mkdir(parents=True)
-    metadata = file_metadata(plan.engine)
+def run(job: Job) -> None:
+    stage, outputs, catalog = job.outputs[0].parent, job.outputs_folder, job.catalog
+    metadata = file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"]))
 
     def judged(table: str) -> pl.LazyFrame:
-        parts = [work.judged_path(batch, table) for batch in catalog.batches]
-        return pl.scan_parquet(parts) if parts else empty(table).lazy()
+        parts = [path for path in job.inputs if path.name == f"{table}.parquet"]
+        return pl.scan_parquet(parts, glob=False) if parts else empty(table).lazy()
 
-    ids = [(placed.logged_id, placed.id) for batch in catalog.batches.values() for placed in batch.episodes]
+    ids = [(placed.logged_id, placed.id) for batch in catalog.batches.values() for placed in batch.episodes.values()]
     logged_ids = pl.DataFrame(sorted(ids), {"logged": pl.String, "episode": pl.String}, orient="row")
-    tables = _floor_tables(catalog)
+    tables = _floor_tables(catalog, list(job.inputs_from("solved").values()))
     tables["conditions"] = derived.conditions(catalog.runs, logged_ids)
     tables["episodes"] = derived.with_conditions(judged("episodes").collect(), tables["conditions"])
     tables["loss_points"] = derived.loss_points(judged("decisions"), tables["episodes"])
-    found = from_rows(
-        "problems", map(asdict, catalog.problems + _crashed_runs(tables["conditions"]) + _vanished(catalog))
+    in_outputs, in_previous = _count_episodes(outputs), _count_episodes(outputs / PREVIOUS)
+    found = (
+        catalog.problems + _crashed_runs(tables["conditions"]) + ([] if ids else _vanished(in_outputs or in_previous))
     )
-    tables["problems"] = conform("problems", pl.concat([found, judged("problems").collect()]))
-    for name, table in tables.items():
-        table.write_parquet(stage / f"{name}.parquet", metadata=metadata)
-    for name in ("decisions", "options"):
-        _merge(name, judged(name), tables["episodes"], stage / f"{name}.parquet", metadata)
+    tables["problems"] = conform(
+        "problems", pl.concat([from_rows("problems", map(asdict, found)), judged("problems").collect()])
+    )
+
+    def write(name: str) -> None:
+        pieces = [tables[name]] if name in tables else _sorted_pieces(name, judged(name), tables["episodes"])
+        write_table(stage / f"{name}.parquet", TABLES[name].columns, pieces, metadata)
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        list(pool.map(write, dict.fromkeys([*JUDGED, *tables])))
 
     try:
-        moved = changes.compare(work.OUTPUTS, stage)
+        moved = changes.compare(outputs, stage)
         notes = changes.summarise(moved)
     except (InputError, pl.exceptions.PolarsError):
         moved, notes = empty("changes"), ["No earlier tables to compare with."]
-    moved.write_parquet(stage / "changes.parquet", metadata=metadata)
-    work.save(stage / work.SUMMARY, work.Summary(summarise_run(tables), notes, len(tables["problems"])))
+    write_table(stage / "changes.parquet", TABLES["changes"].columns, [moved], metadata)
+    # Tables without episodes never push out kept ones that have some.
+    keep = bool(in_outputs or not in_previous)
+    files.save(stage / files.SUMMARY, Summary(summarise_run(tables), notes, len(tables["problems"]), keep))
 
 
-def _floor_tables(catalog: Catalog) -> dict[str, pl.DataFrame]:
+def _floor_tables(catalog: Catalog, groups: list[Path]) -> dict[str, pl.DataFrame]:
     floors, routes = [], []
-    for floor in catalog.floors:
-        solved = work.load(work.solved_path(floor.key), Solved)
-        floors.append(solved.row | {"floor": floor.name, "source": floor.source})
-        routes += [step | {"floor": floor.name} for step in solved.route]
+    for path in groups:
+        for key, solved in files.load(path, dict[str, Solved]).items():
+            floor = catalog.floors[key]
+            floors.append(solved.row | {"floor": floor.name, "source": floor.source})
+            routes += [step | {"floor": floor.name} for step in solved.route]
     return {"floors": from_rows("floors", floors), "routes": from_rows("routes", routes)}
 
 
@@ -68,25 +78,22 @@ def _crashed_runs(conditions: pl.DataFrame) -> list[Problem]:
     return [Problem(source, "crashed_run", f"run {run} left no log: {error}") for source, run, error in crashed.rows()]
 
 
-def _vanished(catalog: Catalog) -> list[Problem]:
+def _count_episodes(folder: Path) -> int:
+    try:
+        return int(pl.scan_parquet(folder / "episodes.parquet", glob=False).select(pl.len()).collect().item())
+    except (OSError, pl.exceptions.PolarsError):
+        return 0
+
+
+def _vanished(earlier: int) -> list[Problem]:
     """A mistyped or unmounted episodes folder must not pass for a result."""
-    if catalog.batches or not (count := count_episodes(work.OUTPUTS) or count_episodes(work.OUTPUTS / PREVIOUS)):
-        return []
-    message = f"no episode was judged, where an earlier run had {count}; its tables are kept in {PREVIOUS}/"
-    return [Problem("episodes", "no_episodes", message)]
+    message = f"no episode was judged, where an earlier run had {earlier}; its tables are kept in {PREVIOUS}/"
+    return [Problem("episodes", "no_episodes", message)] if earlier else []
 
 
-def _merge(name: str, parts: pl.LazyFrame, episodes: pl.DataFrame, target: Path, metadata: dict[str, str]) -> None:
-    """Sort a range of episodes at a time, so that memory does not grow with the corpus."""
+def _sorted_pieces(name: str, parts: pl.LazyFrame, episodes: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """A range of episodes at a time, so that memory does not grow with the corpus."""
     piece = (pl.col("turns").cum_sum() // _TURNS_AT_ONCE).alias("piece")
     ranges = episodes.group_by(piece, maintain_order=True).agg(low=pl.first("episode"), high=pl.last("episode"))
-    if len(ranges) <= 1:
-        conform(name, parts.collect()).write_parquet(target, metadata=metadata)
-        return
-    pieces = [target.with_suffix(f".{number}.piece") for number in range(len(ranges))]
-    for path, (_, low, high) in zip(pieces, ranges.rows(), strict=True):
-        rows = parts.filter(pl.col("episode").is_between(pl.lit(low), pl.lit(high))).collect()
-        conform(name, rows).write_parquet(path, compression="lz4")
-    pl.scan_parquet(pieces).sink_parquet(target, metadata=metadata)
-    for path in pieces:
-        path.unlink()
+    for _, low, high in ranges.rows():
+        yield conform(name, parts.filter(pl.col("episode").is_between(pl.lit(low), pl.lit(high))).collect())

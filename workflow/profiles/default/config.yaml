@@ -1,7 +1,15 @@
+__use_yte__: true
+__definitions__:
+  - import os
+  - cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+  - gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**30
+
+# A job takes a slot for each thread and needs up to 1 GB, so `--cores 16` on a laptop does not thrash.
+resources:
+  slots: ?max(1, min(cpus, gigabytes - 1))
 # The workflow holds a lock of its own, which a killed run cannot leave behind.
 nolock: true
 rerun-incomplete: true
-# File names already hash code, config and inputs.
+# Jobs are named after their code, config and inputs, so the other triggers could only cause needless work.
 rerun-triggers: mtime
-drop-metadata: true
 scheduler: greedy

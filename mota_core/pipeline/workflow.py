@@ -1,0 +1,158 @@
+"""What the Snakefile asks of the package."""
+
+import atexit
+import fcntl
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
+from importlib.util import cache_from_source
+from pathlib import Path
+from typing import Any, NoReturn
+
+from mota_core.fingerprint import PACKAGE, code_fingerprint
+from mota_core.game.errors import InputError
+from mota_core.pipeline import files
+from mota_core.pipeline.config import validated
+from mota_core.pipeline.ownership import check_before_work, intact_run
+from mota_core.pipeline.plan import make_plan
+from mota_core.pipeline.records import Catalog, Plan, Published
+
+_THREAD_LIMITS = "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"
+
+
+class Run:
+    """One call of Snakemake.
+
+    Snakemake cannot see that an imported module changed, or that a log did while keeping its time. So the plan does:
+    jobs are named after all that they depend on, and `trigger` is newer than the outputs whenever those are stale.
+    """
+
+    def __init__(self, config: dict[str, Any], *, included: bool, main_process: bool, dry_run: bool) -> None:
+        self._catalog: Catalog | None = None
+        self._scratch: Path | None = None
+        try:
+            settings = validated(config, other_keys_allowed=included)
+            self.folder = os.path.normpath(os.path.expanduser(str(settings["outputs"])))
+            self.outputs = Path(self.folder).resolve()
+            self._work = self.outputs / files.WORK
+            if main_process:
+                self._begin(settings, dry_run)
+            else:
+                self._follow()
+        except InputError as error:
+            stop(str(error))
+        except OSError as error:
+            stop(f"{error.filename or self.outputs}: {error.strerror}")
+        self.catalog_was_current = self.catalog is not None
+        # Snakemake takes braces in any path for a wildcard, so such a folder is named from inside.
+        self.workdir = str(self._work) if {"{", "}"} & set(self.folder) else None
+        if self.workdir:
+            self.folder = ".."
+
+    def _begin(self, settings: dict[str, Any], dry_run: bool) -> None:
+        if not dry_run:
+            self._work.mkdir(parents=True, exist_ok=True)
+            _lock(self._work)
+            _forget_old_bytecode()
+        self.plan = make_plan(settings, self.outputs)
+        self.published = intact_run(self.outputs, self.plan)
+        if self.published:
+            return
+        check_before_work(
+            self.outputs, [Path(file.name).stem for file in (*self.plan.floor_files, *self.plan.projects)]
+        )
+        if dry_run:
+            self._scratch = Path(tempfile.mkdtemp(prefix="mota-dry-run-"))
+            atexit.register(shutil.rmtree, self._scratch)
+            files.save(self._scratch / files.PLAN, self.plan)
+            return
+        (self._work / files.PUBLISHED).unlink(missing_ok=True)
+        shutil.rmtree(self._work / "staged", ignore_errors=True)
+        if (self._work / files.CATALOG).exists() and not self.catalog:
+            (self._work / files.CATALOG).replace(self._work / files.LAST_CATALOG)
+        files.save(self._work / files.PLAN, self.plan)
+
+    def _follow(self) -> None:
+        """A cluster job parses the Snakefile too, and must see the plan of the process that submitted it."""
+        if Path.cwd().name == files.WORK:
+            self.outputs, self._work = Path.cwd().parent, Path.cwd()
+        self.plan, self.published = files.load(self._work / files.PLAN, Plan), None
+
+    def output(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.folder, name))
+
+    def work(self, name: str) -> str:
+        return self.output(f"{files.WORK}/{name}")
+
+    def staged(self, name: str) -> str:
+        return self.work(f"staged/{self.plan.run}/{name}")
+
+    @property
+    def trigger(self) -> str:
+        """The plan's file. It is written only if the outputs are stale, and by a dry run only to a temporary folder."""
+        return str(self._scratch / files.PLAN) if self._scratch else self.work(files.PLAN)
+
+    @property
+    def plan_file(self) -> str:
+        return self.work(files.PLAN) if (self._work / files.PLAN).exists() else self.trigger
+
+    @property
+    def catalog(self) -> Catalog | None:
+        """None until this plan's catalog is written."""
+        if not self._catalog:
+            found = files.load_if_usable(self._work / files.CATALOG, Catalog)
+            self._catalog = found if found and found.fingerprint == self.plan.catalog else None
+        return self._catalog
+
+    @property
+    def compiled(self) -> str:
+        return self.work(f"compiled/{code_fingerprint('pipeline.jobs.compile')}")
+
+    def figures(self) -> list[str]:
+        """Their names depend on the floors, so they are known only for a finished run."""
+        names = self.published.files if self.published else ()
+        return [self.output(name) for name in names if name.startswith("figures/") and name.endswith(".svg")]
+
+    def print_summary(self, worked: bool) -> None:
+        if published := files.load_if_usable(self._work / files.PUBLISHED, Published) if worked else self.published:
+            changes = published.summary.changes if worked else ["Nothing changed since the last run."]
+            where = f"Tables are in {self.outputs}; open report/index.html there."
+            files.say("\n".join(["", *published.summary.results, *changes, where]))
+
+
+def stop(message: str) -> NoReturn:
+    """End with one line, where Snakemake would wrap an exception in a traceback."""
+    files.say(f"error: {message}")
+    os._exit(2)
+
+
+def job_command(job: str) -> str:
+    """A rule's shell command. It runs with this very interpreter and package, whatever is on the PATH."""
+    package, python = (
+        shlex.quote(str(p)).replace("{", "{{").replace("}", "}}") for p in (PACKAGE.parent, sys.executable)
+    )
+    limits = " ".join(f"{variable}={{threads}}" for variable in _THREAD_LIMITS)
+    variables = f"PYTHONPATH={package}${{{{PYTHONPATH:+:$PYTHONPATH}}}} OPENBLAS_NUM_THREADS=1 {limits}"
+    return f"{variables} {python} -Pm mota_core.pipeline {job} {{input:q}} --to {{output:q}} 2>&1 | tee {{log:q}} >&2"
+
+
+def _lock(work: Path) -> None:
+    """The system drops this lock however the process ends, so a killed run leaves nothing to repair."""
+    handle = os.open(work / "lock", os.O_CREAT | os.O_RDWR, 0o666)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        message = f"another run is already writing to {work.parent}; wait for it, or choose other outputs"
+        raise InputError(message, "locked") from None
+
+
+def _forget_old_bytecode() -> None:
+    """Python trusts its bytecode after an edit that keeps a file's size and time. No edit can keep the change time."""
+    for source in PACKAGE.rglob("*.py"):
+        with suppress(OSError):
+            bytecode = Path(cache_from_source(str(source)))
+            if bytecode.stat().st_mtime_ns < source.stat().st_ctime_ns:
+                bytecode.unlink()
