@@ -32,6 +32,7 @@ def test_a_wheel_holds_the_workflow_and_the_assets(tmp_path):
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     for name in (
         "Snakefile",
+        "config/config.yaml",
         "workflow/profiles/default/config.yaml",
         "report/assets/tiles.svg",
         "formats/mota_js/rule_sets.toml",

@@ -9,8 +9,8 @@ from tests.conftest import ROOT
 
 # Each may import only those before it. `__init__` holds the public names.
 LAYERS = [
-    *("game", "budgets", "cache_folder", "fingerprint", "wording", "formats", "engine", "encoding", "search", "routes"),
-    *("values", "analysis", "lab", "study", "report", "__init__", "pipeline", "cli", "__main__"),
+    *("game", "budgets", "cache_folder", "fingerprint", "progress", "wording", "formats", "engine", "encoding"),
+    *("search", "routes", "values", "analysis", "lab", "study", "report", "__init__", "pipeline", "cli", "__main__"),
 ]
 ON_RAW_ARRAYS = {"engine", "search", "routes"}
 

@@ -1,7 +1,5 @@
 """Compiling the kernels, in two parts that have little in common, so that two workers can take one each."""
 
-from contextlib import chdir
-
 import mota_core
 from mota_core.encoding.board import Board
 from mota_core.pipeline.jobs.compile import compile_kernels
@@ -10,8 +8,7 @@ from tests.yard import FLOOR
 
 
 def workflow_kernels(folder):
-    with chdir(folder):
-        compile_kernels("tests")
+    compile_kernels(1)
 
 
 def other_kernels(folder):

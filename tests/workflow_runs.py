@@ -1,12 +1,15 @@
 """Running the workflow on a folder that holds `logs` and `floors`."""
 
+import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import mota_core
 from mota_core.formats.floors.write_drawn import write_drawn
 from tests.commands import mota
+from tests.conftest import ROOT
 from tests.run_logs import run_log, write_json
 from tests.yard import BAT, BOSS, FLOOR, GEM, SLIME
 
@@ -25,6 +28,14 @@ def write_inputs(folder):
     (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
 
 
+def copy_source(folder):
+    """Another clone, which a test may edit."""
+    for name in ("mota_core", "workflow", "config"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
+
+
 def run(folder, *flags, outputs="out", env=None):
     return mota(*ARGUMENTS, "--outputs", outputs, *flags, cwd=folder, env=env).stderr
 
@@ -35,6 +46,16 @@ def start_run(folder, **options):
 
 
 def wait_for(process, folder, pattern):
-    known = set((folder / "out" / ".work").glob(pattern))
-    while process.poll() is None and set((folder / "out" / ".work").glob(pattern)) <= known:
+    """Until the run writes a file that matches. A job's log may have the name that it had in the last run."""
+
+    def written():
+        found = set()
+        for path in (folder / "out" / ".work").glob(pattern):
+            with suppress(FileNotFoundError):  # Snakemake removes the old log first
+                found.add((path, path.stat().st_mtime_ns))
+        return found
+
+    known = written()
+    while written() <= known:
+        assert process.poll() is None, f"the run ended without writing {pattern}"
         time.sleep(0.005)

@@ -51,7 +51,7 @@ def test_stale_figures_go_whatever_became_of_the_bookkeeping(folder, damage):
 def test_sigterm_stops_snakemake_and_its_jobs(folder):
     add_log(folder, "new", [BAT])
     with start_run(folder) as process:
-        wait_for(process, folder, "logs/*ingest.log")
+        wait_for(process, folder, "logs/ingest/*.log")
         family = psutil.Process(process.pid).children()
         process.terminate()
         process.wait()

@@ -8,9 +8,10 @@ import signal
 
 import polars as pl
 
+from mota_core.cache_folder import kernel_cache_root
 from tests.commands import mota, mota_json
-from tests.conftest import ROOT, assert_same_tables, read_tables
-from tests.workflow_runs import ARGUMENTS, add_log, run, start_run, wait_for
+from tests.conftest import assert_same_tables, read_tables
+from tests.workflow_runs import ARGUMENTS, add_log, copy_source, run, start_run, wait_for
 from tests.yard import BAT, BOSS, SLIME
 
 
@@ -39,7 +40,7 @@ def test_new_edited_and_deleted_logs(editable_folder):
     (folder / "logs" / "lost.json").unlink()
     edit_unnoticed(folder / "logs" / "short.json", "at (1,0)", "at (2,1)")
     printed, changes = rerun_and_compare(folder)
-    assert "read 2 of 3 files" in printed and "episodes: 1 added, 1 gone" in printed
+    assert "read 2 files; 1 more are unchanged" in printed and "episodes: 1 added, 1 gone" in printed
     assert changes.filter(field="value_after").rows() == [("yard", "short", 1, "value_after", "14", None)]
     assert mota_json("diff", folder / "before", folder / "out") == changes.to_dicts()
 
@@ -56,10 +57,8 @@ def test_an_edited_floor_and_a_config_change(editable_folder):
 
 def test_an_edited_damage_formula(editable_folder):
     folder = editable_folder
-    copy = folder / "copy"
-    shutil.copytree(ROOT / "mota_core", copy / "mota_core", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(ROOT / "workflow", copy / "workflow")
-    shutil.copy(ROOT / "Snakefile", copy)
+    copy = copy_source(folder / "copy")
+    shutil.copytree(kernel_cache_root(), folder / "cache")
     env = {"PYTHONPATH": str(copy), "NUMBA_CACHE_DIR": str(folder / "cache")}
     run(folder, outputs="fresh", env=env)  # warms the kernels, which must then not be reused
     edit_unnoticed(copy / "mota_core" / "engine" / "damage.py", '["hp"] - 1) //', '["hp"] + 1) //')
@@ -70,11 +69,11 @@ def test_an_edited_damage_formula(editable_folder):
 
 
 def test_interrupted_runs_lose_nothing(folder):
-    moments = ("ingest", signal.SIGINT), ("judge", signal.SIGKILL), ("tables", signal.SIGKILL)
+    moments = ("ingest/*", signal.SIGINT), ("judge/*", signal.SIGKILL), ("tables", signal.SIGKILL)
     for job, signal_number in moments:
-        add_log(folder, job, [BAT, SLIME])
+        add_log(folder, job.removesuffix("/*"), [BAT, SLIME])
         with start_run(folder) as process:
-            wait_for(process, folder, f"logs/*.{job}.log")
+            wait_for(process, folder, f"logs/{job}.log")
             os.killpg(process.pid, signal_number)
             process.communicate()
         assert read_tables(folder / "out")["episodes"]["episode"].to_list() == ["lost", "short", "won"]
@@ -93,7 +92,7 @@ def test_a_full_disk_loses_nothing(folder):
 def test_a_second_run_is_refused(folder):
     (folder / "logs" / "more.jsonl").write_text(json.dumps({"floor": "yard", "actions": []}))
     with start_run(folder) as process:
-        wait_for(process, folder, "logs/*.ingest.log")
+        wait_for(process, folder, "logs/ingest/*.log")
         os.killpg(process.pid, signal.SIGSTOP)
         try:
             assert "another run is already writing" in mota(*ARGUMENTS, "--outputs", "out", cwd=folder, status=2).stderr
