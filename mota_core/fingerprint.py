@@ -10,6 +10,7 @@ from typing import NamedTuple
 PACKAGE = Path(__file__).resolve().parent
 # Parsing every file would take longer than a small job. A test holds that this finds all that the parser does.
 _IMPORT = re.compile(r"^ *from mota_core\b\.?([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORTS_BY_NAME = re.compile(r"^ *from importlib import .*\bimport_module\b", re.MULTILINE)
 
 
 class _Module(NamedTuple):
@@ -40,7 +41,7 @@ def _read(module: str) -> _Module:
         imports.update(
             [origin] if _path(origin).is_file() else (f"{origin}.{name}" for name in re.findall(r"\w+", names))
         )
-    if "from importlib import import_module" in source:  # it may import any of its neighbours by name
+    if _IMPORTS_BY_NAME.search(source):  # it may import any of its neighbours
         imports.update(f"{module.rpartition('.')[0]}.{sibling.stem}" for sibling in path.parent.glob("*.py"))
     content = b"\0".join([source.encode(), *map(Path.read_bytes, _data_files(path, source))])
     found = (name.removeprefix(".") for name in imports)
