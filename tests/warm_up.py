@@ -2,13 +2,15 @@
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.pipeline.jobs.compile import compile_kernels
 from mota_core.routes.planner import annealed_route
+from mota_core.values.kernel_list import compile_steps
 from tests.yard import FLOOR
 
 
 def workflow_kernels(folder):
-    compile_kernels(1)
+    for steps in compile_steps():
+        for step in steps:
+            step()
 
 
 def other_kernels(folder):

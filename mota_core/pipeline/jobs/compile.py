@@ -23,7 +23,7 @@ def run(job: Job) -> None:
 
 
 def compile_kernels(processes: int) -> None:
-    from mota_core.pipeline.kernel_list import compile_steps  # Numba is slow to import, and seldom needed here
+    from mota_core.values.kernel_list import compile_steps  # Numba is slow to import, and seldom needed here
 
     # A forked process inherits the imports, and the compiler's library of operations if that had to be loaded.
     count = len(compile_steps())
@@ -32,7 +32,7 @@ def compile_kernels(processes: int) -> None:
 
 
 def _compile_step(index: int) -> None:
-    from mota_core.pipeline.kernel_list import compile_steps
+    from mota_core.values.kernel_list import compile_steps
 
     for step in compile_steps()[index]:
         step()
