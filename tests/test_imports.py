@@ -1,11 +1,9 @@
 """Imports point one way, also those inside functions."""
 
-import ast
-from importlib.util import resolve_name
-
 import pytest
 
 from tests.conftest import ROOT
+from tests.imports import imported_modules, imports_in
 
 # Each may import only those before it. `__init__` holds the public names.
 LAYERS = [
@@ -13,22 +11,6 @@ LAYERS = [
     *("search", "routes", "values", "analysis", "lab", "study", "report", "__init__", "pipeline", "cli", "__main__"),
 ]
 ON_RAW_ARRAYS = {"engine", "search", "routes"}
-
-
-def imported_modules(source, package):
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from ((node.lineno, alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from ((node.lineno, f"{module}.{alias.name}") for alias in node.names)
-
-
-def imports_in(path):
-    """Pairs of a place in the file and the dotted name that is imported there."""
-    relative = path.relative_to(ROOT)
-    found = imported_modules(path.read_bytes(), ".".join(relative.parent.parts))
-    return [(f"{relative}:{line}", name) for line, name in found]
 
 
 def layer_of(name):

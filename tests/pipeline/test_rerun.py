@@ -55,15 +55,19 @@ def test_an_edited_floor_and_a_config_change(editable_folder):
     assert changes.filter(field="loss_turn")["episode", "old", "new"].rows() == [("lost", "1", None)]
 
 
-def test_an_edited_damage_formula(editable_folder):
-    folder = editable_folder
+def test_an_edited_study_comment_and_damage_formula(folder):
     copy = copy_source(folder / "copy")
-    shutil.copytree(kernel_cache_root(), folder / "cache")
+    shutil.copytree(kernel_cache_root(), folder / "cache")  # the old formula is in it, and must not be reused
     env = {"PYTHONPATH": str(copy), "NUMBA_CACHE_DIR": str(folder / "cache")}
-    run(folder, outputs="fresh", env=env)  # warms the kernels, which must then not be reused
+    with (copy / "mota_core" / "study" / "outcomes.py").open("a") as file:
+        file.write("# A comment.\n")
+    printed = run(folder, env=env)
+    assert "No result changed." in printed
+    assert [job for job in ("compile", "ingest", "solve", "judge") if f"{job}:" in printed] == []
+
     edit_unnoticed(copy / "mota_core" / "engine" / "damage.py", '["hp"] - 1) //', '["hp"] + 1) //')
     printed, changes = rerun_and_compare(folder, env=env)
-    assert "ingest:" not in printed
+    assert "ingest:" not in printed and "solve:" in printed and "judge:" in printed
     assert changes.filter(field="optimum")["old", "new"].rows() == [("14", None)]
     assert set(read_tables(folder / "out")["episodes"]["status"]) == {"diverged"}
 
