@@ -7,6 +7,10 @@ from tests.run_logs import run_log, write_json
 from tests.yard import BAT, FLOOR, SLIME
 
 
+def test_the_version():
+    assert mota("--version").stdout == f"mota-core {mota_core.__version__}\n"
+
+
 def test_solve_prints_a_route_that_replays():
     path = ROOT / "floors" / "market.toml"
     answer, state = mota_json("solve", path, "--winning-sets"), mota_core.start(mota_core.load_floor(path))

@@ -38,7 +38,8 @@ def test_episodes_find_their_tower_and_their_rules(tmp_path):
     results = {"label": "old", "config": {"env": {"MOTA_REMOTE_ACTIONS": "1"}}, "runs": [{"run_log": "short.json"}]}
     write_json(tmp_path / "results" / "old.json", results)
     mota("play", SAMPLE, "--agent", "optimal", "--goal", "T2", "--out", tmp_path / "logs" / "climb.jsonl")
-    mota("run", "--episodes", "logs", "--floors", SAMPLE, "--results", "results", "--outputs", "out", cwd=tmp_path)
+    inputs = "--episodes", "logs", "--floors", SAMPLE, "--results", "results"
+    printed = mota("run", *inputs, "--outputs", "out", cwd=tmp_path).stderr
 
     tables = read_tables(tmp_path / "out")
     episodes = tables["episodes"].rows_by_key("episode", named=True, unique=True)
@@ -51,3 +52,5 @@ def test_episodes_find_their_tower_and_their_rules(tmp_path):
         ("elsewhere", None, "no_floor"),
         ("wrong", 4, "diverged"),
     ]
+    for episode, message in tables["problems"]["episode", "message"].rows():
+        assert f"  {episode}.json, episode {episode}: {message}\n" in printed
