@@ -10,5 +10,5 @@ rule:
         "mota_all" if IS_INCLUDED else "all"
     default_target: True
     input:
-        rules.publish.output,
-        [for_report(path, "Figures") for path in RUN.figures()],
+        rules.targets.output.done,
+        [for_report(path, "Figures") for path in MOTA.figures()],

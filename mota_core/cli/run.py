@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -17,9 +17,10 @@ from mota_core.cache_folder import user_cache
 from mota_core.cli.options import GoalFloor
 from mota_core.fingerprint import PACKAGE
 from mota_core.pipeline import files
-from mota_core.pipeline.config import ROOT, defaults
+from mota_core.pipeline.config import ROOT, defaults, has_braces
 
-_ASK_FOR_OUTPUT = {"-n", "--dry-run", "--dryrun", "-p", "--printshellcmds", "--verbose"}
+_DRY_RUN = {"-n", "-np", "-pn", "--dry-run", "--dryrun"}
+_ASK_FOR_OUTPUT = {*_DRY_RUN, "-p", "--printshellcmds", "--verbose"}
 
 
 def run(
@@ -56,12 +57,18 @@ def run(
     }
     config |= {key: value for key, value in given.items() if value}
     folder = outputs.expanduser().absolute() / files.WORK
-    folder.mkdir(parents=True, exist_ok=True)
-    # A file, because Snakemake would parse a path given with --config as a number or as YAML.
-    with tempfile.NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=folder) as file:
+    # Snakemake keeps its own files where it runs. It can name a folder with braces only from inside.
+    elsewhere = _DRY_RUN & set(context.args) and not has_braces(folder)
+    if not elsewhere:
+        folder.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory() if elsewhere else nullcontext(str(folder)) as directory,
+        # A file, because Snakemake would parse a path given with --config as a number or as YAML.
+        tempfile.NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=directory) as file,
+    ):
         json.dump(config, file)
         file.flush()
-        flags = ["--snakefile", ROOT / "Snakefile", "--directory", folder, "--configfile", file.name]
+        flags = ["--snakefile", ROOT / "Snakefile", "--directory", directory, "--configfile", file.name]
         flags += ["--workflow-profile", ROOT / "workflow" / "profiles" / "default"]
         flags += [] if _ASK_FOR_OUTPUT & set(context.args) else ["--quiet", "all"]
         flags += ["--cores", str(cores or usable_cpus()), *context.args]

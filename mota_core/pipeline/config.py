@@ -36,3 +36,7 @@ def validated(config: dict[str, Any], other_keys_allowed: bool) -> dict[str, Any
         key = f" {error.path[0]}" if error.path else ""
         raise InputError(f"config{key}: {error.message}. The keys are {', '.join(schema['properties'])}")
     return settings
+
+
+def has_braces(path: str | Path) -> bool:
+    return not {"{", "}"}.isdisjoint(str(path))

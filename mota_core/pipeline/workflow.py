@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any, NoReturn
 from mota_core.fingerprint import PACKAGE, code_fingerprint
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
-from mota_core.pipeline.config import validated
+from mota_core.pipeline.config import has_braces, validated
 from mota_core.pipeline.ownership import check_before_work, intact_run
 from mota_core.pipeline.plan import make_plan
 from mota_core.pipeline.records import Catalog, Plan, Published
@@ -33,11 +34,16 @@ class Run:
     def __init__(self, config: dict[str, Any], *, included: bool, main_process: bool, dry_run: bool) -> None:
         self._catalog: Catalog | None = None
         self._scratch: Path | None = None
+        self._dry_run = dry_run
         try:
             settings = validated(config, other_keys_allowed=included)
             self.folder = os.path.normpath(os.path.expanduser(str(settings["outputs"])))
             self.outputs = Path(self.folder).resolve()
             self._work = self.outputs / files.WORK
+            # Snakemake takes braces in any path for a wildcard, so such a folder is named from inside.
+            self.workdir = str(self._work) if has_braces(self.folder) else None
+            if self.workdir and included:
+                raise InputError(f"outputs: {self.folder} has braces, which other rules would take for a wildcard")
             if main_process:
                 self._begin(settings, dry_run)
             else:
@@ -47,8 +53,7 @@ class Run:
         except OSError as error:
             stop(f"{error.filename or self.outputs}: {error.strerror}")
         self.catalog_was_current = self.catalog is not None
-        # Snakemake takes braces in any path for a wildcard, so such a folder is named from inside.
-        self.workdir = str(self._work) if {"{", "}"} & set(self.folder) else None
+        self._last_published_at = self._published_at()
         if self.workdir:
             self.folder = ".."
 
@@ -57,6 +62,7 @@ class Run:
             self._work.mkdir(parents=True, exist_ok=True)
             _lock(self._work)
             _forget_old_bytecode()
+            shutil.rmtree(self._work / "staged", ignore_errors=True)  # a failed job may have left half a file
         self.plan = make_plan(settings, self.outputs)
         self.published = intact_run(self.outputs, self.plan)
         if self.published:
@@ -70,7 +76,6 @@ class Run:
             files.save(self._scratch / files.PLAN, self.plan)
             return
         (self._work / files.PUBLISHED).unlink(missing_ok=True)
-        shutil.rmtree(self._work / "staged", ignore_errors=True)
         if (self._work / files.CATALOG).exists() and not self.catalog:
             (self._work / files.CATALOG).replace(self._work / files.LAST_CATALOG)
         files.save(self._work / files.PLAN, self.plan)
@@ -116,9 +121,25 @@ class Run:
         names = self.published.files if self.published else ()
         return [self.output(name) for name in names if name.startswith("figures/") and name.endswith(".svg")]
 
-    def print_summary(self, worked: bool) -> None:
-        if published := files.load_if_usable(self._work / files.PUBLISHED, Published) if worked else self.published:
-            changes = published.summary.changes if worked else ["Nothing changed since the last run."]
+    def forget_results(self, forced_rules: Collection[str]) -> None:
+        """A new job takes over what its forerunners had read or solved, which a forced one must not."""
+        for rule, folder in (("ingest", "ingested"), ("solve", "solved")):
+            if rule in forced_rules:
+                shutil.rmtree(self._work / folder, ignore_errors=True)
+
+    def _published_at(self) -> int | None:
+        with suppress(OSError):
+            return (self._work / files.PUBLISHED).stat().st_mtime_ns
+        return None
+
+    def print_summary(self, forced: bool) -> None:
+        """At the end of a run that published its tables, or that found them up to date."""
+        if self._published_at() != self._last_published_at and not self._dry_run:
+            published = files.load_if_usable(self._work / files.PUBLISHED, Published)
+            changes = published.summary.changes if published else []
+        else:
+            published, changes = None if forced else self.published, ["Nothing changed since the last run."]
+        if published:
             where = f"Tables are in {self.outputs}; open report/index.html there."
             files.say("\n".join(["", *published.summary.results, *changes, where]))
 

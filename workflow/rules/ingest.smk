@@ -5,7 +5,7 @@ rule ingest:
     output:
         SHARD_FILE,
     log:
-        RUN.work("logs/ingest/{shard}.log"),
+        MOTA.work("logs/ingest/{shard}.log"),
     threads: 1
     resources:
         mem_mb=1000,
@@ -17,12 +17,12 @@ rule ingest:
 checkpoint catalog:
     """Find the distinct episodes and floors, and divide them into jobs."""
     input:
-        PLAN_FILE if RUN.catalog_was_current else RUN.trigger,
-        expand(SHARD_FILE, shard=RUN.plan.shards),
+        PLAN_FILE if MOTA.catalog_was_current else MOTA.trigger,
+        expand(SHARD_FILE, shard=MOTA.plan.shards),
     output:
-        RUN.work(work_files.CATALOG),
+        MOTA.work(work_files.CATALOG),
     log:
-        RUN.work("logs/catalog.log"),
+        MOTA.work("logs/catalog.log"),
     threads: 1
     resources:
         mem_mb=1000,

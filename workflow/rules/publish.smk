@@ -2,18 +2,18 @@ rule tables:
     """Merge the results into tables in a staging folder, and compare them with the last run's."""
     input:
         PLAN_FILE,
-        RUN.work(work_files.CATALOG),
-        results,
+        MOTA.work(work_files.CATALOG),
+        catalog_results,
         results_to_come,
     output:
-        RUN.staged(work_files.SUMMARY),
-        [RUN.staged(f"{table}.parquet") for table in TABLES],
+        MOTA.staged(work_files.SUMMARY),
+        [MOTA.staged(f"{table}.parquet") for table in TABLES],
     log:
-        RUN.work("logs/tables.log"),
-    threads: min(2, RUN.plan.cpus)
+        MOTA.work("logs/tables.log"),
+    threads: min(2, MOTA.plan.cpus)
     resources:
         mem_mb=1000,
-        slots=min(2, RUN.plan.cpus),
+        slots=min(2, MOTA.plan.cpus),
     shell:
         job_command("tables")
 
@@ -25,32 +25,28 @@ rule report:
         CATALOG_FILE,
         rules.tables.output,
     output:
-        [RUN.staged(name) for name in fixed_files() if "/" in name],
+        [MOTA.staged(name) for name in fixed_files() if "/" in name],
     log:
-        RUN.work("logs/report.log"),
-    threads: min(2, RUN.plan.cpus)
+        MOTA.work("logs/report.log"),
+    threads: min(2, MOTA.plan.cpus)
     resources:
         mem_mb=1000,
-        slots=min(2, RUN.plan.cpus),
+        slots=min(2, MOTA.plan.cpus),
     shell:
         job_command("report")
 
 
 rule publish:
-    """Move the staged files into the outputs folder. `update` keeps Snakemake from deleting the old ones first."""
+    """Move the staged files into the outputs folder."""
     input:
-        RUN.trigger,
+        MOTA.trigger,
         CATALOG_FILE,
         rules.tables.output,
         rules.report.output,
     output:
-        RUN.work(work_files.PUBLISHED),
-        [
-            update(for_report(RUN.output(name), "Tables") if name.endswith(".csv") else RUN.output(name))
-            for name in fixed_files()
-        ],
+        MOTA.work(work_files.PUBLISHED),
     log:
-        RUN.work("logs/publish.log"),
+        MOTA.work("logs/publish.log"),
     localrule: True
     threads: 1
     resources:
@@ -58,3 +54,20 @@ rule publish:
         slots=1,
     shell:
         job_command("publish")
+
+
+# Snakemake deletes a job's outputs before it starts and after it fails. With `update` it copies them away and back
+# instead, which a full disk cuts short. It does neither before a rule without a command, so the tables belong to one.
+rule targets:
+    """Offer the published tables to the command line and to other rules."""
+    input:
+        MOTA.trigger,
+        rules.publish.output,
+    output:
+        [
+            for_report(MOTA.output(name), "Tables") if name.endswith(".csv") else MOTA.output(name)
+            for name in fixed_files()
+        ],
+        done=touch(MOTA.work("done")),
+    log:
+        MOTA.work("logs/targets.log"),

@@ -1,3 +1,4 @@
+import atexit
 import sys
 from pathlib import Path
 
@@ -13,15 +14,20 @@ from mota_core.pipeline import files as work_files
 from mota_core.pipeline.workflow import Run, job_command
 from mota_core.report.inventory import fixed_files
 
+# What an including workflow has set by now wins over our file.
+_given_config = dict(config)
+
 
 configfile: str(MOTA_ROOT / "config" / "config.yaml")
 
 
-RUN = Run(config, included=IS_INCLUDED, main_process=workflow.is_main_process, dry_run=workflow.output_settings.dryrun)
+config.update(_given_config)
 
-if RUN.workdir:
+MOTA = Run(config, included=IS_INCLUDED, main_process=workflow.is_main_process, dry_run=workflow.output_settings.dryrun)
 
-    workdir: RUN.workdir
+if MOTA.workdir:
+
+    workdir: MOTA.workdir
 
 
 # Jobs take slots of this machine, which the default profile counts. A cluster ignores them.
@@ -29,45 +35,52 @@ resource_scopes:
     slots="local",
 
 
-RUN.print_summary(worked=False)
+def forced_rules():
+    settings = workflow.dag_settings
+    return set() if not settings else {rule.name for rule in workflow.rules} if settings.forceall else settings.forcerun
 
 
-onsuccess:
-    RUN.print_summary(worked=True)
+onstart:
+    MOTA.forget_results(forced_rules())
+
+
+# `onsuccess` is skipped when there is nothing to do, and an including workflow may have its own.
+if workflow.is_main_process:
+    atexit.register(lambda: MOTA.print_summary(forced=bool(forced_rules())))
 
 
 # Jobs are named after what they need from the plan and the catalog, so a newer one alone is no reason to rerun them.
-PLAN_FILE, CATALOG_FILE = ancient(RUN.plan_file), ancient(RUN.work(work_files.CATALOG))
-COMPILERS = min(8, RUN.plan.cpus)
-SHARD_FILE, GROUP_FILE = RUN.work("ingested/{shard}.msgpack"), RUN.work("solved/{floors}.msgpack")
+PLAN_FILE, CATALOG_FILE = ancient(MOTA.plan_file), ancient(MOTA.work(work_files.CATALOG))
+COMPILERS = min(8, MOTA.plan.cpus)
+SHARD_FILE, GROUP_FILE = MOTA.work("ingested/{shard}.msgpack"), MOTA.work("solved/{floors}.msgpack")
 # Until the catalog has divided the work, one job of each kind stands for those to come, so that `-n` and
 # `--rulegraph` show them. The checkpoint replaces it before it can run.
 TO_COME = "as-the-catalog-decides"
 
 
 def judged_files(batch):
-    return [RUN.work(f"judged/{batch}/{table}.parquet") for table in JUDGED]
+    return [MOTA.work(f"judged/{batch}/{table}.parquet") for table in JUDGED]
 
 
 def solve_threads(wildcards):
-    return min(4, RUN.plan.cpus) if wildcards.floors != TO_COME and RUN.catalog.groups[wildcards.floors].large else 1
+    return min(4, MOTA.plan.cpus) if wildcards.floors != TO_COME and MOTA.catalog.groups[wildcards.floors].large else 1
 
 
 def batch_inputs(wildcards):
     if wildcards.batch == TO_COME:
         return expand(GROUP_FILE, floors=TO_COME)
-    batch = RUN.catalog.batches[wildcards.batch]
+    batch = MOTA.catalog.batches[wildcards.batch]
     return [*map(ancient, expand(SHARD_FILE, shard=batch.shards)), *expand(GROUP_FILE, floors=batch.groups)]
 
 
-def results(wildcards):
+def catalog_results(wildcards):
     checkpoints.catalog.get()
-    judged = [path for batch in RUN.catalog.batches for path in judged_files(batch)]
-    return [*expand(GROUP_FILE, floors=RUN.catalog.groups), *judged]
+    judged = [path for batch in MOTA.catalog.batches for path in judged_files(batch)]
+    return [*expand(GROUP_FILE, floors=MOTA.catalog.groups), *judged]
 
 
 def results_to_come(wildcards):
-    return [] if RUN.catalog else judged_files(TO_COME)
+    return [] if MOTA.catalog else judged_files(TO_COME)
 
 
 def for_report(path, category):

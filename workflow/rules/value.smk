@@ -1,9 +1,9 @@
 rule compile:
     """Compile the kernels that the cache does not have."""
     output:
-        RUN.compiled,
+        MOTA.compiled,
     log:
-        RUN.work("logs/compile.log"),
+        MOTA.work("logs/compile.log"),
     priority: 1
     threads: COMPILERS
     resources:
@@ -19,11 +19,11 @@ rule solve:
     input:
         PLAN_FILE,
         CATALOG_FILE,
-        ancient(RUN.compiled),
+        ancient(MOTA.compiled),
     output:
         GROUP_FILE,
     log:
-        RUN.work("logs/solve/{floors}.log"),
+        MOTA.work("logs/solve/{floors}.log"),
     threads: solve_threads
     resources:
         mem_mb=1000,
@@ -41,7 +41,7 @@ rule judge:
     output:
         judged_files("{batch}"),
     log:
-        RUN.work("logs/judge/{batch}.log"),
+        MOTA.work("logs/judge/{batch}.log"),
     threads: 1
     resources:
         mem_mb=1000,

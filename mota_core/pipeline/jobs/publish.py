@@ -41,7 +41,8 @@ def run(job: Job) -> None:
     old_and_new = sorted({*earlier.files, *previous, *checksums})
     write_manifest(outputs, Manifest(earlier.run, old_and_new))
 
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)  # stopping now would leave old tables beside new ones
     for name in previous:
         (stage / name).replace(outputs / name)
     write_manifest(outputs, Manifest(run_id, old_and_new))

@@ -10,6 +10,8 @@ resources:
 # The workflow holds a lock of its own, which a killed run cannot leave behind.
 nolock: true
 rerun-incomplete: true
+# No job leaves half a file for a later run to read, and Snakemake must never delete the published tables.
+keep-incomplete: true
 # Jobs are named after their code, config and inputs, so the other triggers could only cause needless work.
 rerun-triggers: mtime
 scheduler: greedy
