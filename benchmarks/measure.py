@@ -14,6 +14,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 class Usage(NamedTuple):
     seconds: float
     megabytes: float  # of the largest process
+    cpu_seconds: float  # of all processes
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 7) -> float:
@@ -34,7 +35,7 @@ def run_command(command: Sequence[object]) -> Usage:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return Usage(time.perf_counter() - began, usage.ru_maxrss / 1024)
+    return Usage(time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def report(what: str, result: str) -> None:
