@@ -26,11 +26,22 @@ def _path(module: str) -> Path:
     return PACKAGE / f"{module.replace('.', '/')}.py"
 
 
+@cache
+def _exists(module: str) -> bool:
+    return _path(module).is_file()
+
+
+@cache
+def _data_in(folder: Path) -> list[Path]:
+    others = (path for path in sorted(folder.iterdir()) if path.suffix != ".py" and path.name != "__pycache__")
+    return [path for path in others if not (path / "__init__.py").exists()]
+
+
 def _data_files(path: Path, source: str) -> Iterator[Path]:
     """A data file or folder belongs to the modules beside it that have its name in quotes."""
-    for sibling in sorted(path.parent.iterdir()):
-        if f'"{sibling.name}"' in source and sibling.name != "__pycache__" and not (sibling / "__init__.py").exists():
-            yield from sorted(sibling.iterdir()) if sibling.is_dir() else [sibling]
+    for data in _data_in(path.parent):
+        if f'"{data.name}"' in source:
+            yield from sorted(data.iterdir()) if data.is_dir() else [data]
 
 
 @cache
@@ -38,14 +49,12 @@ def _read(module: str) -> _Module:
     path = _path(module)
     source, imports = path.read_text(encoding="utf-8"), set[str]()
     for origin, names in _IMPORT.findall(source):
-        imports.update(
-            [origin] if _path(origin).is_file() else (f"{origin}.{name}" for name in re.findall(r"\w+", names))
-        )
+        imports.update([origin] if _exists(origin) else (f"{origin}.{name}" for name in re.findall(r"\w+", names)))
     if _IMPORTS_BY_NAME.search(source):  # it may import any of its neighbours
         imports.update(f"{module.rpartition('.')[0]}.{sibling.stem}" for sibling in path.parent.glob("*.py"))
     content = b"\0".join([source.encode(), *map(Path.read_bytes, _data_files(path, source))])
     found = (name.removeprefix(".") for name in imports)
-    return _Module(hashlib.sha256(content).hexdigest(), frozenset(name for name in found if _path(name).is_file()))
+    return _Module(hashlib.sha256(content).hexdigest(), frozenset(filter(_exists, found)))
 
 
 def imported_by(*modules: str) -> set[str]:
