@@ -67,4 +67,4 @@ def test_one_floor_played_alone(project, goal, wins):
     board = Board(Towers([project]).floor_for(episode))
     replayed = replay_episodes(board, [episode])
     assert (board.floor.hash, board.floor.goal, replayed.divergences) == (floor.hash, wins, {})
-    assert board.has_won(replayed.states[-1])
+    assert board.has_won(replayed.plays.states[-1])
