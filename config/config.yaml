@@ -22,6 +22,9 @@ use_floor_files: false
 # The groups of the error-analysis tables: any of floor, agent, condition and arm.
 group_by: [floor, agent, condition]
 
+# How many floors, those with the most episodes, get all of their figures. The others get only their maps, as SVG.
+figure_floors: 50
+
 # For towers: the rule set to try first (game, or thesis with any switches), and a floor whose reaching wins.
 rules: null
 goal: null

@@ -38,6 +38,7 @@ def run(
     rules: Annotated[str | None, typer.Option(help="For towers: game, thesis, or thesis,SWITCH=0.")] = None,
     goal: GoalFloor = None,
     group_by: Annotated[str | None, typer.Option(help="Some of floor,agent,condition,arm.")] = None,
+    figure_floors: Annotated[int | None, typer.Option(min=0, help="How many floors get all their figures.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
     from mota_core.pipeline.plan import usable_cpus
@@ -54,8 +55,9 @@ def run(
         "group_by": group_by,
         "rules": rules,
         "goal": goal,
+        "figure_floors": figure_floors,
     }
-    config |= {key: value for key, value in given.items() if value}
+    config |= {key: value for key, value in given.items() if value not in (None, "")}
     folder = outputs.expanduser().absolute() / files.WORK
     # Snakemake keeps its own files where it runs. It can name a folder with braces only from inside.
     elsewhere = _DRY_RUN & set(context.args) and not has_braces(folder)

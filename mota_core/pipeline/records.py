@@ -22,6 +22,7 @@ class StudySettings(Struct, frozen=True):
     """The config keys that only the error-analysis tables and the figures depend on."""
 
     group_by: tuple[str, ...]
+    figure_floors: int
 
 
 class ShardPlan(Struct):

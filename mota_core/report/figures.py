@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -22,7 +23,13 @@ def _positions(table: pl.DataFrame) -> dict[str, list[Position]]:
     return {key: [Position(*at) for at in places] for key, places in rows.items()}
 
 
-def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFrame) -> dict[str, str]:
+class Figures(NamedTuple):
+    svgs: dict[str, str]  # by file name
+    for_print: list[str]  # those that also become a PDF
+
+
+def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFrame, figure_floors: int) -> Figures:
+    """Charts and PDFs are slow to make, so all but the `figure_floors` most played floors get only maps, as SVG."""
     listed, episodes, routes, losses = (
         scan_table(outputs, name).collect() for name in ("floors", "episodes", "routes", "loss_points")
     )
@@ -30,16 +37,19 @@ def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFra
     steps, lost_at = _positions(routes), _positions(losses)
     groups = as_text(summary[:, : summary.columns.index("episodes")])
     figures = {"win_rates": charts.win_rate_chart(summary, [" · ".join(filter(None, row)) for row in groups.rows])}
-    names = floor_file_names(listed)
+    names, played = floor_file_names(listed), Counter(episodes["floor_hash"])
+    chosen = set(sorted(names, key=lambda key: -played[key])[:figure_floors])
+    plain = {f"{names[key]}.{kind}" for key in names.keys() - chosen for kind in ("route", "losses")}
     for key, name, optimum, exact in listed["floor_hash", "floor", "optimum", "exact"].rows():
         best = f"{'optimal' if exact else 'best known'} route, {optimum} HP"
         verdict = best if optimum else "no win exists" if exact else "no win is known"
         figures[f"{names[key]}.route"] = maps.route_map(floors[key], f"{name}: {verdict}", steps.get(key, ()))
         if (key,) in curves:
-            figures[f"{names[key]}.values"] = charts.value_chart(name, optimum, exact, curves[key,])
+            if key in chosen:
+                figures[f"{names[key]}.values"] = charts.value_chart(name, optimum, exact, curves[key,])
             heading = f"{name}: where games were lost"
             figures[f"{names[key]}.losses"] = maps.loss_map(floors[key], heading, Counter(lost_at.get(key, ())))
-    return figures
+    return Figures(figures, [name for name in figures if name not in plain])
 
 
 def save_episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -> None:

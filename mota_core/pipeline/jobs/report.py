@@ -23,7 +23,9 @@ def run(job: Job) -> None:
     decoded = (msgspec.msgpack.decode(entry.encoded, type=Floor) for entry in job.catalog.floors.values())
     floors = {floor.hash: floor for floor in decoded}
     tables = build_tables(stage, job.plan.study.group_by)
-    figures = draw_figures(stage, floors, tables["summary"])
+    figures, for_print = draw_figures(stage, floors, tables["summary"], job.plan.study.figure_floors)
+    if (left_out := len(floors) - job.plan.study.figure_floors) > 0:
+        files.say(f"report: {files.counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")
     for folder in ("figures", "report/figures"):
         (stage / folder).mkdir(parents=True, exist_ok=True)
         for name, svg in figures.items():
@@ -39,7 +41,7 @@ def run(job: Job) -> None:
         return key, checksum(new)
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        pages, pdfs = pool.submit(write_report, stage, floors, tables, figures), pool.map(write_pdf, figures)
+        pages, pdfs = pool.submit(write_report, stage, floors, tables, figures), pool.map(write_pdf, for_print)
         export_tables(tables, stage / "tables", file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"])))
         pages.result()
         files.save(known, dict(pdfs))
