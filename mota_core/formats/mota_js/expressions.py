@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from mota_core.formats.mota_js.javascript import (
@@ -131,12 +132,21 @@ def _uses(node: Syntax, name: str) -> int:
 
 def linear(node: Syntax, name: str, lookup: Lookup) -> tuple[Fraction, int]:
     """Write the expression as `factor * name + addend`, and return the factor and the addend."""
-
-    def given(amount: int) -> float:
-        return number(node, lambda other: amount if other == name else lookup(other))
-
+    constants: dict[str, float | None] = {}
     if _uses(node, name) > 1:
         raise unsupported(f"the value {shown(node)} is not understood")
+    number(node, lambda other: 0 if other == name else constants.setdefault(other, lookup(other)))
+    return _linear(text_of(node), name, tuple(constants.items()))
+
+
+@lru_cache(maxsize=1024)
+def _linear(text: str, name: str, constants: tuple[tuple[str, float | None], ...]) -> tuple[Fraction, int]:
+    """Remembered, because the trials are slow and a tower's events are followed many times."""
+    node, known = parse_expression(text), dict(constants)
+
+    def given(amount: int) -> float:
+        return number(node, (known | {name: amount}).get)
+
     addend = given(0)
     factor = Fraction(given(1) - addend).limit_denominator(_LARGEST_DENOMINATOR)
     # Where the exact result is whole, the engine's floating point can fall just short of it: 100 * 1.15 gives 114.
