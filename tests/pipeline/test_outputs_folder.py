@@ -67,8 +67,10 @@ def test_a_home_that_cannot_be_written(tmp_path):
     env["NUMBA_CACHE_DIR"] = str(kernel_cache_root())  # only to spare the test a compilation
     assert "0 episodes" in mota("run", "--episodes", "logs", "--outputs", "out", cwd=tmp_path, env=env).stderr
     env["NUMBA_CACHE_DIR"] = ""
+    (spare,) = tmp_path.glob("mota-core-*")
+    shutil.copytree(kernel_cache_root(), spare / "mota-core", ignore=shutil.ignore_patterns("engine.damage.*"))
     mota("convert", ROOT / "episodes" / "courtyard.optimal.jsonl", tmp_path / "start.toml", env=env)
-    assert list(tmp_path.glob("mota-core-*/mota-core/**/*.nbi"))
+    assert list(spare.glob("mota-core/engine.damage.*/*.nbi"))
 
 
 def test_no_command_writes_over_a_file_of_another_kind(tmp_path):

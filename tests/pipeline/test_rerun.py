@@ -11,8 +11,10 @@ import polars as pl
 from mota_core.cache_folder import kernel_cache_root
 from tests.commands import mota, mota_json
 from tests.conftest import assert_same_tables, read_tables
-from tests.workflow_runs import ARGUMENTS, add_log, copy_source, run, start_run, wait_for
+from tests.workflow_runs import ARGUMENTS, add_log, copy_source, run, start_run, wait_for, write_inputs
 from tests.yard import BAT, BOSS, SLIME
+
+NEW_LOGS = "first", "second", "third"
 
 
 def rerun_and_compare(folder, *flags, env=None):
@@ -72,25 +74,38 @@ def test_an_edited_study_comment_and_damage_formula(folder):
     assert set(read_tables(folder / "out")["episodes"]["status"]) == {"diverged"}
 
 
-def test_interrupted_runs_lose_nothing(folder):
+def run_with_new_logs(folder):
+    write_inputs(folder)
+    for name in NEW_LOGS:
+        add_log(folder, name, [BAT, SLIME])
+    run(folder, "--cores", 1)
+
+
+def assert_recovers(folder, build_once):
+    assert "episodes: 3 added" in run(folder)
+    assert_same_tables(folder / "out", build_once(run_with_new_logs) / "out")
+
+
+def test_interrupted_runs_lose_nothing(folder, build_once):
     moments = ("ingest/*", signal.SIGINT), ("judge/*", signal.SIGKILL), ("tables", signal.SIGKILL)
-    for job, signal_number in moments:
-        add_log(folder, job.removesuffix("/*"), [BAT, SLIME])
+    for name, (job, signal_number) in zip(NEW_LOGS, moments, strict=True):
+        add_log(folder, name, [BAT, SLIME])
         with start_run(folder) as process:
             wait_for(process, folder, f"logs/{job}.log")
             os.killpg(process.pid, signal_number)
             process.communicate()
         assert read_tables(folder / "out")["episodes"]["episode"].to_list() == ["lost", "short", "won"]
-    assert "episodes: 3 added" in rerun_and_compare(folder)[0]
+    assert_recovers(folder, build_once)
 
 
-def test_a_full_disk_loses_nothing(folder):
-    add_log(folder, "new", [BOSS])
+def test_a_full_disk_loses_nothing(folder, build_once):
+    for name in NEW_LOGS:
+        add_log(folder, name, [BAT, SLIME])
     with start_run(folder, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))) as process:
         process.communicate()
     assert process.returncode != 0
     assert len(read_tables(folder / "out")["episodes"]) == 3
-    assert "episodes: 1 added" in rerun_and_compare(folder)[0]
+    assert_recovers(folder, build_once)
 
 
 def test_a_second_run_is_refused(folder):
