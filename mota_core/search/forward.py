@@ -25,6 +25,10 @@ def thread_count() -> int:
     return int(numba.get_num_threads())
 
 
+def budget_in_rows(max_states: int, width: int) -> int:
+    return max_states * _USUAL_WIDTH // max(_USUAL_WIDTH, width)
+
+
 def new_scratch(graph: Graph, *threads: int) -> Scratch:
     """Working memory for listing children. If a number of threads is given, each array gets a first axis for them."""
     depth, width, children = len(graph.nodes) + 2, BITS + graph.words, 256 + 2 * len(graph.nodes)
@@ -63,7 +67,7 @@ class Search:
 
     def __init__(self, encoding: Encoding, roots: Ints, max_states: int, to_beat: int | None = None) -> None:
         parts, width = thread_count(), len(encoding.start)
-        max_states = max_states * _USUAL_WIDTH // max(_USUAL_WIDTH, width)
+        max_states = budget_in_rows(max_states, width)
         self.graph, self._max_states = encoding.graph, max_states
         self.scratches = new_scratch(self.graph, parts)
         outbox_size = self.scratches.children.shape[1] + _CHILDREN_PER_ROUND // parts

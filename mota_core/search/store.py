@@ -85,6 +85,11 @@ def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> 
 
 
 @inline
+def _slot_entry(hashed: int, row: int) -> int:
+    return (((hashed >> 32) & _TAG_MASK) << 32) | (row + 1)
+
+
+@inline
 def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
     """The part and the row that hold the state's signature. The row is -1 if there is none."""
     hashed = hash_state(state, words)
@@ -106,10 +111,19 @@ def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> 
         return
     row, layer = store.counters[part, COUNT], layer_of(state, words)
     store.counters[part, COUNT] = row + 1
-    slots[slot] = (((hashed >> 32) & _TAG_MASK) << 32) | (row + 1)
+    slots[slot] = _slot_entry(hashed, row)
     copy_state(state, rows[row], words)
     store.links[part, row] = store.heads[part, layer]
     store.heads[part, layer] = row
+
+
+@inline
+def remember(memo: Store, state: Ints, answer: Int, words: Int) -> None:
+    """Add a new signature to a store of one part and no layers, with `answer` in place of its HP."""
+    hashed, row = hash_state(state, words), memo.counters[0, COUNT]
+    memo.slots[0, _slot_for(memo.rows[0], memo.slots[0], state, hashed, words)] = _slot_entry(hashed, row)
+    copy_state(state, memo.rows[0, row], words)
+    memo.rows[0, row, HP], memo.counters[0, COUNT] = answer, row + 1
 
 
 @kernel

@@ -1,7 +1,7 @@
 """What the states of one floor are worth."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,8 @@ from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
 from mota_core.search.backward import Table, whole_table
+from mota_core.values.columns import Partial
+from mota_core.values.shortfalls import Shortfalls
 from mota_core.values.solve import Bracket, solve_state
 from mota_core.values.state import State
 
@@ -23,10 +25,13 @@ class Value:
     Attributes:
         best: The highest final HP known to be reachable, or None where no win is known.
         upper_bound: No win ends with more HP. It is 0 where no win exists.
+        hp_short: The least extra HP with which the state could be won: 0 if it can be, and None if no HP would do,
+            the hero is dead, or the budget does not settle it.
     """
 
     best: int | None
     upper_bound: int
+    hp_short: int | None = field(default=None, compare=False)
 
     @property
     def exact(self) -> bool:
@@ -65,6 +70,10 @@ class ValueTable:
     def root(self) -> Bracket:
         return solve_state(self.board, self.board.start, self.max_states)
 
+    @cached_property
+    def shortfalls(self) -> Shortfalls:
+        return Shortfalls(self.board, self.max_states)
+
     def probe(self, state: State) -> Value:
         """The value of a state. Raises `ValueError` if it is from another floor."""
         return self._values([state])[0]
@@ -76,11 +85,18 @@ class ValueTable:
     def _values(self, states: list[State]) -> list[Value]:
         if any(state.board is not self.board and state.board.floor != self.board.floor for state in states):
             raise ValueError("this state is from another floor, or from another start HP")
-        if self.stored and states:
-            values = self.stored.values(np.array([state.row for state in states])).tolist()
-            return [Value(value or None, value) for value in values]
-        brackets = [solve_state(self.board, state.row, self.max_states) for state in states]
-        return [Value(bracket.low or None, bracket.high) for bracket in brackets]
+        if not states:
+            return []
+        rows = np.array([state.row for state in states])
+        if self.stored:
+            low = high = self.stored.values(rows)
+        else:
+            brackets = [solve_state(self.board, row, self.max_states) for row in rows]
+            low, high = np.array([(bracket.low, bracket.high) for bracket in brackets]).T
+        short = Partial(np.zeros(len(rows), np.int64), low > 0)
+        if len(lost := np.flatnonzero(high == 0)):
+            short.entries[lost], short.known[lost] = self.shortfalls.of(rows[lost], lost).hp
+        return [Value(int(low[i]) or None, int(high[i]), short.get(i)) for i in range(len(rows))]
 
 
 def restore_table(board: Board, root: Bracket, stored: Table | None, max_states: int) -> ValueTable:
