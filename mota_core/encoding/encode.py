@@ -118,7 +118,8 @@ class Encoding:
             return False
         if node.monster and blueprint.clear_all and self._sells_hp:
             return False
-        return blueprint.pruning.rooms if node.kind == Kind.COLLECT else blueprint.pruning.free_fights
+        pruning = blueprint.pruning
+        return pruning.rooms or pruning.pickups if node.kind == Kind.COLLECT else pruning.free_fights
 
     @cached_property
     def _sells_hp(self) -> bool:
@@ -133,10 +134,10 @@ class Encoding:
         return bit_set(potions) | bit_set(bit for bit in blueprint.room_bits if blueprint.gains[bit].hp)
 
     def _conditions(self, node: Node) -> tuple[int, int, int]:
-        blueprint, hazards = self.blueprint, 0
-        if not blueprint.pruning.habit and (blueprint.pruning.rooms or blueprint.pruning.free_fights):
+        blueprint, pruning, hazards = self.blueprint, self.blueprint.pruning, 0
+        if not pruning.habit and (pruning.rooms or pruning.pickups or pruning.free_fights):
             hazards = bit_set(blueprint.cleared_bit[monster] for monster in blueprint.hazards.made_dearer_by(node))
-        if not blueprint.pruning.habit and blueprint.clear_all and node.monster:
+        if not pruning.habit and blueprint.clear_all and node.monster:
             hazards |= self._hp_sources  # the last monster ends the game, so one may have to be spared for a potion
         needs, bars = (
             bit_set(blueprint.cleared_bit[other] for other in others) for others in (node.needs, node.barred_by)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 @dataclass(frozen=True)
 class Pruning:
     rooms: bool = False  # take harmless items at once
+    pickups: bool = False  # the same, but one by one, so that states are those of the full graph
     free_fights: bool = False  # make safe moves that cost nothing at once
     spare_keys: bool = False  # open doors at once when there is a key for each
     merge_monsters: bool = False  # forget whether a monster with nothing left behind it was fought

@@ -17,8 +17,9 @@ from mota_core.encoding.pruning import NO_PRUNING
 from mota_core.engine import damage, moves, replay
 from mota_core.engine.jit import compile_worker
 from mota_core.formats.floors.drawn import read_drawn
-from mota_core.search import backward_kernels, bounds, forward_kernels, store, successors
+from mota_core.search import backward_kernels, bounds, forward_kernels, needs_kernels, store, successors
 from mota_core.search.forward import new_scratch, new_store
+from mota_core.values import line_kernels
 
 _ANY_FLOOR = 'map = "@ Z"\nhero = { hp = 1, atk = 1 }\nmonsters.Z = { hp = 1, atk = 0, def = 0, boss = true }'
 
@@ -34,6 +35,7 @@ def compile_steps() -> list[list[Callable[[], object]]]:
     row, rows = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)
     table, scratch, scratches = new_store(1, 1, 1, 1), new_scratch(graph), new_scratch(graph, 1)
     fronts = backward_kernels.Fronts(np.zeros((1, 1, 1), np.int32), rows[None])
+    stack = needs_kernels.Stack(rows, rows, row)
     forward = graph, table, forward_kernels.Outboxes(rows[None, None], rows, row), scratches
     backward, drained = (graph, table, fronts, scratches, 0), (graph, table, scratches, rows, rows, row)
     return [
@@ -45,11 +47,14 @@ def compile_steps() -> list[list[Callable[[], object]]]:
             partial(_kernel, replay.play_options, graph, rows, rows, rows),
             partial(_kernel, replay.list_options, graph, rows, rows),
             partial(_kernel, moves.list_costs, graph, row, row),
+            partial(_kernel, line_kernels.make_safe_moves, graph, graph, rows, rows, row),
+            partial(_kernel, line_kernels.trim, graph, row, row, rows, row, 0),
         ],
         [
             partial(_kernel, successors.list_children, graph, row, scratch, 0),
             partial(compile_worker, backward_kernels.back_up_part, backward),
             partial(compile_worker, backward_kernels.search_table_part, drained),
+            partial(_kernel, needs_kernels.find_needs, graph, table, stack, scratch, 0, rows, row),
         ],
         [partial(compile_worker, forward_kernels.scatter_children_of_one_word, forward)],
         [

@@ -1,0 +1,152 @@
+"""For a move that gave up value: the best line from the state before it, and the best line that the move left."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from mota_core.encoding.board import Board, Route
+from mota_core.encoding.pruning import TABLE
+from mota_core.engine.layout import HP, Ints
+from mota_core.game.floor import Goal
+from mota_core.game.pieces import Kind
+from mota_core.search.backward import build_table
+from mota_core.values.columns import Numbers
+from mota_core.values.lines import Line, LineMaker, single_move
+from mota_core.values.optimal_lines import OptimalLines, longest_line
+from mota_core.values.solve import search_state
+from mota_core.values.state import State
+from mota_core.values.value_table import ValueTable
+
+_MOVES_AT_ONCE = 1 << 15  # the lines that are searched together, times their greatest length
+_QUICK_TO_SEARCH = 2_000  # states. Where costs depend on HP, each look-up is a search through the table.
+
+
+class CostlyMove(NamedTuple):
+    before: State
+    node: int
+    cost: int
+    value_before: int
+    value_after: int  # 0 if the move lost
+    hp_short: int | None  # after it; None if no HP would do, or if that is unknown
+
+
+class LinePair(NamedTuple):
+    best: Line | None  # None past the budget. It takes the move's target if any optimal line does.
+    played: Line  # the move alone if no HP would do, or past the budget
+    taken_later: bool | None  # some optimal line takes the move's target; None past the budget, and for a purchase
+
+
+def line_pairs(table: ValueTable, moves: Sequence[CostlyMove]) -> list[LinePair]:
+    finder, board = _Finder(table), table.board
+    if not table.stored or not (board.hazards.additive or len(table.stored.states) <= _QUICK_TO_SEARCH):
+        return list(map(finder.by_search, moves))
+    at_once = _MOVES_AT_ONCE // longest_line(board) + 1
+    return [pair for first in range(0, len(moves), at_once) for pair in finder.by_table(moves[first : first + at_once])]
+
+
+def _left_by(move: CostlyMove) -> Ints:
+    """The state after the move, with the HP that it is short of."""
+    row = move.before.after(move.node).row
+    row[HP] += move.hp_short or 0
+    return row
+
+
+class _Finder:
+    def __init__(self, table: ValueTable) -> None:
+        self._table, self._board, self._maker = table, table.board, LineMaker(table.board)
+
+    def _played(self, move: CostlyMove, rest: Line | None) -> Line:
+        first = single_move(move.node, move.cost, move.before.row, move.before.after(move.node).row)
+        return first.then(rest) if rest else first
+
+    def _is_purchase(self, move: CostlyMove) -> bool:
+        return self._board.floor.nodes[move.node].kind == Kind.SHOP
+
+    def by_table(self, moves: Sequence[CostlyMove]) -> Iterator[LinePair]:
+        """Each line is made to resemble the other in turn, so that few differences are left to explain."""
+        left = np.array(list(map(_left_by, moves)))
+        kept, lost = ([i for i, move in enumerate(moves) if which(move)] for which in (_kept_a_win, _can_borrow))
+        assert self._table.stored
+        parts = [(kept, OptimalLines(self._board, self._table.stored, left[kept])), *self._on_loan(left, lost)]
+
+        def rests(guides: Sequence[Line | None]) -> list[Line | None]:
+            lines: list[Line | None] = [None] * len(moves)
+            for places, optimal in parts:
+                for owner, route in optimal.closest_to([guides[place] for place in places]).items():
+                    lines[places[owner]] = self._maker.winning_line(left[places[owner]], route, optimal.values[owner])
+            return lines
+
+        bests = self._best_lines(moves, rests([None] * len(moves)))
+        for move, (best, taken_later), rest in zip(moves, bests, rests([best for best, _ in bests]), strict=True):
+            yield LinePair(best, self._played(move, rest), taken_later)
+
+    def _on_loan(self, states: Ints, places: list[int]) -> list[tuple[list[int], OptimalLines]]:
+        """The floor's own table holds no state with borrowed HP. These get one together, or else several."""
+        if places and (table := build_table(self._board, TABLE, states[places], self._table.max_states)):
+            return [(places, OptimalLines(self._board, table, states[places]))]
+        half = len(places) // 2
+        return [*self._on_loan(states, places[:half]), *self._on_loan(states, places[half:])] if half else []
+
+    def _best_lines(
+        self, moves: Sequence[CostlyMove], guides: Sequence[Line | None]
+    ) -> list[tuple[Line | None, bool | None]]:
+        assert self._table.stored
+        optimal = OptimalLines(self._board, self._table.stored, np.array([move.before.row for move in moves]))
+        targets: Numbers = np.array([move.node for move in moves])
+        routes = optimal.closest_to(guides, targets)
+        in_doubt = [i for i, move in enumerate(moves) if move.node not in routes[i] and not self._is_purchase(move)]
+        found, too_many = optimal.taking(np.array(in_doubt, np.int64), targets)
+        return [
+            self._best_by_search(move) if i in too_many else self._best(move, found.get(i, routes[i]), True)
+            for i, move in enumerate(moves)
+        ]
+
+    def _best(self, move: CostlyMove, route: Numbers | list[int], is_settled: bool) -> tuple[Line, bool | None]:
+        """`is_settled` says that if this route does not take the target, no optimal line does."""
+        target = None if self._is_purchase(move) else move.node
+        line = self._maker.winning_line(move.before.row, route, move.value_before, target)
+        return line, None if target is None else True if target in route else False if is_settled else None
+
+    def by_search(self, move: CostlyMove) -> LinePair:
+        left, rest = _left_by(move), None
+        if _kept_a_win(move) or _can_borrow(move):
+            found = search_state(self._board, left, self._table.max_states, _just_below(move.value_after))
+            if found.exact:
+                rest = self._maker.winning_line(left, found.route, found.low)
+        best, taken_later = self._best_by_search(move)
+        return LinePair(best, self._played(move, rest), taken_later)
+
+    def _best_by_search(self, move: CostlyMove) -> tuple[Line | None, bool | None]:
+        mark, is_settled = _just_below(move.value_before), False
+        if self._board.floor.goal != Goal.CLEAR and not self._is_purchase(move):
+            found = search_state(self._board_that_demands(move.node), move.before.row, self._table.max_states, mark)
+            if found.low == move.value_before:
+                return self._best(move, found.route, True)
+            is_settled = found.exact
+        found = search_state(self._board, move.before.row, self._table.max_states, mark)
+        if found.low == move.value_before:
+            return self._best(move, found.route, is_settled)
+        return None, False if is_settled else None
+
+    def _board_that_demands(self, target: int) -> Board:
+        """The same floor with the same states, which can be won only by taking the target."""
+        nodes = tuple(
+            replace(node, needs=(*node.needs, target)) if node.wins and index != target else node
+            for index, node in enumerate(self._board.floor.nodes)
+        )
+        return Board(replace(self._board.floor, nodes=nodes))
+
+
+def _kept_a_win(move: CostlyMove) -> bool:
+    return move.value_after > 0
+
+
+def _can_borrow(move: CostlyMove) -> bool:
+    return bool(move.hp_short)
+
+
+def _just_below(value: int) -> Route:
+    """A mark that lets a search drop every state which cannot reach the value."""
+    return Route(max(0, value - 1), [])
