@@ -1,0 +1,88 @@
+"""What is known about some games beyond their values: how far each state is from a win, and each mistake."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mota_core.engine.layout import Ints
+from mota_core.values.columns import Brackets, Flags, Numbers, Partial
+from mota_core.values.line_pairs import CostlyMove
+from mota_core.values.mistakes import Mistake, review
+from mota_core.values.optimal_lines import distinct_rows
+from mota_core.values.value_table import ValueTable
+from mota_core.values.valued_plays import ValuedPlays
+
+_OPTIONS_AT_ONCE = 1 << 17
+
+
+def _zero_where_winnable(values: Brackets) -> Partial:
+    return Partial(np.zeros(len(values.low), np.int64), values.winnable)
+
+
+class ReviewedPlays:
+    """Shortfalls are sought only for states that are proven lost, so they never say more than the values do.
+
+    Attributes:
+        hp_short: For each position, the least extra HP that wins.
+        short_of: For each position, "hp" or what else is lacking; None if it is winnable or that is unknown.
+    """
+
+    def __init__(self, table: ValueTable, valued: ValuedPlays) -> None:
+        self._table, self.valued, plays = table, valued, valued.plays
+        self.hp_short, self.short_of = _zero_where_winnable(valued.values), np.full(len(plays.states), None, object)
+        self._hopeless: Flags = np.zeros(len(plays.states), bool)
+        if len(lost := np.flatnonzero(valued.values.lost)):
+            found = table.shortfalls.of(plays.states[lost], plays.game_of[lost])
+            self.hp_short.entries[lost], self.hp_short.known[lost] = found.hp
+            self._hopeless[lost] = found.hopeless
+        self.short_of[(self.hp_short.entries > 0) | (plays.hp <= 0)] = "hp"
+        if self._hopeless.any():
+            self.short_of[self._hopeless] = table.shortfalls.lacking(
+                plays.states[self._hopeless], plays.game_of[self._hopeless]
+            )
+
+    @cached_property
+    def options_hp_short(self) -> Partial:
+        options, plays = self.valued.options, self.valued.plays
+        short = _zero_where_winnable(options.values)
+        # The option played is the next position, and must agree with it whatever the budget.
+        short.entries[options.chosen], short.known[options.chosen] = self.hp_short.take(
+            options.position[options.chosen] + 1
+        )
+        rows = np.flatnonzero(
+            options.values.lost & ~(options.lethal | options.chosen | self._hopeless[options.position])
+        )
+        games = plays.game_of[options.position[rows]]
+        for some in np.split(rows, np.searchsorted(games, games[_OPTIONS_AT_ONCE::_OPTIONS_AT_ONCE])):
+            if len(some):
+                moves: Ints = np.column_stack([options.position[some], options.node[some], options.cost[some]])
+                results = plays.board.results(plays.states, moves)
+                short.entries[some], short.known[some] = self._table.shortfalls.of(
+                    results, plays.game_of[options.position[some]]
+                ).hp
+        return short
+
+    @cached_property
+    def mistaken(self) -> Numbers:
+        """The positions after the turns whose regret is known, and above 0."""
+        after, values = self.valued.plays.after_turns, self.valued.values
+        return after[values.take(after - 1).regret_to(values.take(after)).entries > 0]
+
+    @cached_property
+    def mistakes(self) -> tuple[list[Mistake], Numbers]:
+        """The distinct mistakes, and for each position in `mistaken`, the place of its own among them."""
+        plays, values, after = self.valued.plays, self.valued.values, self.mistaken
+        cases = np.column_stack([plays.states[after - 1], plays.moves.entries[after], self.hp_short.known[after]])
+        firsts, which = distinct_rows(cases)
+        moves = [
+            CostlyMove(
+                before=plays.state(position - 1),
+                node=plays.moves.get(position),
+                cost=int(plays.costs[position]),
+                value_before=int(values.low[position - 1]),
+                value_after=int(values.low[position]),
+                hp_short=self.hp_short.get(position),
+            )
+            for position in after[firsts].tolist()
+        ]
+        return review(self._table, moves), which
