@@ -1,6 +1,6 @@
 """How a table is declared. Nothing here imports polars, so the declarations are quick to load."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -15,12 +15,18 @@ class Column:
         return replace(self, description=description)
 
 
+def added(name: str, type: type[str | int | float | bool], description: str) -> Column:
+    """A column that release 1 did not write."""
+    return Column(name, type, description, after_release_1=True)
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
     description: str
     columns: tuple[Column, ...]
     order: tuple[str, ...]  # the columns that the rows are sorted by; rows that tie keep their order
+    after_release_1: bool = field(default=False, kw_only=True)  # release 1 did not write it, so it reads as empty there
 
     def pick(self, *names: str) -> tuple[Column, ...]:
         """The named columns, for another table that repeats them."""

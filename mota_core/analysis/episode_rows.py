@@ -1,6 +1,6 @@
 """The columns of the `episodes` table that judging fills."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -12,16 +12,17 @@ from mota_core.analysis.turn_rows import turn_numbers
 from mota_core.game.episode import Episode
 from mota_core.game.floor import Goal
 from mota_core.values.columns import Flags, Numbers, Partial, partial, scattered
-from mota_core.values.loss_proof import why_no_win
+from mota_core.values.explanations import explain_loss
+from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.plays import Plays
+from mota_core.values.reviewed_plays import ReviewedPlays
 from mota_core.values.value_table import ValueTable
-from mota_core.values.valued_plays import ValuedPlays
 
 
 def episode_columns(
-    table: ValueTable, episodes: Sequence[Episode], replayed: Replayed, valued: ValuedPlays
+    table: ValueTable, episodes: Sequence[Episode], replayed: Replayed, reviewed: ReviewedPlays
 ) -> dict[str, Column]:
-    plays, values, root = replayed.plays, valued.values, table.root
+    plays, valued, values, root = replayed.plays, reviewed.valued, reviewed.valued.values, table.root
     last, numbers = plays.ends - 1, partial(turn_numbers(replayed.turns))
     hp, won, end = plays.hp[last], plays.won[last], values.take(last)
     outcome = np.select([won, hp <= 0, valued.stakes.n_options[last] == 0], ["won", "died", "stuck"], "unfinished")
@@ -42,7 +43,9 @@ def episode_columns(
         "loss_turn": numbers.take(_first_in_each_game(plays, losses)),
         "last_winnable_turn": numbers.take(_first_in_each_game(plays, np.flatnonzero(values.winnable)[::-1])),
         "first_lost_turn": numbers.take(first_lost),
-        "loss_reason": _loss_reasons(table, plays, first_lost),
+        "loss_reason": texts(_loss_reasons(table, reviewed, first_lost)),
+        "hp_short_at_loss": reviewed.hp_short.take(first_lost),
+        "hp_short_at_end": reviewed.hp_short.take(last),
         **_level_columns(replayed, won),
     }
 
@@ -52,10 +55,18 @@ def _first_in_each_game(plays: Plays, positions: Numbers) -> Partial:
     return scattered(len(plays.ends), games, positions[firsts])
 
 
-def _loss_reasons(table: ValueTable, plays: Plays, first_lost: Partial) -> pl.Series:
-    """A reason takes milliseconds, so it is sought only on floors whose states had to be searched anyway."""
-    positions = (None if table.stored else first_lost.get(game) for game in range(len(plays.ends)))
-    return texts(None if position is None else why_no_win(plays.state(position)) for position in positions)
+def _loss_reasons(table: ValueTable, reviewed: ReviewedPlays, first_lost: Partial) -> Iterator[str | None]:
+    plays, (mistakes, which) = reviewed.valued.plays, reviewed.mistakes
+    mistake_at = {position: mistakes[i] for position, i in zip(reviewed.mistaken.tolist(), which, strict=True)}
+    for position in map(first_lost.get, range(len(plays.ends))):
+        if position is None or plays.hp[position] <= 0:
+            yield None if position is None else "the hero is dead"
+            continue
+        short = reviewed.hp_short.get(position)
+        # A proof names the obstacle, but takes milliseconds. It is sought only where states had to be searched anyway.
+        proof = None if short or table.stored else proof_of_loss(table.board, plays.states[position])
+        reason = proof or explain_loss(short, reviewed.short_of[position], mistake_at.get(position))
+        yield reason or "every order of play runs out of HP or keys"
 
 
 def _level_columns(replayed: Replayed, won: Flags) -> dict[str, Column]:

@@ -6,12 +6,14 @@ from functools import cache, partial
 from msgspec.structs import asdict
 
 from mota_core.analysis.episode_rows import episode_columns
-from mota_core.analysis.frames import frame, texts
+from mota_core.analysis.frames import ActionColumns, frame, texts
 from mota_core.analysis.judgement import Judgement
+from mota_core.analysis.mistake_rows import line_columns, mistake_rows
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
 from mota_core.analysis.schema import conform, from_rows
 from mota_core.analysis.turn_rows import TurnRows
 from mota_core.game.episode import Episode, Problem
+from mota_core.values.reviewed_plays import ReviewedPlays
 from mota_core.values.value_table import ValueTable
 from mota_core.values.valued_plays import value_plays
 
@@ -21,13 +23,18 @@ def judge(
 ) -> Judgement:
     """There must be at least one episode. `sources` and `floor_names` have an entry for each."""
     replayed = replay_episodes(table.board, episodes)
-    valued, ids = value_plays(table, replayed.plays), texts(episode.id for episode in episodes)
-    turns = TurnRows(valued, replayed.turns, ids)
-    labels = {"episode": ids, "source": texts(sources), "floor": texts(floor_names)}
+    reviewed, actions = ReviewedPlays(table, value_plays(table, replayed.plays)), ActionColumns(table.board.floor)
+    labels = {"episode": texts(e.id for e in episodes), "source": texts(sources), "floor": texts(floor_names)}
+    turns = TurnRows(reviewed, replayed.turns, labels["episode"], actions)
+    about, decisions = frame(episode_columns(table, episodes, replayed, reviewed) | labels), frame(turns.decisions())
+    its_episode = about["floor", "floor_hash", "agent"][replayed.plays.game_of[reviewed.mistaken]]
+    mistakes = mistake_rows(reviewed, decisions).hstack(its_episode)
     return Judgement(
-        episodes=conform("episodes", frame(episode_columns(table, episodes, replayed, valued) | labels)),
-        decisions=conform("decisions", frame(turns.decisions())),
+        episodes=conform("episodes", about),
+        decisions=conform("decisions", decisions),
         options=conform("options", frame(turns.options())),
+        mistakes=conform("mistakes", mistakes),
+        lines=conform("lines", frame(line_columns(reviewed, mistakes, actions))),
         problems=from_rows("problems", map(asdict, _problems(table, episodes, sources, replayed))),
     )
 

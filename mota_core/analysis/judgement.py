@@ -11,4 +11,6 @@ class Judgement(NamedTuple):
     episodes: pl.DataFrame
     decisions: pl.DataFrame
     options: pl.DataFrame
+    mistakes: pl.DataFrame
+    lines: pl.DataFrame
     problems: pl.DataFrame

@@ -1,6 +1,6 @@
 """The tables in an outputs folder: each one's columns, their types and meanings, and the order of its rows."""
 
-from mota_core.analysis.columns import Column, Table
+from mota_core.analysis.columns import Column, Table, added
 
 FORMAT_VERSION = "1"
 
@@ -100,13 +100,15 @@ EPISODES = Table(
         Column("highest_level", int, "The highest level that the hero acted on or climbed to."),
         Column("highest_floor", str, "The id of that level, in a tower."),
         Column("ending", str, "In a tower, normal if the ending was reached."),
-        Column("loss_reason", str, "Why no win exists after first_lost_turn. Only where not all states were solved."),
+        Column("loss_reason", str, "Why no win exists after first_lost_turn."),
         Column(
             "interrupted",
             bool,
             "The run was cut off from outside, and is neither won nor proven lost. Win rates leave it out.",
             after_release_1=True,
         ),
+        added("hp_short_at_loss", int, "The HP that the state after first_lost_turn is short of."),
+        added("hp_short_at_end", int, "The HP that the last state is short of: 0 if it is won or can be."),
     ),
     order=("episode",),
 )
@@ -144,6 +146,20 @@ _DECISION = (
     Column("reasoning", str, "At a turn that lowers the value, the end of the agent's reasoning."),
 )
 
+_SHORTFALL = (
+    added("hp_short_before", int, "The least extra HP that would win from the state before the action."),
+    added(
+        "hp_short_after",
+        int,
+        "The least extra HP that would win after the action: 0 if a win exists. Null if no HP would do, or unknown.",
+    ),
+    added(
+        "short_of",
+        str,
+        "What is lacking after the action: hp, a key's colour, atk, gold, exp or way. Null if winnable or unknown.",
+    ),
+)
+
 DECISIONS = Table(
     "decisions",
     "One row for each replayed turn.",
@@ -155,6 +171,7 @@ DECISIONS = Table(
             "The action costs nothing and is not known to lower the value. Purchases and multipliers are not routine.",
             after_release_1=True,
         ),
+        *_SHORTFALL,
     ),
     order=("episode", "turn"),
 )
@@ -171,6 +188,7 @@ OPTIONS = Table(
         Column("value", int, "The highest final HP known to be reachable after the action. Null if none is known."),
         Column("value_max", int, "A proven upper bound on the value. 0 where the action leaves no win."),
         Column("chosen", bool, "This is the action that was played."),
+        added("hp_short", int, "The least extra HP that would win after the action. Null for a lethal one."),
     ),
     order=("episode", "turn"),
 )
@@ -178,8 +196,49 @@ OPTIONS = Table(
 LOSS_POINTS = Table(
     "loss_points",
     "One row for each decision that lost an episode.",
-    (*_DECISION, _FLOOR, _FLOOR_HASH, _AGENT, Column("earlier_regret", int, "The value lost at earlier turns.")),
+    (
+        *_DECISION,
+        _FLOOR,
+        _FLOOR_HASH,
+        _AGENT,
+        Column("earlier_regret", int, "The value lost at earlier turns."),
+        *_SHORTFALL,
+    ),
     order=("episode",),
+)
+
+MISTAKES = Table(
+    "mistakes",
+    "One row for each decision with a regret above 0.",
+    (
+        *DECISIONS.columns,
+        _FLOOR,
+        _FLOOR_HASH,
+        _AGENT,
+        Column("cause", str, "lethal, wrong_purchase, too_early or needless. Null if the budget does not settle it."),
+        Column("severity", str, "blunder if it loses, mistake if it costs a tenth of the value, or else inaccuracy."),
+        Column("principle", str, "The strategy principle that it breaks, by its number in the thesis's Table 4.2."),
+        Column("cost_on_best_line", int, "The HP that the target costs on the best line. Null if it is not taken."),
+        Column("explanation", str, "The mistake in one or two sentences."),
+    ),
+    order=("episode", "turn"),
+    after_release_1=True,
+)
+
+LINES = Table(
+    "lines",
+    "One row for each step of the two lines that start from the state before a mistake, pickups included.",
+    (
+        _EPISODE,
+        _TURN.meaning("The turn of the mistake."),
+        Column("line", str, "best, which is optimal, or played: the mistake and then the best that it left."),
+        Column("step", int, "The number of the step, from 1."),
+        *_ACTION,
+        Column("hp_change", int, "By how much the step changes the hero's HP."),
+        _HP_AFTER.meaning("The HP after the step. From step 2 of a played line, it includes the borrowed HP."),
+    ),
+    order=("episode", "turn", "line", "step"),
+    after_release_1=True,
 )
 
 PROBLEMS = Table(
@@ -230,7 +289,19 @@ CHANGES = Table(
 
 TABLES = {
     table.name: table
-    for table in (FLOORS, ROUTES, EPISODES, DECISIONS, OPTIONS, LOSS_POINTS, PROBLEMS, CONDITIONS, CHANGES)
+    for table in (
+        FLOORS,
+        ROUTES,
+        EPISODES,
+        DECISIONS,
+        OPTIONS,
+        LOSS_POINTS,
+        MISTAKES,
+        LINES,
+        PROBLEMS,
+        CONDITIONS,
+        CHANGES,
+    )
 }
 # The tables to which judging an episode adds rows, the largest first.
-JUDGED = "options", "decisions", "episodes", "problems"
+JUDGED = "options", "lines", "decisions", "mistakes", "episodes", "problems"

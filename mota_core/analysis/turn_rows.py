@@ -12,7 +12,7 @@ from mota_core.game.episode import Actor, Turn
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Action, Kind
 from mota_core.values.columns import Flags, Numbers, partial
-from mota_core.values.valued_plays import ValuedPlays
+from mota_core.values.reviewed_plays import ReviewedPlays
 
 
 def turn_numbers(turns: Sequence[Turn | None]) -> Numbers:
@@ -26,11 +26,13 @@ def _is_free(node: Node) -> bool:
 
 
 class TurnRows:
-    def __init__(self, valued: ValuedPlays, turns: Sequence[Turn | None], ids: pl.Series) -> None:
+    def __init__(
+        self, reviewed: ReviewedPlays, turns: Sequence[Turn | None], ids: pl.Series, actions: ActionColumns
+    ) -> None:
         """`turns` has the turn that led to each position, and `ids` each game's episode."""
-        self._valued, self._plays, self._turns, self._ids = valued, valued.plays, turns, ids
-        self._numbers, self._actions = turn_numbers(turns), ActionColumns(valued.plays.board.floor)
-        self._after = valued.plays.after_turns
+        self._reviewed, self._valued, self._plays = reviewed, reviewed.valued, reviewed.valued.plays
+        self._turns, self._ids, self._numbers, self._actions = turns, ids, turn_numbers(turns), actions
+        self._after = self._plays.after_turns
         self._before = self._after - 1
         self._played = [turn for turn in turns if turn]
 
@@ -51,6 +53,7 @@ class TurnRows:
             "value": values.best,
             "value_max": values.high,
             "chosen": options.chosen[rows],
+            "hp_short": self._reviewed.options_hp_short.take(rows),
         }
 
     def decisions(self) -> dict[str, Column]:
@@ -73,6 +76,9 @@ class TurnRows:
             "value_after_max": after.high,
             "exact": after.exact,
             "regret": before.regret_to(after),
+            "hp_short_before": self._reviewed.hp_short.take(self._before),
+            "hp_short_after": self._reviewed.hp_short.take(self._after),
+            "short_of": texts(self._reviewed.short_of[self._after]),
             "n_options": stakes.n_options[self._before],
             "n_losing": stakes.n_losing.take(self._before),
             "critical": stakes.critical.take(self._before),
