@@ -1,0 +1,63 @@
+"""The workflow as a Snakemake user meets it."""
+
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from tests.conftest import ROOT
+from tests.test_docs import example
+from tests.workflow_runs import add_log, write_inputs
+from tests.yard import BAT, SLIME
+
+OURS = "--snakefile", ROOT / "Snakefile"
+
+
+def snakemake(folder, *flags):
+    command = [sys.executable, "-m", "snakemake", "--cores", "2", *flags, "--config", "episodes=logs"]
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def times(folder):
+    return {path: path.stat().st_mtime_ns for path in (folder / "outputs").rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """The documented example, after one run. Each test leaves it up to date."""
+    folder = tmp_path_factory.mktemp("user") / "my {own} study"
+    folder.mkdir()
+    write_inputs(folder)
+    (folder / "Snakefile").write_text(example("workflow.md", "python").replace("PATH/TO/mota-core", str(ROOT)))
+    snakemake(folder)
+    return folder
+
+
+def test_a_rule_of_ones_own_follows_the_table(project):
+    before = times(project)
+    assert "Nothing to be done" in snakemake(project)
+    add_log(project, "new", [BAT, SLIME])
+    assert "rule costly_turns" in snakemake(project, "-n")
+    assert times(project) == before
+    snakemake(project)
+    assert set(pl.read_csv((project / "costly_turns.csv").read_bytes())["episode"]) == {"lost", "new"}
+
+
+def test_a_forced_solve_solves(project):
+    printed = snakemake(project, "--forcerun", "solve")
+    assert "solve: yard" in printed and "judge: " in printed and "Nothing changed" not in printed
+    assert not (project / "outputs" / ".work" / "staged").exists()
+
+
+def test_the_report_has_figures_and_tables(project):
+    printed = snakemake(project, *OURS, "--report", "report.html")
+    assert "yard.route.svg" in printed and "summary.csv" in printed
+
+
+def test_the_rules_show_before_any_run(tmp_path):
+    write_inputs(tmp_path)
+    graph = snakemake(tmp_path, *OURS, "--rulegraph")
+    assert '"solve"' in graph and '"judge"' in graph
