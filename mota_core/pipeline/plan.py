@@ -17,7 +17,7 @@ from mota_core.pipeline.grouping import balanced, job_name, split_off_unchanged
 from mota_core.pipeline.job import JOBS, job_fingerprint
 from mota_core.pipeline.records import Plan, Settings, ShardPlan, StudySettings
 
-_BYTES_PER_SHARD = 600_000_000
+_BYTES_PER_SHARD = 750_000_000
 _BYTES_PER_LOG = 300_000  # opening and setting up a log takes as long as reading this much
 _BYTES_WORTH_A_JOB = 50_000_000
 
@@ -77,7 +77,8 @@ def _shards(logs: dict[str, Source], last_plan: Plan | None) -> dict[str, ShardP
     held_by = {key: name for name, keys in earlier.items() for key in keys}
     weights = {key: logs[key].size + _BYTES_PER_LOG for key in rest}
     total = sum(weights.values())
-    jobs = max(math.ceil(total / _BYTES_PER_SHARD), min(usable_cpus(), total // _BYTES_WORTH_A_JOB))
+    at_once = max(1, min(usable_cpus(), total // _BYTES_WORTH_A_JOB))
+    jobs = at_once * math.ceil(total / _BYTES_PER_SHARD / at_once)  # whole rounds, so that no core idles in the last
     for keys in balanced(weights, jobs):
         reusable = sorted({held_by[key] for key in keys if key in held_by})
         shards[job_name(files.counted(len(keys), "log"), keys)] = ShardPlan({key: logs[key] for key in keys}, reusable)

@@ -63,7 +63,10 @@ def judged_files(batch):
 
 
 def solve_threads(wildcards):
-    return min(4, MOTA.plan.cpus) if wildcards.floors != TO_COME and MOTA.catalog.groups[wildcards.floors].large else 1
+    if wildcards.floors == TO_COME:
+        return 1
+    sharing = 1 if MOTA.catalog.groups[wildcards.floors].large else len(MOTA.catalog.groups)
+    return max(1, min(4, MOTA.plan.cpus // sharing))
 
 
 def batch_inputs(wildcards):
