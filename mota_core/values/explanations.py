@@ -58,9 +58,7 @@ class _Wording:
         return f"{verdict}: {detail}" if detail else verdict
 
     def _before_target(self, best: Line) -> list[Node]:
-        nodes = best.nodes.tolist()
-        end = nodes.index(self._move.node) if self._move.node in nodes else len(nodes)
-        return [self._floor.nodes[node] for node in nodes[:end]]
+        return [self._floor.nodes[node] for node in best.nodes[: self._mistake.step_on_best_line].tolist()]
 
     def _detail(self, best: Line) -> str | None:
         now, later = self._move.cost, self._mistake.cost_on_best_line
@@ -73,12 +71,12 @@ class _Wording:
         return self._what_comes_first(self._before_target(best))
 
     def _key_use(self, best: Line) -> str | None:
-        """The door for which the best line spends its last key of this colour, before it gets to the target."""
+        """The first door before the target that the best line could not open with the target's key spent."""
         colour = next(name for name in KEY_COLOURS if getattr(self._target.price, name))
         spare = getattr(self._move.before.hero, colour) - getattr(self._target.price, colour)
         for node in self._before_target(best):
             if getattr(node.price, colour) > spare:
-                return f"its {colour} key was needed for {_named(self._floor, node)}"
+                return f"its {colour} key was needed for {_named(self._floor, node)} on the best line"
             spare += getattr(node.gain, colour) - getattr(node.price, colour)
         return None
 
@@ -96,7 +94,7 @@ class _Wording:
             if (dearer := self._played.cost_of(node) or 0) > cost:
                 return f"{_named(self._floor, self._floor.nodes[node])} costs {dearer} HP after it, and {cost} before"
         first = next((node for node in earlier if node.kind != Kind.COLLECT), None)
-        return f"{_named(self._floor, first)} should have come first" if first else None
+        return f"the best line goes to {_named(self._floor, first)} first" if first else None
 
     def _purchase(self, best: Line | None) -> str:
         bought = f"{self._target.gain.describe()} at {self._name} was the wrong purchase"
@@ -104,8 +102,10 @@ class _Wording:
             return bought
         purchases = (self._floor.nodes[node] for node in best.nodes if self._floor.nodes[node].kind == Kind.SHOP)
         better = next(purchases, None)
-        if better and better.gain == self._target.gain:
+        if better == self._target:
             return f"{bought} at this point: the best line makes it later"
+        if better and better.gain == self._target.gain:
+            return f"{bought}: the best line buys it at {_named(self._floor, better)}"
         return f"{bought}: the best line buys {f'{better.gain.describe()} first' if better else 'nothing'}"
 
     def consequence(self, short_of: str | None) -> str:

@@ -1,12 +1,14 @@
 """For a move that gave up value: the best line from the state before it, and the best line that the move left."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from mota_core.encoding.board import Board, Route
+from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import TABLE
 from mota_core.engine.layout import HP, Ints
 from mota_core.game.floor import Goal
@@ -30,6 +32,13 @@ class CostlyMove(NamedTuple):
     value_before: int
     value_after: int  # 0 if the move lost
     hp_short: int | None  # after it; None if no HP would do, or if that is unknown
+
+    @property
+    def targets(self) -> list[int]:
+        """The nodes that a player knows as this target. A tile has one for each outcome of its event."""
+        nodes = self.before.board.floor.nodes
+        played = nodes[self.node]
+        return [index for index, node in enumerate(nodes) if node.at == played.at and node.action == played.action]
 
 
 class LinePair(NamedTuple):
@@ -105,9 +114,12 @@ class _Finder:
 
     def _best(self, move: CostlyMove, route: Numbers | list[int], is_settled: bool) -> tuple[Line, bool | None]:
         """`is_settled` says that if this route does not take the target, no optimal line does."""
-        target = None if self._is_purchase(move) else move.node
+        if self._is_purchase(move):
+            return self._maker.winning_line(move.before.row, route, move.value_before), None
+        targets = move.targets
+        target = next((int(node) for node in route if node in targets), None)
         line = self._maker.winning_line(move.before.row, route, move.value_before, target)
-        return line, None if target is None else True if target in route else False if is_settled else None
+        return line, True if target is not None else False if is_settled else None
 
     def by_search(self, move: CostlyMove) -> LinePair:
         left, rest = _left_by(move), None
@@ -119,24 +131,39 @@ class _Finder:
         return LinePair(best, self._played(move, rest), taken_later)
 
     def _best_by_search(self, move: CostlyMove) -> tuple[Line | None, bool | None]:
-        mark, is_settled = _just_below(move.value_before), False
-        if self._board.floor.goal != Goal.CLEAR and not self._is_purchase(move):
-            found = search_state(self._board_that_demands(move.node), move.before.row, self._table.max_states, mark)
-            if found.low == move.value_before:
-                return self._best(move, found.route, True)
-            is_settled = found.exact
-        found = search_state(self._board, move.before.row, self._table.max_states, mark)
-        if found.low == move.value_before:
-            return self._best(move, found.route, is_settled)
-        return None, False if is_settled else None
+        mark, budget = _just_below(move.value_before), self._table.max_states
+        best = search_state(self._board, move.before.row, budget, mark)
+        is_found, is_settled = best.low == move.value_before, True
+        if not self._is_purchase(move) and not (is_found and set(move.targets) & set(best.route)):
+            for board in self._boards_that_demand(move):
+                found = search_state(board, move.before.row, budget, mark)
+                if found.low == move.value_before:
+                    return self._best(move, found.route, True)
+                is_settled &= found.exact
+                if not is_settled:
+                    break
+        if is_found:
+            return self._best(move, best.route, is_settled)
+        return None, False if is_settled and not self._is_purchase(move) else None
 
-    def _board_that_demands(self, target: int) -> Board:
-        """The same floor with the same states, which can be won only by taking the target."""
-        nodes = tuple(
-            replace(node, needs=(*node.needs, target)) if node.wins and index != target else node
-            for index, node in enumerate(self._board.floor.nodes)
-        )
-        return Board(replace(self._board.floor, nodes=nodes))
+    def _boards_that_demand(self, move: CostlyMove) -> Iterator[Board]:
+        """Floors with the same states. A line takes the move's target if and only if it wins on one of them.
+
+        On each, whatever ends the game waits for the target. Where the last monster does, each is tried as the last.
+        """
+        floor = self._board.floor
+        winners = {index for index, node in enumerate(floor.nodes) if node.wins}
+        is_cleared = [is_set(move.before.row, bit) for bit in self._board.cleared_bits.tolist()]
+        endings = [winners]
+        if floor.goal == Goal.CLEAR:
+            endings = [winners | {i} for i, node in enumerate(floor.nodes) if node.monster and not is_cleared[i]]
+        for target, waiting in product(move.targets, endings):
+            if not is_cleared[target]:
+                nodes = tuple(
+                    replace(node, needs=(*node.needs, target)) if index in waiting and index != target else node
+                    for index, node in enumerate(floor.nodes)
+                )
+                yield Board(replace(floor, nodes=nodes))
 
 
 def _kept_a_win(move: CostlyMove) -> bool:

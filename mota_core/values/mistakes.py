@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Kind
@@ -65,7 +66,14 @@ class Mistake:
 
     @property
     def cost_on_best_line(self) -> int | None:
-        return self.lines.best.cost_of(self.move.node) if self.lines.best else None
+        step = self.step_on_best_line
+        return int(self.lines.best.costs[step]) if self.lines.best and step is not None else None
+
+    @cached_property
+    def step_on_best_line(self) -> int | None:
+        """Where the best line first takes the target, if it does."""
+        nodes, targets = self.lines.best.nodes.tolist() if self.lines.best else [], self.move.targets
+        return next((step for step, node in enumerate(nodes) if node in targets), None)
 
 
 def review(table: ValueTable, moves: Sequence[CostlyMove]) -> list[Mistake]:

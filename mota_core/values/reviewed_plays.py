@@ -72,7 +72,9 @@ class ReviewedPlays:
     def mistakes(self) -> tuple[list[Mistake], Numbers]:
         """The distinct mistakes, and for each position in `mistaken`, the place of its own among them."""
         plays, values, after = self.valued.plays, self.valued.values, self.mistaken
-        cases = np.column_stack([plays.states[after - 1], plays.moves.entries[after], self.hp_short.known[after]])
+        # The budget may settle in one game what it leaves open in another.
+        known = self.hp_short.known[after], self.short_of[after].astype(bool)
+        cases = np.column_stack([plays.states[after - 1], plays.moves.entries[after], *known])
         firsts, which = distinct_rows(cases)
         moves = [
             CostlyMove(

@@ -4,18 +4,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import pack
 from mota_core.encoding.pruning import ON_DEMAND
 from mota_core.engine.layout import AMOUNTS, HP, Ints
-from mota_core.game.limits import MOST, ceiling
+from mota_core.game.abilities import Ability
+from mota_core.game.errors import InputError
+from mota_core.game.limits import check_floor
 from mota_core.game.pieces import KEY_COLOURS, Kind, Resources, total
 from mota_core.search.needs import Needs
 from mota_core.search.needs_kernels import NEVER
 from mota_core.values.columns import Flags, Partial, partial
 
-NO_WAY = "way"  # what is lacking where nothing that a hero can hold would help
+NO_WAY = "way"  # what is lacking where no keys, ATK, gold or EXP would help
 
 
 class Shortfall(NamedTuple):
@@ -29,7 +32,7 @@ class Shortfalls:
     """Answers for lost states of one floor. In each call, `games` numbers the game of each state, in rising order."""
 
     def __init__(self, board: Board, max_states: int) -> None:
-        self._board = board
+        self._board, self._max_states = board, max_states
         # The time for each state grows with the size of the map, and a large one passes any budget anyway.
         self._budget = max_states // board.encoding(ON_DEMAND).graph.words + 1
 
@@ -41,6 +44,11 @@ class Shortfalls:
     def _needs(self) -> Needs:
         return Needs(self._board, self._budget)
 
+    @cached_property
+    def _drains(self) -> bool:
+        """A drain can take all the HP that there is, so a way to the goal does not prove that some HP wins."""
+        return any("hp" in stats for stats in self._board.hazards.dearer_with.values())
+
     def of(self, states: Ints, games: Ints) -> Shortfall:
         needs, projected = np.zeros(len(states), np.int64), self._board.project(ON_DEMAND, states)
         alive = states[:, HP] > 0
@@ -48,6 +56,8 @@ class Shortfalls:
         hopeless, hopeful = needs == NEVER, needs == 1
         if hopeful.any():
             needs[hopeful] = self._needs.of(projected[hopeful], games[hopeful])
+        if self._drains:
+            hopeless = needs == NEVER
         short = partial(needs - projected[:, HP], (needs > 0) & (needs < NEVER))
         if (short.entries[short.known] <= 0).any():
             raise AssertionError(f"on {self._board.floor.name}, a state that was proven lost has the HP that it needs")
@@ -59,20 +69,37 @@ class Shortfalls:
         That is the first resource of which more would be enough by itself. If it takes several, more of each is added
         in turn, and it is the one that completes the win.
         """
+        if not self._richer:
+            return np.full(len(states), None, object)
+        return self._richer._first_enough(self._gifts, states, games)
+
+    @cached_property
+    def _richer(self) -> "Shortfalls | None":
+        """The same floor for a hero with every gift, or None if that is past the limits.
+
+        It has the same states, but its own prunings, and room for the purchases that the gifts allow.
+        """
+        floor = self._board.floor
+        try:
+            richer = check_floor(replace(floor, hero=total([floor.hero, *self._gifts.values()])))
+        except InputError:
+            return None
+        return Shortfalls(Board(richer), self._max_states)
+
+    def _first_enough(self, gifts: dict[str, Resources], states: Ints, games: Ints) -> np.ndarray:
         names, projected = np.full(len(states), None, object), self._board.project(ON_DEMAND, states)
-        gifts, waiting = self._gifts, np.arange(len(states))
+        waiting, has_way = np.arange(len(states)), np.zeros(len(states), bool)
         together = {name: total(list(gifts.values())[: place + 1]) for place, name in enumerate(gifts)}
         for name, gift in [*gifts.items(), *together.items()]:
-            if any(map(int.__gt__, ceiling(self._board.floor.hero.plus(gift), self._board.floor.nodes), MOST)):
-                return names
             richer = projected[waiting]
             richer[:, :AMOUNTS] += pack(gift)
             needs = self._at_any_hp.of(richer, games[waiting])
-            names[waiting[needs == 1]] = name
+            has_way[waiting] = way = needs == 1
+            if self._drains and way.any():
+                needs[way] = self._needs.of(richer[way], games[waiting[way]])
+            names[waiting[(needs > 0) & (needs < NEVER)]] = name
             waiting = waiting[needs == NEVER]
-            if not len(waiting):
-                break
-        names[waiting] = NO_WAY
+        names[waiting[~has_way[waiting]]] = NO_WAY
         return names
 
     @cached_property
@@ -80,6 +107,8 @@ class Shortfalls:
         """For each resource that can be lacking on this floor, an amount that is enough for everything."""
         nodes = self._board.floor.nodes
         prices = total(node.price for node in nodes if node.kind != Kind.SHOP)._asdict()
-        prices["atk"] = max((form.defense + 1 for node in nodes for form in node.monsters), default=0)
+        forms, most_defense = [form for node in nodes for form in node.monsters], self._board.hazards.best.defense
+        defenses = (most_defense if Ability.MIMIC in form.abilities else form.defense for form in forms)
+        prices["atk"] = max(defenses, default=-1) + 1
         names = (*KEY_COLOURS, "atk", "gold", "exp")
         return {name: Resources(**{name: prices[name]}) for name in names if prices[name]}
