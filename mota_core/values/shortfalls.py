@@ -99,7 +99,9 @@ class Shortfalls:
                 needs[way] = self._needs.of(richer[way], games[waiting[way]])
             names[waiting[(needs > 0) & (needs < NEVER)]] = name
             waiting = waiting[needs == NEVER]
-        names[waiting[~has_way[waiting]]] = NO_WAY
+        # Against a vampire that drains all HP, stats decide who survives, so the gifts may not have been enough.
+        if all(form.vampire < 1 for node in self._board.floor.nodes for form in node.monsters):
+            names[waiting[~has_way[waiting]]] = NO_WAY
         return names
 
     @cached_property
