@@ -13,8 +13,8 @@ from mota_core.encoding.board import Board
 from mota_core.lab.agents.random_play import random_games
 from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import beam_route
-from tests import naive
-from tests.conftest import ROOT
+from tests import naive, random_floors
+from tests.conftest import ROOT, judge_plays
 from tests.random_floors import as_floor, maze_floor, random_floor
 
 SEEDS = range(16)
@@ -45,6 +45,18 @@ def table_values():
     return values
 
 
+def reviews():
+    """The shortfalls, mistakes and lines of one random game on each floor."""
+    rows = []
+    for seed in SEEDS:
+        drawn = random_floor(seed, things=7)
+        play = random_floors.random_play(naive.Game(drawn), random.Random(seed), takes_items=False)
+        game = judge_plays(as_floor(drawn), [play])
+        rows += [game.decisions["hp_short_after", "short_of"].rows(), game.mistakes.rows(), game.lines.rows()]
+    assert any(rows[2::3])
+    return rows
+
+
 def beam():
     board = wide_board()
     return beam_route(board, board.start, width=1, fights_in_percent=30)
@@ -69,7 +81,7 @@ def thesis():
     return [found.optimum, found.winning_sets, found.states, found.decisions]
 
 
-ALGORITHMS = solutions, table_values, beam, annealer, random_play, generator, thesis
+ALGORITHMS = solutions, table_values, reviews, beam, annealer, random_play, generator, thesis
 
 
 @pytest.fixture(scope="module")
