@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from mota_core.lab.generate import generate as generate
     from mota_core.lab.thesis import thesis_search as thesis_search
     from mota_core.report.explore import explore as explore
+    from mota_core.values.explained_move import Explanation as Explanation
+    from mota_core.values.explained_move import explain_move as explain_move
     from mota_core.values.solve import Solution as Solution
     from mota_core.values.solve import solve as solve
     from mota_core.values.state import State as State
@@ -29,6 +31,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that a job that only reads logs does not wait for Numba.
 _MODULES = {
     "Action": "game.pieces",
+    "Explanation": "values.explained_move",
     "Floor": "game.floor",
     "IllegalActionError": "game.errors",
     "InputError": "game.errors",
@@ -37,6 +40,7 @@ _MODULES = {
     "Value": "values.value_table",
     "ValueTable": "values.value_table",
     "check": "lab.check",
+    "explain_move": "values.explained_move",
     "explore": "report.explore",
     "generate": "lab.generate",
     "load_floor": "formats.floors.load",
