@@ -16,7 +16,7 @@ from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import find_files, find_logs, find_projects
-from mota_core.game.episode import Episode, Problem
+from mota_core.game.episode import Episode, Problem, Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 
@@ -52,7 +52,22 @@ class Loaded(NamedTuple):
     problems: list[Problem]  # none of them kept it from being placed
 
 
-def read_judgement(outputs: Path, episode: str) -> Judgement:
+class Judged(NamedTuple):
+    """One episode's rows, and the bracket around its floor's optimum."""
+
+    rows: Judgement
+    optimum: int | None
+    upper_bound: int
+
+
+def _with_optimum(rows: Judgement, optimum: int | None, upper_bound: int) -> Judged:
+    """Judging the episode may have proven more than solving its floor did."""
+    for low, high in rows.decisions.head(1)["value_before", "value_before_max"].rows():
+        optimum, upper_bound = max(optimum or 0, low or 0), min(upper_bound, high)
+    return Judged(rows, optimum or None, upper_bound)
+
+
+def read_judgement(outputs: Path, episode: str) -> Judged:
     judgement = Judgement(
         *(scan_table(outputs, table).filter(episode=episode).collect() for table in Judgement._fields)
     )
@@ -62,16 +77,26 @@ def read_judgement(outputs: Path, episode: str) -> Judgement:
         ids = scan_table(outputs, "episodes").filter(pl.col("episode").str.contains(episode, literal=True))
         similar = ", ".join(ids.head(5).collect()["episode"])
         raise InputError(f"{outputs} has no episode {episode}" + (f"; did you mean {similar}?" if similar else ""))
-    return judgement._replace(problems=pl.concat([_caveats(outputs, judgement.episodes), judgement.problems]))
+    floor = scan_table(outputs, "floors").filter(floor_hash=judgement.episodes["floor_hash"][0]).collect()
+    if floor.is_empty():
+        raise InputError(f"{outputs}: the table floors lacks the floor of {episode}; are its tables from one run?")
+    problems = pl.concat([_caveats(outputs, judgement.episodes, floor["source"][0]), judgement.problems])
+    return _with_optimum(judgement._replace(problems=problems), *floor["optimum", "upper_bound"].row(0))
 
 
-def _caveats(outputs: Path, episode: pl.DataFrame) -> pl.DataFrame:
+def as_replayed(rows: Judgement) -> Episode:
+    """The episode again, from its decisions. It ends where the run's replay did."""
+    actions = rows.decisions["turn", "kind", "level", "x", "y", "choice"].rows()
+    episode, floor, agent = rows.episodes["episode", "floor", "agent"].row(0)
+    return Episode(episode, floor, agent, tuple(Turn(*row) for row in actions))
+
+
+def _caveats(outputs: Path, episode: pl.DataFrame, source: str | None) -> pl.DataFrame:
     """The caveats of the episode's tower.
 
     A tower compiled for other rules or another start names no project as its source, so it gets those of all projects.
     """
     caveats = scan_table(outputs, "problems").filter(code="caveat").collect()
-    source = scan_table(outputs, "floors").filter(floor_hash=episode["floor_hash"][0]).collect()["source"].first()
     if source:
         return caveats.filter(source=source)
     return caveats if episode["rules"][0] else caveats.clear()
@@ -110,10 +135,12 @@ def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Lo
     return Loaded(episode if own_map else replace(episode, logged_damage=()), floor, problems)
 
 
-def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judgement:
+def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judged:
     episode, floor, problems = load_episode(log, lookup, episode_id)
     from mota_core.analysis.judge import judge
     from mota_core.values.value_table import solve_floor
 
-    judgement = judge(solve_floor(floor, PIPELINE_BUDGET), [episode], [log.name], [floor.name])
-    return judgement._replace(problems=pl.concat([from_rows("problems", map(asdict, problems)), judgement.problems]))
+    table = solve_floor(floor, PIPELINE_BUDGET)
+    judgement = judge(table, [episode], [log.name], [floor.name])
+    found = pl.concat([from_rows("problems", map(asdict, problems)), judgement.problems])
+    return _with_optimum(judgement._replace(problems=found), table.root.low, table.root.high)

@@ -49,7 +49,7 @@ def folder(build_once):
 @pytest.mark.parametrize("log", ["second.jsonl", "lighthouse.jsonl", "yard.json"])
 def test_a_log_alone_is_judged_as_in_a_run(folder, log):
     judgement = judge_log(folder / "logs" / log, Lookup(folder / "floors", use_floor_files=True, goal="T2"), None)
-    assert judgement.episodes.equals(read_tables(folder / "out")["episodes"].filter(source=log))
+    assert judgement.rows.episodes.equals(read_tables(folder / "out")["episodes"].filter(source=log))
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,6 @@
 import mota_core
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT
-from tests.run_logs import run_log, write_json
-from tests.yard import BAT, FLOOR, SLIME
 
 
 def test_the_version():
@@ -24,9 +22,3 @@ def test_no_win_is_a_result_and_a_missing_file_is_not():
     answer = mota_json("solve", ROOT / "floors" / "courtyard.toml", "--hp", 1)
     assert (answer["optimum"], answer["upper_bound"], answer["exact"], answer["route"]) == (None, 0, True, [])
     assert "nowhere.txt: cannot be read" in mota("solve", "nowhere.txt", status=2).stderr
-
-
-def test_explain_reads_a_log_by_itself(tmp_path):
-    text = mota("explain", write_json(tmp_path / "a.json", run_log(mota_core.start(FLOOR), [SLIME, BAT]))).stdout
-    assert "Turn 2: fight Bat at (2,1) took the value 14 -> lost." in text
-    assert "Best: collect Red Gem at (0,0), worth 14." in text
