@@ -30,7 +30,15 @@ def test_a_program_for_release_1_prints_the_same(stored, monkeypatch, capsys):
 
 def test_outputs_of_release_1_open(stored):
     for episode, outcome in read_tables(stored / "outputs")["episodes"]["episode", "outcome"].rows():
-        assert f": {outcome} with" in mota("explain", episode, cwd=stored).stdout
+        text = mota("explain", episode, cwd=stored).stdout
+        assert f": {outcome} with" in text and "Run the workflow again to add reasons" in text
+        assert outcome == "won" or "-> lost.\n  Best: " in text
+
+
+def test_an_id_of_release_1_converts(stored):
+    loss = read_tables(stored / "outputs")["loss_points"].row(0, named=True)
+    mota("convert", loss["episode"], "before.toml", "--turn", loss["turn"] - 1, cwd=stored)
+    assert mota_json("solve", stored / "before.toml")["optimum"] == loss["value_before"]
 
 
 def test_a_run_takes_over_the_outputs_of_release_1(stored):

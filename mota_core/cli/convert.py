@@ -17,31 +17,53 @@ from mota_core.cli.options import (
     show_problem,
 )
 from mota_core.formats.sources import LOG_SUFFIXES
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(help="A floor, or with --turn a log.")],
+    source: Annotated[str, typer.Argument(help="A floor; or with --turn, a log or an episode's id in the outputs.")],
     target: Annotated[Path, typer.Argument(help="A .toml (drawn) or .txt (numeric) file.")],
     turn: Annotated[int | None, typer.Option(min=0, help="Write the state after this turn; 0 is the start.")] = None,
     episode_id: EpisodeId = None,
     floors: Floors = None,
     use_floor_files: UseFloorFiles = False,
     as_json: AsJson = False,
+    outputs: Annotated[Path | None, typer.Option(help="For an id: the outputs of a run. By default, outputs.")] = None,
+    episodes: Annotated[Path | None, typer.Option(help="For an id: the run's logs, if only they hold its map.")] = None,
 ) -> None:
     """Translate a floor to the other format, or write a turn of an episode out as a floor."""
-    if turn is not None or source.name.lower().endswith((*LOG_SUFFIXES, ".zip")):
+    path, is_log = Path(source), source.lower().endswith((*LOG_SUFFIXES, ".zip"))
+    if not is_log and not path.is_file() and (outputs or (turn is not None and not path.exists())):
+        if use_floor_files or episode_id:
+            raise InputError("--use-floor-files and --episode need the path of a log, not an episode's id")
+        floor = _stored_turn(source, turn or 0, outputs or Path("outputs"), floors_folder(floors), episodes)
+    elif turn is not None or is_log:
         from mota_core.analysis.single import Lookup, load_episode
         from mota_core.lab.convert import floor_at_turn
 
         lookup = Lookup(floors_folder(floors), use_floor_files=use_floor_files)
-        episode, floor, problems = load_episode(source, lookup, episode_id)
+        episode, floor, problems = load_episode(path, lookup, episode_id)
         for problem in problems:
             show_problem(problem.source, problem.code, problem.message, to_stderr=True)
         floor = floor_at_turn(episode, floor, turn or 0)
     else:
-        floor = open_floor(source)
+        floor = open_floor(path)
     lost = mota_core.save_floor(floor, target)
     if as_json:
         show_json({"file": str(target), "floor_hash": floor.hash, "names_lost": lost})
     else:
         show(f"Wrote {target}." + (f" The numeric format cannot hold these names: {', '.join(lost)}." if lost else ""))
+
+
+def _stored_turn(episode: str, turn: int, outputs: Path, floors: Path | None, episodes: Path | None) -> Floor:
+    from mota_core.analysis.single import as_replayed, read_judgement
+    from mota_core.cli.stored_floor import find_floor
+    from mota_core.lab.convert import floor_at_turn
+
+    rows = read_judgement(outputs, episode).rows
+    for source, code, message in rows.problems["source", "code", "message"].rows():
+        show_problem(source, code, message, to_stderr=True)
+    return floor_at_turn(
+        as_replayed(rows), find_floor(rows.episodes.row(0, named=True), outputs, floors, episodes), turn
+    )

@@ -1,6 +1,7 @@
 """Converting floors, and saving a turn of an episode as a floor."""
 
 import json
+import shutil
 
 import pytest
 
@@ -37,3 +38,14 @@ def test_any_turn_as_a_floor_keeps_its_value(tmp_path, agent):
         mota_core.save_floor(mota_core.load_turn(tmp_path / "a.jsonl", turn), tmp_path / "a.txt")
         assert mota_core.solve(mota_core.load_floor(tmp_path / "a.txt")).optimum == table.probe(state).best
     assert turn > 5
+
+
+def test_an_id_gives_what_its_log_gives(report_outputs, tmp_path):
+    logs, bare = report_outputs.parent / "logs", tmp_path / "bare"
+    expected = mota_core.load_turn(logs / "thrown.json", 2).hash
+    command = "convert", "thrown", tmp_path / "a.toml", "--turn", 2, "--outputs"
+    assert mota_json(*command, report_outputs)["floor_hash"] == expected
+    shutil.copytree(report_outputs, bare, ignore=shutil.ignore_patterns(".work", "report", "figures"))
+    assert "--episodes, the folder that holds thrown.json" in mota(*command, bare, status=2).stderr
+    assert mota_json(*command, bare, "--episodes", logs)["floor_hash"] == expected
+    assert "did you mean thrown?" in mota("convert", "throw", *command[2:], bare, status=2).stderr
