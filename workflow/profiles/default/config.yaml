@@ -15,5 +15,3 @@ keep-incomplete: true
 # Jobs are named after their code, config and inputs, so the other triggers could only cause needless work.
 rerun-triggers: mtime
 scheduler: greedy
-# The default rate, over a shorter span, because Snakemake waits out the last span before it exits.
-max-jobs-per-timespan: 10/100ms
