@@ -1,9 +1,10 @@
-"""A floor's rows in the `floors` and `routes` tables."""
+"""A floor's rows in the `floors`, `routes` and `route_traps` tables."""
 
 from typing import Any
 
-from mota_core.values.optimal_route import annotate_route
+from mota_core.values.optimal_route import route_steps, route_traps
 from mota_core.values.value_table import ValueTable
+from mota_core.values.valued_plays import ValuedPlays
 from mota_core.values.winning_sets import count_winning_sets
 
 
@@ -20,9 +21,23 @@ def floor_row(table: ValueTable) -> dict[str, Any]:
     }
 
 
-def route_rows(table: ValueTable) -> list[dict[str, Any]]:
-    floor, floor_hash = table.board.floor, table.board.floor.hash
-    steps = [step for step in annotate_route(table) if not step.automatic]
+def trap_rows(table: ValueTable, route: ValuedPlays | None) -> list[dict[str, Any]]:
+    floor = table.board.floor
+    return [
+        {
+            "floor_hash": floor.hash,
+            **floor.nodes[trap.node].action._asdict(),
+            **{name: getattr(trap, name) for name in ("step", "cost", "winning_cost", "hp_short")},
+        }
+        for trap in (route_traps(table, route) if route else ())
+    ]
+
+
+def route_rows(route: ValuedPlays | None) -> list[dict[str, Any]]:
+    if not route:
+        return []
+    floor, floor_hash = route.plays.board.floor, route.plays.board.floor.hash
+    steps = [step for step in route_steps(route) if not step.automatic]
     return [
         {
             "floor_hash": floor_hash,

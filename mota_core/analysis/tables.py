@@ -75,6 +75,20 @@ ROUTES = Table(
     order=("floor", "floor_hash", "step"),
 )
 
+ROUTE_TRAPS = Table(
+    "route_traps",
+    "One row for each move, at a step of a floor's optimal route, that is the cheapest of its kind and loses.",
+    (
+        *ROUTES.pick("floor", "floor_hash", "step"),
+        *_ACTION,
+        _COST,
+        Column("winning_cost", int, "The HP that the cheapest winning move costs: one of the same kind, if any wins."),
+        Column("hp_short", int, "The least extra HP that would win after it. Null if no HP would do, or unknown."),
+    ),
+    order=("floor", "floor_hash", "step", "level", "x", "y", "choice"),
+    after_release_1=True,
+)
+
 EPISODES = Table(
     "episodes",
     "One row for each judged episode.",
@@ -292,6 +306,7 @@ TABLES = {
     for table in (
         FLOORS,
         ROUTES,
+        ROUTE_TRAPS,
         EPISODES,
         DECISIONS,
         OPTIONS,

@@ -126,6 +126,7 @@ class Solved(Struct):
     stored: bytes | None  # the values of all winnable states
     row: dict[str, Any]
     route: list[dict[str, Any]]
+    traps: list[dict[str, Any]]
 
 
 class Summary(Struct):

@@ -9,7 +9,7 @@ from mota_core.wording import describe_bracket
 
 # Each column of values, and the column that holds its upper bound.
 _BOUNDS = {"optimum": "upper_bound", **{name: f"{name}_max" for name in ("value_before", "value_after", "own_value")}}
-_NULL_MEANS_UNKNOWN = "winning_sets", "n_losing", "fatal"
+_NULL_MEANS_UNKNOWN = "winning_sets", "n_losing", "fatal", "cause"
 
 
 class TextTable(NamedTuple):

@@ -10,7 +10,16 @@ from mota_core.analysis.schema import conform, empty
 
 _FLOORS_SHOWN = 10
 _FLOOR_FIELDS = ["floor_hash", "optimum", "upper_bound", "winning_sets"]
-_EPISODE_FIELDS = ["floor_hash", "condition", "status", "outcome", "final_hp", "loss_turn", "last_winnable_turn"]
+_EPISODE_FIELDS = [
+    "floor_hash",
+    "condition",
+    "status",
+    "outcome",
+    "final_hp",
+    "loss_turn",
+    "last_winnable_turn",
+    "interrupted",
+]
 # An old and a new row are the same floor if they agree in one of these sets of columns, which are tried in order.
 # Files come before hashes, so an edited file is compared with its earlier version even if logs still hold the old map.
 _SAME_FLOOR = [
@@ -22,25 +31,37 @@ _SAME_FLOOR = [
     ("floor", "rules", "start_hp"),
     ("floor",),
 ]
-_DECISION_FIELDS = ["value_after", "value_after_max", "n_losing"]
+_DECISION_FIELDS = ["value_after", "value_after_max", "n_losing", "hp_short_after", "short_of"]
 
 
 def compare(old: Path, new: Path) -> pl.DataFrame:
     """The `changes` table for two outputs folders."""
     floors = _pair_floors(scan_table(old, "floors").collect(), scan_table(new, "floors").collect())
     episodes = [scan_table(folder, "episodes").collect() for folder in (old, new)]
-    decisions = [scan_table(folder, "decisions").select("episode", "turn", *_DECISION_FIELDS) for folder in (old, new)]
     in_both = episodes[1].join(episodes[0], on="episode", how="semi")["episode", "floor"]
-    turns = _differences(decisions[0].collect(), decisions[1].collect(), ["episode", "turn"], "turn", _DECISION_FIELDS)
-    # The first release did not record interruptions.
-    knows_interruptions = not any(frame["interrupted"].has_nulls() for frame in episodes)
-    episode_fields = [*_EPISODE_FIELDS, "interrupted"] if knows_interruptions else _EPISODE_FIELDS
+    turn = ["episode", "turn"]
+    scans = [scan_table(folder, "decisions") for folder in (old, new)]
+    turn_fields = _written_by_both(old, new, "decisions", _DECISION_FIELDS)
+    decisions = [scan.select(*turn, *turn_fields).collect() for scan in scans]
+    turns = _differences(decisions[0], decisions[1], turn, "turn", turn_fields)
+    if _written_by_both(old, new, "mistakes", ["cause"]):
+        causes = [scan_table(folder, "mistakes").select(*turn, "cause").collect() for folder in (old, new)]
+        # A mistake that came or went already shows as a changed value.
+        turns = turns.vstack(_differences(causes[0], causes[1], turn, "turn", ["cause"]).filter(field="cause"))
+    episode_fields = _written_by_both(old, new, "episodes", _EPISODE_FIELDS)
     found = [
         _differences(*floors, ["pair"], "floor", _FLOOR_FIELDS),
         _differences(episodes[0], episodes[1], ["episode"], "episode", episode_fields),
         turns.drop("floor").join(in_both, on="episode"),
     ]
     return conform("changes", pl.concat([empty("changes"), *(conform("changes", frame) for frame in found)]))
+
+
+def _written_by_both(old: Path, new: Path, table: str, fields: list[str]) -> list[str]:
+    """A column that one run's release did not write has not changed."""
+    paths = [folder / f"{table}.parquet" for folder in (old, new)]
+    schemas = [pl.scan_parquet(path, glob=False).collect_schema() if path.is_file() else () for path in paths]
+    return [field for field in fields if all(field in schema for schema in schemas)]
 
 
 def _pair_floors(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -10,6 +10,13 @@ from mota_core.analysis.outputs import scan_table
 
 # True for a decision that is proven to lower the value, even if neither value is exact.
 LOWERS_VALUE = col("value_after_max") < col("value_before")
+# The turns that `summary.decisions` counts. Routine moves are left out whoever made them, because only some logs say
+# when the engine made one.
+AGENTS_DECISION = (
+    col("actor").is_in(["agent", "plan"]) & ~col("routine") & (col("n_options") > 1) & col("regret").is_not_null()
+)
+# True for an episode that is proven lost, whether or not one turn is known to have lost it.
+IS_LOST = col("first_lost_turn").is_not_null()
 
 
 class Corpus:
@@ -25,8 +32,13 @@ class Corpus:
         self.group_keys = [key for name in group_by for key in ([name, "floor_hash"] if name == "floor" else [name])]
         self.conditions = self.scan("conditions").collect()
         self.episodes = self._once_per_condition(self.scan("episodes").collect())
-        labels = self.episodes.lazy().select(*dict.fromkeys(["episode", "floor_hash", *self.group_keys]))
-        self.decisions = self.scan("decisions").join(labels, on="episode")
+        self.decisions = self.in_groups("decisions")
+
+    def in_groups(self, name: str) -> pl.LazyFrame:
+        """A table of turns, with each one's group and floor hash."""
+        labels = dict.fromkeys(["floor_hash", *self.group_keys])
+        rows = self.scan(name).drop(labels, strict=False)
+        return rows.join(self.episodes.lazy().select("episode", *labels), on="episode")
 
     def scan(self, name: str) -> pl.LazyFrame:
         """A table of the outputs folder as it is stored, without groups."""

@@ -3,15 +3,15 @@
 import polars as pl
 from polars import col
 
-from mota_core.study.corpus import Corpus
+from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus
 
 _Z = 1.959963984540054  # the normal quantile for a two-sided 95 % interval
-_AGENT_ACTORS = ["agent", "plan"]
+_SHORTFALLS = "hp_short_at_loss", "hp_short_at_end"
 
 
 def summary(corpus: Corpus) -> pl.LazyFrame:
     keys = corpus.group_keys
-    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", "hp_ratio")
+    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", "hp_ratio", *_SHORTFALLS, lost=IS_LOST)
     runs = pl.concat([judged, _runs_not_judged(corpus).select(*keys, "status")], how="diagonal").lazy()
     counted = {
         "episodes": ~col("interrupted"),  # this is null for a run without a log, so the sum skips it
@@ -21,11 +21,14 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
         **{name: col("status") == name for name in ("diverged", "crashed")},
         "not_judged": col("status").is_in(["missing", "no_log"]),
         "interrupted": col("interrupted"),
+        "lost": col("lost"),
+        **{f"no_{name}": col("lost") & col(name).is_null() for name in _SHORTFALLS},
     }
     counts = runs.group_by(keys).agg(
         **{name: applies.sum().cast(pl.Int64) for name, applies in counted.items()},
         # Sorting fixes the order of the additions, so that rounding is the same in every run.
         mean_hp_ratio=col("hp_ratio").filter(outcome="won").sort().mean(),
+        **{f"mean_{name}": col(name).filter("lost").mean() for name in _SHORTFALLS},
     )
     low, high = wilson_interval(col("wins"), col("episodes"))
     return counts.join(_error_counts(corpus), on=keys, how="left", nulls_equal=True).with_columns(
@@ -51,10 +54,7 @@ def _share(part: str, whole: str) -> pl.Expr:
 
 
 def _error_counts(corpus: Corpus) -> pl.LazyFrame:
-    # Routine moves are left out whoever made them, because only some logs say when the engine made one.
-    choices = corpus.decisions.filter(
-        col("actor").is_in(_AGENT_ACTORS), ~col("routine"), col("n_options") > 1, col("regret").is_not_null()
-    )
+    choices = corpus.decisions.filter(AGENTS_DECISION)
     return choices.group_by(corpus.group_keys).agg(decisions=pl.len(), errors=(col("regret") > 0).sum())
 
 

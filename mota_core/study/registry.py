@@ -7,8 +7,8 @@ This module names each function instead of importing it, so that listing the tab
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mota_core.analysis.columns import Column, Table
-from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, ROUTES
+from mota_core.analysis.columns import Column, Table, added
+from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, MISTAKES, ROUTE_TRAPS, ROUTES
 
 GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
 GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent", "condition"), *CONDITIONS.pick("arm"))}
@@ -37,6 +37,7 @@ _COUNTED = (
     Column("episodes", int, "In how many episodes this happened."),
     Column("example", str, "The id of one of those episodes."),
 )
+_EXAMPLE = _COUNTED[1], Column("turn", int, "The turn in that episode.")
 
 _ENTRIES = (
     StudyTable(
@@ -59,10 +60,54 @@ _ENTRIES = (
             Column("crashed", int, "The runs that failed and left no log."),
             Column("not_judged", int, "The other runs whose log is missing or not usable."),
             Column("interrupted", int, "The episodes cut off from outside while undecided.", after_release_1=True),
+            added("lost", int, "The episodes that are proven lost."),
+            added("mean_hp_short_at_loss", float, "The mean shortfall just after the loss, where there is one."),
+            added("no_hp_short_at_loss", int, "The lost episodes without one: dead, no HP would do, or unknown."),
+            added("mean_hp_short_at_end", float, "The mean shortfall at the end of lost episodes, where there is one."),
+            added("no_hp_short_at_end", int, "The lost episodes without one: dead, no HP would do, or unknown."),
         ),
         order=(GROUP,),
         builder="outcomes.summary",
         heading="Summary",
+    ),
+    StudyTable(
+        "losses_by_target",
+        "One row for each target at which games were lost, whatever the group, the turn or the way there.",
+        (
+            *EPISODES.pick("floor", "floor_hash"),
+            *DECISIONS.pick(*ACTION),
+            Column("lost_at", str, "turn; or, with no target, start or unknown (no one turn is proven to lose)."),
+            Column("episodes", int, "The episodes that were lost there."),
+            Column("cause", str, "The commonest known cause of those losses."),
+            Column("with_cause", int, "How many of them have that cause."),
+            Column("mean_hp_short", float, "The mean shortfall just after the loss, where there is one."),
+            Column("no_hp_short", int, "The episodes without one: dead, no HP would do, or unknown."),
+            *_EXAMPLE,
+            Column("explanation", str, "Why that episode was lost."),
+        ),
+        order=("-episodes",),
+        builder="mistakes.losses_by_target",
+        heading="Losses by target",
+        grouped=False,
+        after_release_1=True,
+    ),
+    StudyTable(
+        "mistake_kinds",
+        "One row for each cause and principle of a group's mistakes.",
+        (
+            *MISTAKES.pick("cause", "principle"),
+            Column("errors", int, "The mistakes that the summary counts as the agent's errors."),
+            Column("episodes", int, "The episodes with such an error."),
+            Column("regret", int, "The sum of those errors' regrets, in HP."),
+            Column("losses", int, "Those errors that lost the game."),
+            Column("other_mistakes", int, "The mistakes that the summary does not count, such as the engine's."),
+            Column("other_losses", int, "Those other mistakes that lost the game."),
+            *_EXAMPLE,
+        ),
+        order=(GROUP, "-losses", "-regret"),
+        builder="mistakes.mistake_kinds",
+        heading="Kinds of mistake",
+        after_release_1=True,
     ),
     StudyTable(
         "loss_census",
@@ -159,6 +204,23 @@ _ENTRIES = (
         heading="The best route",
         grouped=False,
         file_per_floor=True,
+    ),
+    StudyTable(
+        "traps",
+        "One row for each move on a floor that is the cheapest of its kind in a winnable state, and loses.",
+        (
+            *ROUTE_TRAPS.pick("floor", "floor_hash", *ACTION, "cost", "winning_cost", "hp_short"),
+            Column("step", int, "The first step of the optimal route at which it is a trap. Null if there is none."),
+            Column("met", int, "The episodes that chose a move in a state where it is a trap."),
+            Column("fell", int, "Those episodes that chose it there."),
+            Column("example", str, "An episode in the state that the costs are from. Null if that is the route's."),
+            Column("turn", int, "The turn in that episode."),
+        ),
+        order=("floor", "floor_hash", "-fell", "-met", "step"),
+        builder="traps.traps",
+        heading="Traps",
+        grouped=False,
+        after_release_1=True,
     ),
 )
 STUDY_TABLES = {table.name: table for table in _ENTRIES}

@@ -1,15 +1,16 @@
-"""A floor's optimal route, with what was at stake at each step."""
+"""A floor's optimal route, with what was at stake at each step and the traps beside it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.game.pieces import Kind
 from mota_core.search.backward import Table
 from mota_core.values.plays import replay_nodes
 from mota_core.values.state import State, habit_of
 from mota_core.values.value_table import ValueTable
-from mota_core.values.valued_plays import value_plays
+from mota_core.values.valued_plays import ValuedPlays, value_plays
 
 
 class RouteStep(NamedTuple):
@@ -23,6 +24,16 @@ class RouteStep(NamedTuple):
     n_losing: int | None
     critical: bool | None
     forced: bool | None
+
+
+class Trap(NamedTuple):
+    """A move that is the cheapest of its kind, and is proven to lose."""
+
+    step: int  # from 1, counting only the steps that are not automatic
+    node: int
+    cost: int
+    winning_cost: int | None
+    hp_short: int | None
 
 
 def _best_moves(table: Table, state: State, optimum: int) -> list[int]:
@@ -47,20 +58,29 @@ def optimal_line(table: ValueTable, break_tie: Callable[[list[int]], int] = min)
     return moves, line
 
 
-def annotate_route(table: ValueTable) -> list[RouteStep]:
-    """Every action of the best known win; none without one."""
+def value_route(table: ValueTable) -> ValuedPlays | None:
+    """The best known win, if there is one, with the values of its options."""
     moves, _ = optimal_line(table)
     if not moves:
-        return []
-    plays = replay_nodes(table.board, [moves])
+        return None
     # A budget that could not settle the route will not settle its alternatives, so none is spent on them.
-    stakes = value_plays(table, plays, None if table.root.exact else 0).stakes
+    return value_plays(table, replay_nodes(table.board, [moves]), None if table.root.exact else 0)
+
+
+def annotate_route(table: ValueTable) -> list[RouteStep]:
+    """Every action of the best known win; none without one."""
+    route = value_route(table)
+    return route_steps(route) if route else []
+
+
+def route_steps(route: ValuedPlays) -> list[RouteStep]:
+    plays, stakes, moves = route.plays, route.stakes, route.plays.moves.entries[1:].tolist()
     return [
         RouteStep(
             node=move,
             cost=cost,
             hp_after=int(plays.hp[step + 1]),
-            automatic=habit_of(table.board.floor.nodes[move], cost) is not None,
+            automatic=habit_of(plays.board.floor.nodes[move], cost) is not None,
             n_options=int(stakes.n_options[step]),
             n_losing=stakes.n_losing.get(step),
             critical=stakes.critical.get(step),
@@ -68,3 +88,37 @@ def annotate_route(table: ValueTable) -> list[RouteStep]:
         )
         for step, (move, cost) in enumerate(zip(moves, plays.costs[1:].tolist(), strict=True))
     ]
+
+
+def route_traps(table: ValueTable, route: ValuedPlays) -> list[Trap]:
+    """The traps at each step that is no pickup or free fight. `study/traps.py` finds those that episodes met."""
+    nodes, options = table.board.floor.nodes, route.options
+    lost, wins, costs = options.values.lost, options.values.winnable, options.cost.tolist()
+    kinds = [nodes[node].kind for node in options.node]
+    is_choice = [
+        kind != Kind.COLLECT and (kind != Kind.FIGHT or cost > 0) for kind, cost in zip(kinds, costs, strict=True)
+    ]
+    positions = [position for position, step in enumerate(route_steps(route)) if not step.automatic]
+    found = []
+    for step, position in enumerate(positions, 1):
+        rows = [row for row in options.of(position) if is_choice[row] and not options.lethal[row]]
+        if not options.chosen[rows].any():
+            continue
+        for row in rows:
+            alike = [other for other in rows if kinds[other] == kinds[row]]
+            if lost[row] and costs[row] == min(costs[other] for other in alike):
+                not_lost = [other for other in alike if not lost[other]] or [other for other in rows if not lost[other]]
+                cheapest = min(not_lost, key=lambda other: (costs[other], not wins[other]))
+                found.append(
+                    (
+                        row,
+                        Trap(
+                            step, int(options.node[row]), costs[row], costs[cheapest] if wins[cheapest] else None, None
+                        ),
+                    )
+                )
+    if not found or not table.root.exact:
+        return [trap for _, trap in found]
+    moves = np.array([(options.position[row], trap.node, trap.cost) for row, trap in found])
+    short = table.shortfalls.of(table.board.results(route.plays.states, moves), np.zeros(len(found), np.int64)).hp
+    return [trap._replace(hp_short=short.get(place)) for place, (_, trap) in enumerate(found)]

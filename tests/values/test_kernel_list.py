@@ -7,11 +7,12 @@ import sys
 import numba
 import pytest
 
-from mota_core.analysis.floor_rows import floor_row, route_rows
+from mota_core.analysis.floor_rows import floor_row, route_rows, trap_rows
 from mota_core.engine.kernel_cache import KernelCache
 from mota_core.formats.floors.load import load_floor
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.sources import find_logs
+from mota_core.values.optimal_route import value_route
 from mota_core.values.value_table import solve_floor
 from tests import warm_up
 from tests.conftest import ROOT, judge_episodes
@@ -21,7 +22,7 @@ def solve_and_judge():
     for name in ("courtyard", "crypt", "market"):
         floor = load_floor(ROOT / "floors" / f"{name}.toml")
         table = solve_floor(floor, 10**6)
-        floor_row(table), route_rows(table)
+        floor_row(table), route_rows(route := value_route(table)), trap_rows(table, route)
         (log,) = find_logs(ROOT / "episodes" / f"{name}.random.jsonl", ROOT / "outputs")
         judge_episodes(floor, list(read_episodes(log)))
 

@@ -6,11 +6,12 @@ import time
 import msgspec
 from msgspec import Raw
 
-from mota_core.analysis.floor_rows import floor_row, route_rows
+from mota_core.analysis.floor_rows import floor_row, route_rows, trap_rows
 from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Solved
+from mota_core.values.optimal_route import value_route
 from mota_core.values.value_table import solve_floor
 
 _FLOORS_NAMED = 12
@@ -36,6 +37,5 @@ def _solve(floor: Floor, max_states: int) -> Solved:
     table, stored = solve_floor(floor, max_states), io.BytesIO()
     if table.stored:
         table.stored.save(stored)
-    return Solved(
-        Raw(msgspec.msgpack.encode(table.root)), stored.getvalue() or None, floor_row(table), route_rows(table)
-    )
+    root, route = Raw(msgspec.msgpack.encode(table.root)), value_route(table)
+    return Solved(root, stored.getvalue() or None, floor_row(table), route_rows(route), trap_rows(table, route))

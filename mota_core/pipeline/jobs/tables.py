@@ -64,13 +64,15 @@ def run(job: Job) -> None:
 
 
 def _floor_tables(catalog: Catalog, groups: list[Path]) -> dict[str, pl.DataFrame]:
-    floors, routes = [], []
+    floors, routes, traps = [], [], []
     for path in groups:
         for key, solved in files.load(path, dict[str, Solved]).items():
             floor = catalog.floors[key]
             floors.append(solved.row | {"floor": floor.name, "source": floor.source})
             routes += [step | {"floor": floor.name} for step in solved.route]
-    return {"floors": from_rows("floors", floors), "routes": from_rows("routes", routes)}
+            traps += [trap | {"floor": floor.name} for trap in solved.traps]
+    found = {"floors": floors, "routes": routes, "route_traps": traps}
+    return {name: from_rows(name, rows) for name, rows in found.items()}
 
 
 def _crashed_runs(conditions: pl.DataFrame) -> list[Problem]:
