@@ -1,6 +1,5 @@
 """What the docs show works, and an installed wheel does too."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -9,10 +8,7 @@ import mota_core
 from mota_core.analysis.schema import SCHEMAS
 from mota_core.formats.floors.drawn import read_drawn
 from tests.conftest import ROOT, read_tables
-
-
-def example(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+from tests.doc_examples import example
 
 
 def test_the_examples(monkeypatch):

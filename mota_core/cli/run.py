@@ -77,7 +77,7 @@ def run(
         package = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
         variables = {"PYTHONPATH": package, "PATH": path, "XDG_CACHE_HOME": str(user_cache())}
-        status = _wait([sys.executable, "-P", "-m", "snakemake", *map(str, flags)], variables)
+        status = _wait([sys.executable, "-P", "-m", "mota_core.pipeline.launch", *map(str, flags)], variables)
     if status:
         raise typer.Exit(status if status > 0 else 128 - status)
     published = files.load_if_usable(folder / files.PUBLISHED, Published)

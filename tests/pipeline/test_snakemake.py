@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from tests.conftest import ROOT
-from tests.test_docs import example
+from tests.doc_examples import example
 from tests.workflow_runs import add_log, write_inputs
 from tests.yard import BAT, SLIME
 

@@ -1,0 +1,9 @@
+"""The examples in the docs, which tests run."""
+
+import re
+
+from tests.conftest import ROOT
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
