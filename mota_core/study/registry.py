@@ -38,6 +38,21 @@ _COUNTED = (
     Column("example", str, "The id of one of those episodes."),
 )
 _EXAMPLE = _COUNTED[1], Column("turn", int, "The turn in that episode.")
+_COMPARED = (
+    Column("floor", str, "The floor's name. Null in the row over all floors."),
+    *EPISODES.pick("floor_hash"),
+    Column("a", str, "The lower of two values of the compared key. Numbers go by size, and before text."),
+    Column("b", str, "The higher of the two values."),
+)
+
+
+def _for_each_side(*columns: Column) -> tuple[Column, ...]:
+    return tuple(
+        Column(f"{column.name}_{side}", column.type, f"For {side}: {column.description}")
+        for side in "ab"
+        for column in columns
+    )
+
 
 _ENTRIES = (
     StudyTable(
@@ -69,6 +84,37 @@ _ENTRIES = (
         order=(GROUP,),
         builder="outcomes.summary",
         heading="Summary",
+    ),
+    StudyTable(
+        "comparisons",
+        "One row for each two values of the key `compare`, on each floor and over all floors.",
+        (
+            *_COMPARED,
+            *_for_each_side(
+                Column("episodes", int, "The episodes that were judged and not interrupted."),
+                Column("wins", int, "The episodes whose replay wins."),
+            ),
+            Column("difference", float, "The win rate of a minus that of b. Null if either has no episodes."),
+            Column("difference_low", float, "The lower end of the difference's 95 % Newcombe interval."),
+            Column("difference_high", float, "The upper end of the difference's 95 % Newcombe interval."),
+            Column("p_fisher", float, "The two-sided p value of Fisher's exact test."),
+            Column("p_fisher_holm", float, "Holm's adjustment among the rows of single floors, or among the others."),
+            Column("pairs", int, "The pairs of episodes that agree in the keys `pair_by`."),
+            Column("only_a", int, "The pairs in which a won and b did not."),
+            Column("only_b", int, "The pairs in which b won and a did not."),
+            Column("p_sign", float, "The two-sided p value of the exact sign test. Null without pairs."),
+            Column("p_sign_holm", float, "Holm's adjustment among the rows of single floors, or among the others."),
+            *_for_each_side(Column("unpaired", int, "The episodes without a partner.")),
+            Column("no_value", int, "The episodes that are left out because they have no value for the key."),
+            *_for_each_side(Column("mean_hp_ratio", float, "The mean of final HP over the optimum, among wins.")),
+            Column("hp_ratio_difference", float, "The mean HP ratio of a minus that of b."),
+            Column("hp_ratio_pairs", int, "The pairs in which both episodes have an HP ratio."),
+            Column("paired_hp_ratio_difference", float, "The mean of a's HP ratio minus b's, over those pairs."),
+        ),
+        order=("floor", "floor_hash"),
+        builder="comparisons.comparisons",
+        grouped=False,
+        after_release_1=True,
     ),
     StudyTable(
         "losses_by_target",
