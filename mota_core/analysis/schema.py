@@ -31,11 +31,14 @@ def conform(name: str, frame: pl.DataFrame) -> pl.DataFrame:
     """
     _refuse_undeclared(name, frame.columns)
     schema = SCHEMAS[name]
-    typed = (
-        (pl.col(column) if column in frame else pl.lit(None)).cast(dtype).alias(column)
+    held = frame.schema
+    mended = [
+        (pl.col(column) if column in held else pl.lit(None)).cast(dtype).alias(column)
         for column, dtype in schema.items()
-    )
-    return frame.with_columns(typed).select(schema.names()).sort(TABLES[name].order, maintain_order=True)
+        if held.get(column) != dtype
+    ]
+    ordered = frame.lazy().with_columns(mended).select(schema.names())
+    return ordered.sort(TABLES[name].order, maintain_order=True).collect()
 
 
 def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:

@@ -14,8 +14,9 @@ _LARGE_FLOOR = 64
 _LARGE_EPISODES_PER_JOB = 4
 # Starting a job takes a second, so it should get at least the first amount. The second bounds its time and memory.
 _FLOOR_WORK_PER_JOB = 100, 400
+_MOST_FLOOR_WORK = 75
 _TURNS_PER_JOB = 15_000, 60_000
-_TURNS_PER_FLOOR = 200  # setting up a floor takes as long as judging this many turns
+_TURNS_PER_FLOOR = 200  # setting up a tiny floor takes as long as judging this many turns
 
 
 class Workload:
@@ -48,6 +49,10 @@ class Workload:
     def _is_large(self, floor: str) -> bool:
         return self._obstacles[floor] > _LARGE_FLOOR
 
+    def _floor_work(self, floor: str) -> float:
+        """A rough guess at how long the floor's searches take, as a multiple of a tiny floor's."""
+        return min(1 + (self._obstacles[floor] / 15) ** 5, _MOST_FLOOR_WORK)
+
     def _job_count(self, work: float, per_job: tuple[int, int]) -> int:
         least, most = per_job
         return max(math.ceil(work / most), min(self._cpus, int(work // least)))
@@ -59,7 +64,7 @@ class Workload:
         kept, rest = split_off_unchanged(earlier, self._names)
         held_by = {key: name for name, keys in earlier.items() for key in keys}
         small = sorted((key for key in rest if not self._is_large(key)), key=self._names.__getitem__)
-        work = {key: 1 + (self._obstacles[key] / 20) ** 3 for key in small}
+        work = {key: self._floor_work(key) for key in small}
         new = balanced(work, self._job_count(sum(work.values()), _FLOOR_WORK_PER_JOB))
         new += [[key] for key in rest if self._is_large(key)]
         groups = {name: Group(keys, self._is_large(keys[0]), []) for name, keys in kept.items()}
@@ -78,7 +83,8 @@ class Workload:
             if self._is_large(floor):
                 new += [keys[i : i + _LARGE_EPISODES_PER_JOB] for i in range(0, len(keys), _LARGE_EPISODES_PER_JOB)]
             else:
-                work |= {key: self._turns[key] + 1 + _TURNS_PER_FLOOR / len(keys) for key in keys}
+                setup = _TURNS_PER_FLOOR * self._floor_work(floor)
+                work |= {key: self._turns[key] + 1 + setup / len(keys) for key in keys}
         for keys in new + balanced(work, self._job_count(sum(work.values()), _TURNS_PER_JOB)):
             floors = [floor for floor, _ in Counter(self._episodes[key].floor for key in keys).most_common()]
             kept[job_name(f"{counted(len(keys), 'episode')} on {self._label(floors)}", keys)] = keys

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from mota_core.analysis.frames import texts
 from mota_core.analysis.judge import judge
-from mota_core.analysis.schema import conform
 from mota_core.game.episode import Episode
 from mota_core.game.floor import Floor
 from mota_core.pipeline import files
@@ -39,7 +38,7 @@ def run(job: Job) -> None:
             judged._replace(episodes=judged.episodes.with_columns(rules=texts(p.rules for p in placements)))
         )
     for output in job.outputs:
-        rows = conform(output.stem, pl.concat([getattr(judged, output.stem) for judged in judgements]))
+        rows = pl.concat([getattr(judged, output.stem) for judged in judgements], rechunk=True)
         with files.atomically(output) as file:
             rows.write_parquet(file, compression="lz4", row_group_size=20_000)
     files.say(f"judge: {files.counted(len(batch.episodes), 'episode')} on {files.counted(len(by_floor), 'floor')}")
