@@ -19,7 +19,8 @@ max_states: 3000000
 # Judge episodes on today's floor files and `rules`, and not on the maps in their logs.
 use_floor_files: false
 
-# The groups of the error-analysis tables: any of floor, agent, condition and arm.
+# The groups of the error-analysis tables: floor, agent, condition, arm, or any key of the episodes' metadata or
+# settings, such as temperature or env.MOTA_PLAN_STEPS.
 group_by: [floor, agent, condition]
 
 # How many floors, those with the most episodes, get all of their figures. The others get only their maps, as SVG.

@@ -32,6 +32,8 @@ def episode_columns(
     return {
         "floor_hash": texts([table.board.floor.hash] * len(episodes)),
         "agent": texts(episode.agent for episode in episodes),
+        "condition": texts(episode.condition for episode in episodes),
+        "metadata": texts(episode.metadata for episode in episodes),
         "status": texts("diverged" if found else "ok" for found in divergences),
         "diverged_turn": pl.Series([found and found.turn for found in divergences], dtype=pl.Int64),
         "outcome": outcome,

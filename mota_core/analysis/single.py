@@ -13,6 +13,7 @@ from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import from_rows
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.formats.floors.load import find_floor_files
+from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import find_files, find_logs, find_projects
@@ -118,7 +119,8 @@ def _read_episode(log: Path, episode_id: str | None) -> Episode:
 
 def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Loaded:
     """A file's only episode, or the one with that id, and the floor on which a run would judge it."""
-    episode, problems = _read_episode(log, episode_id), []
+    episode = _read_episode(log, episode_id)
+    problems = unknown_key_problems([(log.name, episode.unknown_keys)])
     if episode.floor and not lookup.use_floor_files and lookup.floors and not lookup.floors.exists():
         message = f"floors: {lookup.floors} does not exist; judged on its own map"
         problems.append(Problem(log.name, "no_floor_file", message, episode.id))

@@ -10,8 +10,11 @@ _FLOOR = Column("floor", str, "The floor's name.")
 _FLOOR_HASH = Column("floor_hash", str, "Identifies the floor's layout, monsters, items and hero, but not its names.")
 _AGENT = Column("agent", str, "Who played: the log's task_model, or else its mode.")
 _RULES = Column("rules", str, "The rule set, for a tower.")
-_CONDITION = Column("condition", str, "The label of the result file that names the episode's log.")
+_CONDITION = Column(
+    "condition", str, "The episode's own condition, or else the label of the result file that names it."
+)
 _SETTINGS = Column("settings", str, "The config in that result file, as JSON.")
+_METADATA = added("metadata", str, "The episode's own metadata, and the rep and split in that result file, as JSON.")
 _KIND = Column("kind", str, "The kind of action: fight, door, collect, shop, talk or stairs.")
 _POSITION = (
     Column("level", int, "The level of the action's tile, from 0."),
@@ -123,6 +126,7 @@ EPISODES = Table(
         ),
         added("hp_short_at_loss", int, "The HP that the state after first_lost_turn is short of."),
         added("hp_short_at_end", int, "The HP that the last state is short of: 0 if it is won or can be."),
+        _METADATA,
     ),
     order=("episode",),
 )
@@ -274,7 +278,7 @@ CONDITIONS = Table(
     (
         Column("source", str, "The result file."),
         Column("run", int, "The number of the run in that file."),
-        _CONDITION.meaning("The result file's label."),
+        _CONDITION.meaning("The result file's label, unless the run's episode has a condition of its own."),
         _EPISODE.meaning("The id of the run's episode. Null if the run names no log."),
         Column("status", str, "judged, missing (its log was not found or not usable), crashed or no_log."),
         _FLOOR.meaning("The floor, as the result file names it."),
@@ -283,6 +287,7 @@ CONDITIONS = Table(
         Column("error", str, "The error that the result file records for the run."),
         Column("scratch", bool, "The name of the result file, or of a folder above it, begins with an underscore."),
         _SETTINGS.meaning("The result file's config, as JSON."),
+        _METADATA.meaning("The run's rep and split, and its episode's own metadata, as JSON."),
     ),
     order=("source", "run"),
 )

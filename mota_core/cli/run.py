@@ -37,7 +37,9 @@ def run(
     max_states: Annotated[int | None, typer.Option(min=1, help="The budget of one search.")] = None,
     rules: Annotated[str | None, typer.Option(help="For towers: game, thesis, or thesis,SWITCH=0.")] = None,
     goal: GoalFloor = None,
-    group_by: Annotated[str | None, typer.Option(help="Some of floor,agent,condition,arm.")] = None,
+    group_by: Annotated[
+        str | None, typer.Option(help="Some of floor,agent,condition,arm, or keys of metadata or settings.")
+    ] = None,
     figure_floors: Annotated[int | None, typer.Option(min=0, help="How many floors get all their figures.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""

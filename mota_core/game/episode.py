@@ -67,12 +67,17 @@ class Episode(Struct, frozen=True):
     skips_steps: bool = False  # a solver's log, in which one turn may stand for several actions
     tower: TowerPlay | None = None
     cut_off: bool = False  # the log says that the run was ended from outside
+    condition: str | None = None
+    metadata: str | None = None  # JSON
+    unknown_keys: tuple[str, ...] = ()  # of its line, which were not read
 
     @property
     def play_hash(self) -> str:
-        """Equal for two logs of the same actions under the same floor id."""
+        """Equal for two logs of the same actions under the same floor id, condition and metadata."""
         actions = [(turn.level, turn.x, turn.y, turn.choice) for turn in self.turns]
-        return hashlib.sha256(msgspec.msgpack.encode((self.floor_id, actions))).hexdigest()[:16]
+        # Without labels the hash is that of release 1, because the suffixes of shared ids are made from it.
+        labels = (self.condition, self.metadata) if self.condition or self.metadata else ()
+        return hashlib.sha256(msgspec.msgpack.encode((self.floor_id, actions, *labels))).hexdigest()[:16]
 
 
 class Problem(Struct, frozen=True, array_like=True):

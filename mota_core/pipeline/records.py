@@ -60,6 +60,7 @@ class Entry(Struct, array_like=True):
     turns: int
     in_tower: bool
     body: Raw
+    unknown_keys: tuple[str, ...] = ()
 
 
 class Ingested(Struct, array_like=True):

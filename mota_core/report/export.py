@@ -11,9 +11,15 @@ from mota_core.analysis.columns import Column
 from mota_core.analysis.parquet import write_table
 from mota_core.report.filenames import floor_file_names
 from mota_core.report.readable import TextTable, as_text
-from mota_core.study.registry import GROUP_KEYS, STUDY_TABLES
+from mota_core.study.registry import GROUP_KEYS, STUDY_TABLES, group_column
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
+_TYPES: dict[object, type[str | int | float | bool]] = {
+    pl.String: str,
+    pl.Int64: int,
+    pl.Float64: float,
+    pl.Boolean: bool,
+}
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=http):|(?<=https):|(?<=www)\.|@")
 _LATEX = {
@@ -69,6 +75,7 @@ def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: di
     file_names = floor_file_names(tables["floors"])
     for name, table in tables.items():
         declared = {column.name: column for column in STUDY_TABLES[name].all_columns(list(GROUP_KEYS))}
+        declared |= {key: group_column(key, _TYPES[table[key].dtype]) for key in table.columns if key not in declared}
         export(table, [declared[column] for column in table.columns], folder, name, metadata)
         if STUDY_TABLES[name].file_per_floor:
             for (floor_hash,), rows in table.group_by("floor_hash"):

@@ -1,12 +1,15 @@
 """Builds `loss_points` and `conditions`, and fills in each episode's condition."""
 
+import json
 from collections.abc import Sequence
 
 import polars as pl
+from msgspec.json import encode
 from msgspec.structs import asdict
 
 from mota_core.analysis.schema import conform, from_rows
 from mota_core.formats.logs.result_files import Run
+from mota_core.game.episode import Problem
 
 
 def loss_points(decisions: pl.LazyFrame, episodes: pl.DataFrame) -> pl.DataFrame:
@@ -38,8 +41,30 @@ def conditions(runs: Sequence[Run], logged_ids: pl.DataFrame) -> pl.DataFrame:
     return conform("conditions", joined.drop("logged"))
 
 
+def overruled(listed: pl.DataFrame, episodes: pl.DataFrame) -> list[Problem]:
+    """A problem for each result file whose label differs from a condition that its episodes give themselves."""
+    both = listed.join(episodes.select("episode", own="condition"), on="episode", maintain_order="left")
+    differing = both.filter(pl.col("own") != pl.col("condition")).unique(["source", "own"], keep="first")
+    return [
+        Problem(source, "condition_mismatch", f"its label is {label!r}, but the episode's own {own!r} is used", episode)
+        for source, episode, label, own in differing["source", "episode", "condition", "own"].rows()
+    ]
+
+
+def with_own_labels(listed: pl.DataFrame, episodes: pl.DataFrame) -> pl.DataFrame:
+    """What an episode says of itself goes before what a result file says of it."""
+    own = episodes.select("episode", own_condition="condition", own_metadata="metadata")
+    both = listed.join(own, on="episode", how="left", maintain_order="left")
+    metadata = pl.Series([_merged(*pair) for pair in both["metadata", "own_metadata"].rows()], dtype=pl.String)
+    both = both.with_columns(condition=pl.coalesce("own_condition", "condition"), metadata=metadata)
+    return both.select(listed.columns)
+
+
+def _merged(listed: str | None, own: str | None) -> str | None:
+    return encode(json.loads(listed) | json.loads(own), order="sorted").decode() if listed and own else listed or own
+
+
 def with_conditions(episodes: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
-    """Give each episode the condition of the first result file, by path, that lists it. Scratch files come last."""
+    """Give each episode the labels of the first result file, by path, that lists it. Scratch files come last."""
     first = listed.sort("scratch", maintain_order=True).unique("episode", keep="first")
-    first = first.select("episode", "condition", "settings")
-    return conform("episodes", episodes.drop("condition", "settings").join(first, on="episode", how="left"))
+    return conform("episodes", episodes.update(first["episode", "condition", "settings", "metadata"], on="episode"))

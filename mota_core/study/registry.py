@@ -14,6 +14,11 @@ GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
 GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent", "condition"), *CONDITIONS.pick("arm"))}
 
 
+def group_column(key: str, type: type[str | int | float | bool] = str) -> Column:
+    """The column of a group key. The type of one of the user's own keys follows from its values."""
+    return GROUP_KEYS.get(key) or added(key, type, "The value of this key in the episodes' metadata or settings.")
+
+
 @dataclass(frozen=True)
 class StudyTable(Table):
     """An error-analysis table.
@@ -28,7 +33,7 @@ class StudyTable(Table):
     file_per_floor: bool = False  # whether each floor's rows are also exported on their own, as NAME/FLOOR
 
     def all_columns(self, group_keys: Sequence[str]) -> tuple[Column, ...]:
-        return (*(GROUP_KEYS[key] for key in group_keys if self.grouped), *self.columns)
+        return (*(group_column(key) for key in group_keys if self.grouped), *self.columns)
 
 
 ACTION = "kind", "target", "level", "x", "y", "choice"

@@ -3,14 +3,15 @@
 import codecs
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from mota_core.formats.floors.builder import floor_name
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.formats.logs.log_map import Count
+from mota_core.formats.logs.metadata import MAX_KEY_LENGTH, MAX_KEYS, check_length, encode_metadata
 from mota_core.formats.text import check_one_of, decode_json
 from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
@@ -41,6 +42,10 @@ class Line(Struct, omit_defaults=True, kw_only=True):
     actions: Annotated[list[Step | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
     map: str | None = None
     interrupted: bool | None = None
+    condition: str | int | float | None = None
+    metadata: dict[str, Any] | None = None
+    rep: Any = None
+    seed: Any = None
     # Only for a tower.
     rules: str | None = None
     goal: str | None = None
@@ -48,6 +53,7 @@ class Line(Struct, omit_defaults=True, kw_only=True):
 
 
 _DECODER = msgspec.json.Decoder(Line, strict=False)
+_KEYS_DECODER = msgspec.json.Decoder(dict[str, Raw])
 
 
 def read_episode_lines(data: bytes, stem: str) -> Iterator[Episode | InputError]:
@@ -102,7 +108,35 @@ def _episode(text: bytes, default_id: str) -> Episode:
     episode_id, tower = default_id if line.episode in (None, "") else str(line.episode), None
     if line.rules or line.goal or line.start_hp is not None:
         tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=line.rules)
-    return Episode(episode_id, floor_id, line.agent, tuple(turns), floor, tower=tower, cut_off=bool(line.interrupted))
+    condition = None if line.condition in (None, "") else str(line.condition)
+    check_length(condition or "", "`condition`")
+    return Episode(
+        episode_id,
+        floor_id,
+        line.agent,
+        tuple(turns),
+        floor,
+        tower=tower,
+        cut_off=bool(line.interrupted),
+        condition=condition,
+        metadata=_metadata(line),
+        unknown_keys=_unknown_keys(text),
+    )
+
+
+def _metadata(line: Line) -> str | None:
+    labels = dict(line.metadata or {})
+    for key, value in ("rep", line.rep), ("seed", line.seed):
+        if labels.get(key) is None:
+            labels[key] = value
+        elif value not in (None, labels[key]):
+            raise InputError(f"`{key}` and `metadata.{key}` differ; give only one")
+    return encode_metadata(labels)
+
+
+def _unknown_keys(text: bytes) -> tuple[str, ...]:
+    unknown = decode_json(text, _KEYS_DECODER, "an episode").keys() - set(Line.__struct_fields__)
+    return tuple(key[:MAX_KEY_LENGTH] for key in sorted(unknown)[:MAX_KEYS])
 
 
 def _only_hp(hp: int | None) -> tuple[int | None, ...]:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.logs.metadata import encode_metadata
 from mota_core.formats.logs.run_log import agent_name
 from mota_core.formats.sources import Source, read_bytes
 from mota_core.formats.text import decode_json
@@ -31,6 +32,7 @@ class Run(Struct, frozen=True, array_like=True):
     error: str | None
     settings: str  # JSON
     scratch: bool
+    metadata: str | None = None  # JSON
 
 
 def read_result_file(source: Source) -> list[Run]:
@@ -63,6 +65,7 @@ def read_result_file(source: Source) -> list[Run]:
             error=_text(entry.get("error")),
             settings=encoded,
             scratch=scratch,
+            metadata=_metadata(entry),
         )
         runs.append(run)
     return runs
@@ -79,6 +82,11 @@ def _entries(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
             waiting += [(child, field_name in _RUN_LISTS) for field_name, child in reversed(value.items())]
         elif isinstance(value, list):
             waiting += [(child, listed) for child in reversed(value) if isinstance(child, dict | list)]
+
+
+def _metadata(entry: dict[str, Any]) -> str | None:
+    labels = {"rep": entry.get("run_idx") if entry.get("rep") is None else entry["rep"], "split": entry.get("split")}
+    return encode_metadata({k: v if isinstance(v, int | float) else _text(v) for k, v in labels.items()})
 
 
 def _text(value: object) -> str | None:

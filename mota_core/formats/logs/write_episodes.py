@@ -1,6 +1,6 @@
 """Writes episodes as JSON Lines."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 
@@ -15,8 +15,9 @@ from mota_core.game.pieces import Action
 class EpisodeWriter:
     """Writes one line for each episode. The line includes the floor if the drawn format can hold it."""
 
-    def __init__(self, floor: Floor, agent: str) -> None:
+    def __init__(self, floor: Floor, agent: str, condition: str | None = None) -> None:
         self._head: dict[str, object] = {"floor": floor.name, "agent": agent}
+        self._head |= {"condition": condition} if condition else {}
         if floor.rules:
             self._head |= {"rules": floor.rules, "start_hp": floor.hero.hp}
             self._head |= {"goal": floor.level_ids[-1]} if floor.goal == Goal.STAIRS else {}
@@ -24,10 +25,16 @@ class EpisodeWriter:
         with suppress(InputError):
             self._map = b',"map":' + encode(write_drawn(floor))
 
-    def line(self, episode: str, turns: Iterable[tuple[Action, bool, int]]) -> bytes:
+    def line(
+        self,
+        episode: str,
+        turns: Iterable[tuple[Action, bool, int]],
+        metadata: Mapping[str, str | float | bool] | None = None,
+    ) -> bytes:
         """Each turn is an action, whether it was automatic, and the HP after it."""
         actions = b",".join([b'%b,"hp":%d}' % (_opened(action, automatic), hp) for action, automatic, hp in turns])
-        return b'%b,"actions":[%b]%b}\n' % (encode({"episode": episode, **self._head})[:-1], actions, self._map)
+        head = {"episode": episode, **self._head} | ({"metadata": dict(metadata)} if metadata else {})
+        return b'%b,"actions":[%b]%b}\n' % (encode(head)[:-1], actions, self._map)
 
 
 @cache

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from mota_core.analysis.floor_library import FloorLibrary
 from mota_core.fingerprint import digest
+from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -83,6 +84,7 @@ class _Cataloguer:
                 for place, entry in enumerate(source.entries):
                     light = replace(entry, body=entry.body.copy() if self._needs_body(entry) else Raw())
                     by_id[entry.id].append(_Found(source.source, name, source_key, place, light))
+        self._problems += unknown_key_problems((c.source, c.entry.unknown_keys) for cs in by_id.values() for c in cs)
         for id_, copies in sorted(by_id.items()):
             copies.sort(key=lambda copy: (copy.entry.floor_hash is None, copy.source, copy.entry_index))
             versions: dict[str, _Found] = {}
@@ -94,7 +96,9 @@ class _Cataloguer:
                 if len(versions) == 1:
                     yield copy, id_
                     continue
-                message = f"{len(versions)} logs with different play have the id {id_}; each is kept, with a suffix"
+                message = (
+                    f"{len(versions)} logs with different play or labels have the id {id_}; each is kept, with a suffix"
+                )
                 self._problems.append(Problem(copy.source, "duplicate_id", message, f"{id_}-{version[:8]}"))
                 yield copy, f"{id_}-{version[:8]}"
 

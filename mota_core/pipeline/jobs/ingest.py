@@ -71,6 +71,7 @@ def _read(source: Source, floors: dict[str, Raw]) -> Ingested:
                 turns=len(found.turns),
                 in_tower=bool(found.tower),
                 body=body,
+                unknown_keys=found.unknown_keys,
             )
         )
     return ingested

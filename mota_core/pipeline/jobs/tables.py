@@ -34,13 +34,15 @@ def run(job: Job) -> None:
     ids = [(placed.logged_id, placed.id) for batch in catalog.batches.values() for placed in batch.episodes.values()]
     logged_ids = pl.DataFrame(sorted(ids), {"logged": pl.String, "episode": pl.String}, orient="row")
     tables = _floor_tables(catalog, list(job.inputs_from("solved").values()))
-    tables["conditions"] = derived.conditions(catalog.runs, logged_ids)
-    tables["episodes"] = derived.with_conditions(judged("episodes").collect(), tables["conditions"])
+    listed, episodes = derived.conditions(catalog.runs, logged_ids), judged("episodes").collect()
+    tables["conditions"] = derived.with_own_labels(listed, episodes)
+    tables["episodes"] = derived.with_conditions(episodes, tables["conditions"])
     tables["loss_points"] = derived.loss_points(judged("decisions"), tables["episodes"])
     in_outputs, in_previous = _count_episodes(outputs), _count_episodes(outputs / PREVIOUS)
     found = (
         catalog.problems + _crashed_runs(tables["conditions"]) + ([] if ids else _vanished(in_outputs or in_previous))
     )
+    found += derived.overruled(listed, episodes)
     tables["problems"] = conform(
         "problems", pl.concat([from_rows("problems", map(asdict, found)), judged("problems").collect()])
     )

@@ -1,0 +1,58 @@
+"""Grouping by the user's own labels."""
+
+import json
+
+import polars as pl
+import pytest
+
+from mota_core.analysis.schema import empty, from_rows
+from mota_core.analysis.tables import TABLES
+from mota_core.game.errors import InputError
+from mota_core.study.build import build_tables
+from mota_core.study.corpus import Corpus
+
+
+def outputs(folder, metadata, settings=None):
+    """One won episode for each entry of `metadata`."""
+    for name in TABLES:
+        empty(name).write_parquet(folder / f"{name}.parquet")
+    won = {"outcome": "won", "interrupted": False, "settings": settings and json.dumps(settings)}
+    rows = [won | {"episode": f"e{n}", "metadata": json.dumps(labels)} for n, labels in enumerate(metadata)]
+    from_rows("episodes", rows).write_parquet(folder / "episodes.parquet")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("values", "groups"),
+    [
+        ([10, 2, 2.0, None], [(None, 1), (2, 2), (10, 1)]),
+        ([1, 0.5, 1.0], [(0.5, 1), (1.0, 2)]),
+        ([True, False, True], [(False, 1), (True, 2)]),
+        (["10", "2"], [("2", 1), ("10", 1)]),
+        ([10, "auto", 2], [("auto", 1), ("2", 1), ("10", 1)]),
+        ([1, 1.0, "1", True], [('"1"', 1), ("true", 1), ("1", 2)]),
+        ([2**64, 2**64 + 1], [(str(2**64), 1), (str(2**64 + 1), 1)]),
+    ],
+)
+def test_equal_values_share_a_group_and_numbers_are_in_order(tmp_path, values, groups):
+    summary = build_tables(outputs(tmp_path, [{"t": value} for value in values]), ["t"])["summary"]
+    assert summary["t", "wins"].rows() == groups
+
+
+@pytest.mark.parametrize("key", ["turn", "wins", "episode", "is_error", "*", "^.*$", "-x", "=1+1"])
+def test_a_key_that_cannot_name_a_column_gets_its_full_name(tmp_path, key):
+    summary = build_tables(outputs(tmp_path, [{key: "a"}, {key: "a"}]), [key])["summary"]
+    assert summary[f"metadata.{key}", "wins"].rows() == [("a", 2)]
+    with pytest.raises(InputError, match=r"write metadata\."):
+        Corpus(tmp_path, ["agent"]).labelled([key])
+
+
+def test_a_key_in_both_places_must_agree(tmp_path):
+    corpus = Corpus(outputs(tmp_path, [{"t": 1, "u": 1.0}, {}], {"t": 2, "u": 1, "env": {"N": "3"}}), ["agent"])
+    keys = ["metadata.t", "settings.t", "u", "env.N"]
+    assert corpus.labelled(keys).select(keys).rows() == [(1, 2, 1, "3"), (None, 2, 1, "3")]
+    with pytest.raises(InputError, match=r"write metadata\.t or settings\.t"):
+        corpus.labelled(["t"])
+    with pytest.raises(InputError, match=r"Did you mean 'env\.N'.* condition, arm, env\.N, rep, t, u$"):
+        corpus.labelled(["env.n"])
+    assert corpus.labelled(["rep"])["rep"].dtype == pl.String
