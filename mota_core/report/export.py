@@ -14,12 +14,6 @@ from mota_core.report.readable import TextTable, as_text
 from mota_core.study.registry import GROUP_KEYS, STUDY_TABLES, group_column
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
-_TYPES: dict[object, type[str | int | float | bool]] = {
-    pl.String: str,
-    pl.Int64: int,
-    pl.Float64: float,
-    pl.Boolean: bool,
-}
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=http):|(?<=https):|(?<=www)\.|@")
 _LATEX = {
@@ -58,13 +52,14 @@ def _rows(cells: TextTable, escape: Callable[[str], str], separator: str) -> lis
 
 
 def as_markdown(cells: TextTable) -> str:
+    head = " | ".join(map(_markdown, cells.columns))
     rule = " | ".join("--:" if numeric else ":--" for numeric in cells.numeric)
-    return "".join(f"| {row} |\n" for row in [" | ".join(cells.columns), rule, *_rows(cells, _markdown, " | ")])
+    return "".join(f"| {row} |\n" for row in [head, rule, *_rows(cells, _markdown, " | ")])
 
 
 def as_latex(cells: TextTable) -> str:
     alignment, rows = "".join("r" if numeric else "l" for numeric in cells.numeric), _rows(cells, _latex, " & ")
-    head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{' & '.join(cells.columns)} \\\\\n\\midrule\n"
+    head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{' & '.join(map(_latex, cells.columns))} \\\\\n\\midrule\n"
     pages = (rows[first : first + _ROWS_PER_TABULAR] for first in range(0, len(rows) or 1, _ROWS_PER_TABULAR))
     bodies = ("".join(f"{row} \\\\\n" for row in page) for page in pages)
     return _LATEX_HEAD + "\n".join(f"{head}{body}\\bottomrule\n\\end{{tabular}}\n" for body in bodies)
@@ -75,7 +70,9 @@ def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: di
     file_names = floor_file_names(tables["floors"])
     for name, table in tables.items():
         declared = {column.name: column for column in STUDY_TABLES[name].all_columns(list(GROUP_KEYS))}
-        declared |= {key: group_column(key, _TYPES[table[key].dtype]) for key in table.columns if key not in declared}
+        declared |= {
+            key: group_column(key, table[key].dtype.to_python()) for key in table.columns if key not in declared
+        }
         export(table, [declared[column] for column in table.columns], folder, name, metadata)
         if STUDY_TABLES[name].file_per_floor:
             for (floor_hash,), rows in table.group_by("floor_hash"):

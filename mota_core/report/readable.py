@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
+from mota_core.study.registry import COLUMN_NAMES
 from mota_core.wording import describe_bracket
 
 # Each column of values, and the column that holds its upper bound.
@@ -47,7 +48,7 @@ def as_text(table: pl.DataFrame) -> TextTable:
         table = table.with_columns(floor=pl.coalesce(pl.when(is_shared).then(marked), "floor")).drop("floor_hash")
     if "state" in table:  # the long ids become 1, 2, 3 and so on
         table = table.with_columns(col("state").rle_id() + 1)
-    columns = [name.replace("_", " ") for name in table.columns]
+    columns = [name.replace("_", " ") if name in COLUMN_NAMES else name for name in table.columns]
     numeric = [dtype.is_numeric() or name in _BOUNDS for name, dtype in table.schema.items()]
     return TextTable(
         columns, numeric, table.select(_cell_text(name, dtype) for name, dtype in table.schema.items()).rows()
@@ -56,6 +57,8 @@ def as_text(table: pl.DataFrame) -> TextTable:
 
 def _cell_text(name: str, dtype: pl.DataType) -> pl.Expr:
     text = col(name).cast(pl.String)
+    if name not in COLUMN_NAMES:  # one of the user's labels, which rounding could make equal to another
+        return text.fill_null("")
     if dtype == pl.Boolean:
         text = text.replace({"true": "yes", "false": "no"})
     elif dtype == pl.Float64:

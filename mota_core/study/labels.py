@@ -8,19 +8,14 @@ from typing import Any
 
 import polars as pl
 
-from mota_core.analysis.tables import TABLES
 from mota_core.game.errors import InputError
-from mota_core.study.registry import GROUP_KEYS, STUDY_TABLES
+from mota_core.study.registry import COLUMN_NAMES, GROUP_KEYS
 
 SOURCES = "metadata", "settings"
 _KEYS_LISTED = 60
 _LARGEST_EXACT_FLOAT = 2**53
 # The last names are those of columns that exist only while a table is built.
-_TAKEN = {column.name for table in (*TABLES.values(), *STUDY_TABLES.values()) for column in table.columns} | {
-    "is_error",
-    "judged_floor",
-    "judged_agent",
-}
+_TAKEN = COLUMN_NAMES | {"is_error", "judged_floor", "judged_agent"}
 Value = str | int | float | bool
 
 

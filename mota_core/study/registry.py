@@ -6,15 +6,16 @@ This module names each function instead of importing it, so that listing the tab
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from mota_core.analysis.columns import Column, Table, added
-from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, MISTAKES, ROUTE_TRAPS, ROUTES
+from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, MISTAKES, ROUTE_TRAPS, ROUTES, TABLES
 
 GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
 GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent", "condition"), *CONDITIONS.pick("arm"))}
 
 
-def group_column(key: str, type: type[str | int | float | bool] = str) -> Column:
+def group_column(key: str, type: type[Any] = str) -> Column:
     """The column of a group key. The type of one of the user's own keys follows from its values."""
     return GROUP_KEYS.get(key) or added(key, type, "The value of this key in the episodes' metadata or settings.")
 
@@ -275,3 +276,5 @@ _ENTRIES = (
     ),
 )
 STUDY_TABLES = {table.name: table for table in _ENTRIES}
+# No key of the user's is given one of these names.
+COLUMN_NAMES = {column.name for table in (*TABLES.values(), *_ENTRIES) for column in table.columns}
