@@ -23,6 +23,10 @@ use_floor_files: false
 # settings, such as temperature or env.MOTA_PLAN_STEPS.
 group_by: [floor, agent, condition]
 
+# The key whose values are compared, such as condition, and the keys in which two paired episodes agree.
+compare: null
+pair_by: [floor, rep]
+
 # How many floors, those with the most episodes, get all of their figures. The others get only their maps, as SVG.
 figure_floors: 50
 

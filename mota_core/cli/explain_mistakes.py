@@ -73,7 +73,9 @@ def _differences(best: Steps, played: Steps) -> dict[tuple[str, int], str]:
     mistake, notes = next(iter(played)), {}
     for key, step in best.items():
         if key in played and played[key]["hp_change"] != step["hp_change"]:
-            notes[key] = f"{played[key]['hp_change']:+} HP {'as played' if key == mistake else 'on the line that was left'}"
+            notes[key] = (
+                f"{played[key]['hp_change']:+} HP {'as played' if key == mistake else 'on the line that was left'}"
+            )
         elif key == mistake:
             notes[key] = "the move played"
         # A played line of one step has no sequel to compare with.

@@ -40,6 +40,8 @@ def run(
     group_by: Annotated[
         str | None, typer.Option(help="Some of floor,agent,condition,arm, or keys of metadata or settings.")
     ] = None,
+    compare: Annotated[str | None, typer.Option(help="The key whose values are compared, such as condition.")] = None,
+    pair_by: Annotated[str | None, typer.Option(help="The keys that pair episodes. By default floor,rep.")] = None,
     figure_floors: Annotated[int | None, typer.Option(min=0, help="How many floors get all their figures.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
@@ -55,11 +57,14 @@ def run(
         "use_floor_files": use_floor_files,
         "max_states": max_states,
         "group_by": group_by,
+        "compare": compare,
         "rules": rules,
         "goal": goal,
         "figure_floors": figure_floors,
     }
     config |= {key: value for key, value in given.items() if value not in (None, "")}
+    if pair_by is not None:  # empty means no pairs
+        config["pair_by"] = pair_by
     folder = outputs.expanduser().absolute() / files.WORK
     # Snakemake keeps its own files where it runs. It can name a folder with braces only from inside.
     elsewhere = _DRY_RUN & set(context.args) and not has_braces(folder)

@@ -39,7 +39,9 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
     settings = Settings(
         config["max_states"], config["use_floor_files"], rules or None, None if goal is None else str(goal)
     )
-    study = StudySettings(tuple(config["group_by"]), config["figure_floors"])
+    study = StudySettings(
+        tuple(config["group_by"]), config["figure_floors"], config["compare"] or None, tuple(config["pair_by"] or ())
+    )
     others = [list(map(_identity, found)) for found in (floor_files, result_files, projects)]
     values = digest([code[job] for job in ("catalog", "solve", "judge")], settings, list(logs), others)
     return Plan(

@@ -23,6 +23,8 @@ class StudySettings(Struct, frozen=True):
 
     group_by: tuple[str, ...]
     figure_floors: int
+    compare: str | None = None
+    pair_by: tuple[str, ...] = ()
 
 
 class ShardPlan(Struct):

@@ -1,8 +1,9 @@
 """Writes tables as Parquet, CSV, Markdown and LaTeX. Text from users' files is escaped, so it is never markup."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from operator import call
 from pathlib import Path
 
 import polars as pl
@@ -10,10 +11,13 @@ import polars as pl
 from mota_core.analysis.columns import Column
 from mota_core.analysis.parquet import write_table
 from mota_core.report.filenames import floor_file_names
+from mota_core.report.grid import grid, page_wide_parts
 from mota_core.report.readable import TextTable, as_text
-from mota_core.study.registry import GROUP_KEYS, STUDY_TABLES, group_column
+from mota_core.study.registry import GRID, GROUP_KEYS, STUDY_TABLES, group_column
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
+# A spreadsheet would run a cell that starts like this as a formula, unless an apostrophe comes first.
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=http):|(?<=https):|(?<=www)\.|@")
 _LATEX = {
@@ -27,6 +31,8 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
+    "†": r"\dag{}",
+    "—": r"\textemdash{}",
     "→": r"$\rightarrow$",
 }
 _LATEX_SPECIAL = re.compile(f"[{re.escape(''.join(_LATEX))}]|[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ý]")
@@ -46,23 +52,33 @@ def _latex(text: str) -> str:
     return _LATEX_SPECIAL.sub(escaped, _BLANKS.sub(" ", text))
 
 
-def _rows(cells: TextTable, escape: Callable[[str], str], separator: str) -> list[str]:
-    escape = cache(escape)
-    return [separator.join(map(escape, row)) for row in cells.rows]
-
-
 def as_markdown(cells: TextTable) -> str:
-    head = " | ".join(map(_markdown, cells.columns))
     rule = " | ".join("--:" if numeric else ":--" for numeric in cells.numeric)
-    return "".join(f"| {row} |\n" for row in [head, rule, *_rows(cells, _markdown, " | ")])
+    escape = cache(_markdown)
+    names, *rows = (" | ".join(map(escape, row)) for row in [cells.columns, *cells.rows])
+    return "".join(f"| {row} |\n" for row in [names, rule, *rows])
 
 
-def as_latex(cells: TextTable) -> str:
-    alignment, rows = "".join("r" if numeric else "l" for numeric in cells.numeric), _rows(cells, _latex, " & ")
-    head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{' & '.join(map(_latex, cells.columns))} \\\\\n\\midrule\n"
-    pages = (rows[first : first + _ROWS_PER_TABULAR] for first in range(0, len(rows) or 1, _ROWS_PER_TABULAR))
-    bodies = ("".join(f"{row} \\\\\n" for row in page) for page in pages)
-    return _LATEX_HEAD + "\n".join(f"{head}{body}\\bottomrule\n\\end{{tabular}}\n" for body in bodies)
+def as_latex(*parts: TextTable) -> str:
+    return _LATEX_HEAD + "\n".join(tabular for cells in parts for tabular in _tabulars(cells))
+
+
+def _tabulars(cells: TextTable) -> Iterator[str]:
+    alignment = "".join("r" if numeric else "l" for numeric in cells.numeric)
+    widths = cells.wrap_at or [None] * len(cells.columns)
+    escapes = [cache(partial(_wrapped, width=width) if width else _latex) for width in widths]
+    names, *rows = (" & ".join(map(call, escapes, row)) for row in [cells.columns, *cells.rows])
+    head = f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{names} \\\\\n\\midrule\n"
+    per_page = _ROWS_PER_TABULAR // 3 if any(widths) else _ROWS_PER_TABULAR
+    for first in range(0, len(rows) or 1, per_page):
+        body = "".join(f"{row} \\\\\n" for row in rows[first : first + per_page])
+        yield f"{head}{body}\\bottomrule\n\\end{{tabular}}\n"
+
+
+def _wrapped(text: str, width: int) -> str:
+    """Names often have no spaces, so a line may also break inside a word, though LaTeX prefers a space."""
+    words = (r"\penalty500{}".join(map(_latex, word)) for word in _BLANKS.split(text))
+    return f"\\parbox[t]{{{width / 2}em}}{{\\raggedright\\strut {' '.join(words)}\\strut}}"
 
 
 def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: dict[str, str]) -> None:
@@ -84,15 +100,39 @@ def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: di
                     file_names[str(floor_hash)],
                     metadata,
                 )
+    export_grid(tables["grid_cells"], folder, metadata)
 
 
 def export(table: pl.DataFrame, columns: Sequence[Column], folder: Path, name: str, metadata: dict[str, str]) -> None:
+    cells = as_text(table)
+    _write(table, columns, folder, name, metadata, as_markdown(cells), as_latex(cells))
+
+
+def export_grid(grid_cells: pl.DataFrame, folder: Path, metadata: dict[str, str]) -> None:
+    table = grid(grid_cells)
+    agents, *floors = table.columns
+    columns = [Column(agents, str, "Who played.")]
+    columns += [
+        Column(floor, str, "Wins/episodes (HP ratio) †deaths, and a tower's highest floor.") for floor in floors
+    ]
+    cells = TextTable(table.columns, [False] * table.width, table.rows())
+    _write(table, columns, folder, GRID, metadata, as_markdown(cells), as_latex(*page_wide_parts(cells)))
+
+
+def _write(
+    table: pl.DataFrame,
+    columns: Sequence[Column],
+    folder: Path,
+    name: str,
+    metadata: dict[str, str],
+    markdown: str,
+    latex: str,
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_table(folder / f"{name}.parquet", columns, [table], metadata)
-    # A spreadsheet would run a cell that starts like this as a formula, unless an apostrophe comes first.
-    table.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")).write_csv(
-        folder / f"{name}.csv"
-    )
-    cells = as_text(table)
-    (folder / f"{name}.md").write_text(as_markdown(cells), encoding="utf-8")
-    (folder / f"{name}.tex").write_text(as_latex(cells), encoding="utf-8")
+    header = pl.DataFrame([table.columns], orient="row")
+    with (folder / f"{name}.csv").open("wb") as file:
+        for rows in header, table:
+            rows.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}")).write_csv(file, include_header=False)
+    (folder / f"{name}.md").write_text(markdown, encoding="utf-8")
+    (folder / f"{name}.tex").write_text(latex, encoding="utf-8")

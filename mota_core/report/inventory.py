@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mota_core.analysis.tables import TABLES
 from mota_core.report.filenames import floor_file_names, safe_name
-from mota_core.study.registry import STUDY_TABLES
+from mota_core.study.registry import GRID, STUDY_TABLES
 
 _EXPORTS = "parquet", "csv", "md", "tex"
 _FLOOR_FIGURES = "route", "values", "losses"
@@ -15,7 +15,7 @@ _DATA = "overview.js", "floor-*.js", "episodes-*.js"
 
 def _exported_tables(floors: list[str]) -> list[str]:
     split = [name for name, table in STUDY_TABLES.items() if table.file_per_floor]
-    return [*STUDY_TABLES, *(f"{name}/{floor}" for name in split for floor in floors)]
+    return [*STUDY_TABLES, GRID, *(f"{name}/{floor}" for name in split for floor in floors)]
 
 
 def _table_files(name: str) -> list[str]:
@@ -31,7 +31,11 @@ def _figure_files(floors: Iterable[str]) -> list[str]:
 
 def fixed_files() -> list[str]:
     """The tables that every run writes, and the report's first page."""
-    return [*(f"{name}.parquet" for name in TABLES), *(f for name in STUDY_TABLES for f in _table_files(name)), _INDEX]
+    return [
+        *(f"{name}.parquet" for name in TABLES),
+        *(f for name in _exported_tables([]) for f in _table_files(name)),
+        _INDEX,
+    ]
 
 
 def expected_files(floor_names: Iterable[str]) -> list[str]:

@@ -9,7 +9,13 @@ from mota_core.study.registry import COLUMN_NAMES
 from mota_core.wording import describe_bracket
 
 # Each column of values, and the column that holds its upper bound.
-_BOUNDS = {"optimum": "upper_bound", **{name: f"{name}_max" for name in ("value_before", "value_after", "own_value")}}
+_BOUNDS = {
+    "optimum": "upper_bound",
+    **{name: f"{name}_max" for name in ("value_before", "value_after", "own_value")},
+    **{f"value_after_{side}": f"value_after_max_{side}" for side in "ab"},
+}
+_ACTIONS = "{}", "best_{}", "own_{}", "{}_a", "{}_b"  # how the columns of one action are named
+_P_VALUES = "p_fisher", "p_fisher_holm", "p_sign", "p_sign_holm"
 _NULL_MEANS_UNKNOWN = "winning_sets", "n_losing", "fatal", "cause"
 
 
@@ -17,6 +23,7 @@ class TextTable(NamedTuple):
     columns: list[str]
     numeric: list[bool]  # for each column, whether to align it to the right
     rows: list[tuple[str, ...]]
+    wrap_at: list[int | None] | None = None  # for each column, the width in digits at which LaTeX breaks its lines
 
 
 def _fold_bound(table: pl.DataFrame, value: str, bound: str) -> pl.DataFrame:
@@ -26,12 +33,18 @@ def _fold_bound(table: pl.DataFrame, value: str, bound: str) -> pl.DataFrame:
     return table.with_columns(pl.Series(value, texts, pl.String)).drop(bound)
 
 
-def _fold_action(table: pl.DataFrame, prefix: str) -> pl.DataFrame:
+def _fold_action(table: pl.DataFrame, pattern: str) -> pl.DataFrame:
     """Replace an action's target, choice, position and level with one column, as in `Shop: ATK (3,4) on level 2`."""
-    target, level, x, y, choice = (f"{prefix}{name}" for name in ("target", "level", "x", "y", "choice"))
+    target, level, x, y, choice = (pattern.format(name) for name in ("target", "level", "x", "y", "choice"))
     parts = [col(target), pl.format(": {}", choice) if choice in table else pl.lit(None), pl.format(" ({},{})", x, y)]
     parts.append(pl.when(col(level) > 0).then(pl.format(" on level {}", level)))
     return table.with_columns(pl.concat_str(parts, ignore_nulls=True)).drop(level, x, y, choice, strict=False)
+
+
+def floor_label() -> pl.Expr:
+    """The floor's name, with the start of its hash where that tells apart floors with the same name."""
+    is_shared = col("floor_hash").drop_nulls().n_unique().over("floor") > 1
+    return pl.coalesce(pl.when(is_shared).then(pl.format("{} #{}", "floor", col("floor_hash").str.head(6))), "floor")
 
 
 def as_text(table: pl.DataFrame) -> TextTable:
@@ -39,13 +52,13 @@ def as_text(table: pl.DataFrame) -> TextTable:
     for value, bound in _BOUNDS.items():
         if bound in table:
             table = _fold_bound(table, value, bound)
-    for prefix in ("", "best_", "own_"):
-        if f"{prefix}target" in table:
-            table = _fold_action(table, prefix)
-    if "floor_hash" in table:  # shown only where it tells apart floors with the same name
-        is_shared = col("floor_hash").drop_nulls().n_unique().over("floor") > 1
-        marked = pl.format("{} #{}", "floor", col("floor_hash").str.head(6))
-        table = table.with_columns(floor=pl.coalesce(pl.when(is_shared).then(marked), "floor")).drop("floor_hash")
+    for pattern in _ACTIONS:
+        if pattern.format("target") in table:
+            table = _fold_action(table, pattern)
+    if "floor_hash" in table:
+        table = table.with_columns(floor=floor_label()).drop("floor_hash")
+    if "difference" in table and "floor" in table:
+        table = table.with_columns(col("floor").fill_null("all floors"))
     if "state" in table:  # the long ids become 1, 2, 3 and so on
         table = table.with_columns(col("state").rle_id() + 1)
     columns = [name.replace("_", " ") if name in COLUMN_NAMES else name for name in table.columns]
@@ -63,4 +76,6 @@ def _cell_text(name: str, dtype: pl.DataType) -> pl.Expr:
         text = text.replace({"true": "yes", "false": "no"})
     elif dtype == pl.Float64:
         text = col(name).round(3).cast(pl.Decimal(scale=3)).cast(pl.String)
+        if name in _P_VALUES:
+            text = pl.when(col(name) < 0.001).then(pl.lit("<0.001")).otherwise(text).alias(name)
     return text.fill_null("?" if name in _NULL_MEANS_UNKNOWN or dtype == pl.Boolean else "")

@@ -11,9 +11,11 @@ from mota_core.study.corpus import Corpus
 from mota_core.study.registry import GROUP, GROUP_KEYS, STUDY_TABLES, StudyTable
 
 
-def build_tables(outputs: Path, group_by: Sequence[str]) -> dict[str, pl.DataFrame]:
+def build_tables(
+    outputs: Path, group_by: Sequence[str], compare: str | None = None, pair_by: Sequence[str] = ()
+) -> dict[str, pl.DataFrame]:
     """Every error-analysis table for an outputs folder, by name."""
-    corpus = Corpus(outputs, group_by)
+    corpus = Corpus(outputs, group_by, compare, pair_by)
     return {name: build_table(table, corpus) for name, table in STUDY_TABLES.items()}
 
 

@@ -1,11 +1,97 @@
-"""Compares the win rates and HP ratios of each two values of a key."""
+"""Compares the win rates, HP ratios and mistakes of each two values of a key."""
+
+from collections.abc import Callable
 
 import polars as pl
+from polars import col
 
-from mota_core.analysis.schema import polars_schema
-from mota_core.study.corpus import Corpus
-from mota_core.study.registry import STUDY_TABLES
+from mota_core.study.corpus import AGENTS_DECISION, Corpus
+from mota_core.study.pairing import FLOOR, ROW, Pairing, for_side, pair_episodes, per_floor_and_overall
+from mota_core.study.statistics import fisher_test, holm, newcombe_interval, sign_test
+
+_WINS = "wins_a", "episodes_a", "wins_b", "episodes_b"
+_SIGNS = "pairs", "only_a", "only_b"
+_KIND = "cause", "principle"
 
 
 def comparisons(corpus: Corpus) -> pl.LazyFrame:
-    return pl.LazyFrame(schema=polars_schema(STUDY_TABLES["comparisons"].columns))
+    pairing = pair_episodes(corpus)
+    counting = per_floor_and_overall(pairing.episodes.lazy().filter(~col("interrupted")))
+    # Sorting fixes the order of the additions, so that rounding is the same in every run.
+    totals = counting.group_by(*FLOOR, "value").agg(
+        episodes=pl.len(), wins=col("won").sum(), mean_hp_ratio=col("hp_ratio").filter("won").sort().mean()
+    )
+    no_value = counting.group_by(FLOOR).agg(no_value=col("value").null_count())
+    rows = _with_both_sides(pairing.rows.lazy(), totals, *FLOOR)
+    rows = rows.join(_pair_totals(pairing), on=ROW, how="left", nulls_equal=True)
+    rows = rows.join(no_value, on=FLOOR, how="left", nulls_equal=True)
+    counts = col(*_WINS, *_SIGNS, "paired_a", "paired_b", "hp_ratio_pairs", "no_value")
+    table = rows.with_columns(counts.fill_null(0).cast(pl.Int64)).collect()
+    low, high = newcombe_interval(*map(col, _WINS))
+    table = table.with_columns(
+        difference=_rate("wins_a", "episodes_a") - _rate("wins_b", "episodes_b"),
+        difference_low=low,
+        difference_high=high,
+        p_fisher=_p_values(fisher_test, table.select(_WINS)),
+        p_sign=_p_values(sign_test, table.select(_SIGNS)),
+        unpaired_a=col("episodes_a") - col("paired_a"),
+        unpaired_b=col("episodes_b") - col("paired_b"),
+        hp_ratio_difference=col("mean_hp_ratio_a") - col("mean_hp_ratio_b"),
+    )
+    # The rows over all floors use the same episodes as the others, so they are a family of their own.
+    families = table.filter(col("floor_hash").is_null()), table.filter(col("floor_hash").is_not_null())
+    adjusted = {f"{name}_holm": holm(col(name)) for name in ("p_fisher", "p_sign")}
+    return pl.concat(family.with_columns(**adjusted) for family in families).drop("paired_a", "paired_b").lazy()
+
+
+def mistake_differences(corpus: Corpus) -> pl.LazyFrame:
+    """Errors and decisions are those that `summary` counts. A kind has a row if either side made such an error."""
+    pairing = pair_episodes(corpus)
+    labels = per_floor_and_overall(pairing.episodes.lazy().select("episode", *FLOOR, "value").drop_nulls("value"))
+
+    def count(table: str, name: str, *kind: str) -> pl.LazyFrame:
+        turns = corpus.scan(table).filter(AGENTS_DECISION).select("episode", *kind)
+        return turns.join(labels, on="episode").group_by(*FLOOR, "value", *kind).len(name)
+
+    errors = count("mistakes", "errors", *_KIND)
+    rows = pairing.rows.lazy().join(errors.select(*FLOOR, *_KIND).unique(), on=FLOOR, nulls_equal=True)
+    rows = _with_both_sides(rows, errors, *FLOOR, *_KIND).filter(pl.coalesce("errors_a", "errors_b").is_not_null())
+    rows = _with_both_sides(rows, count("decisions", "decisions"), *FLOOR)
+    rows = rows.with_columns(col("errors_a", "errors_b", "decisions_a", "decisions_b").fill_null(0))
+    rate_a, rate_b = _rate("errors_a", "decisions_a"), _rate("errors_b", "decisions_b")
+    return rows.with_columns(error_rate_a=rate_a, error_rate_b=rate_b, difference=rate_a - rate_b)
+
+
+def _with_both_sides(rows: pl.LazyFrame, by_value: pl.LazyFrame, *keys: str) -> pl.LazyFrame:
+    for side in "ab":
+        rows = rows.join(for_side(by_value, side, *keys), on=[*keys, side], how="left", nulls_equal=True)
+    return rows
+
+
+def _pair_totals(pairing: Pairing) -> pl.LazyFrame:
+    """A pair that spans two floors counts only over all floors."""
+    pairs = pairing.pairs.lazy().with_columns(floor="floor_a", floor_hash="floor_hash_a")
+    one_floor = (col("floor_a") == col("floor_b")) & (col("floor_hash_a") == col("floor_hash_b"))
+    gaps = (col("hp_ratio_a") - col("hp_ratio_b")).drop_nulls()
+    return (
+        per_floor_and_overall(pairs)
+        .filter(one_floor | col("floor_hash").is_null())
+        .group_by(ROW)
+        .agg(
+            pairs=pl.len(),
+            only_a=(col("won_a") & ~col("won_b")).sum(),
+            only_b=(col("won_b") & ~col("won_a")).sum(),
+            paired_a=col("episode_a").n_unique(),
+            paired_b=col("episode_b").n_unique(),
+            hp_ratio_pairs=gaps.len(),
+            paired_hp_ratio_difference=gaps.sort().mean(),
+        )
+    )
+
+
+def _rate(part: str, whole: str) -> pl.Expr:
+    return pl.when(col(whole) > 0).then(col(part) / col(whole))
+
+
+def _p_values(test: Callable[..., float | None], counts: pl.DataFrame) -> pl.Series:
+    return pl.Series([test(*row) for row in counts.rows()], dtype=pl.Float64)

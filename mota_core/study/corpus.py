@@ -29,7 +29,10 @@ class Corpus:
     once in each group that they put it in, and so do its decisions.
     """
 
-    def __init__(self, outputs: Path, group_by: Sequence[str]) -> None:
+    def __init__(
+        self, outputs: Path, group_by: Sequence[str], compare: str | None = None, pair_by: Sequence[str] = ()
+    ) -> None:
+        self.compare, self.pair_by = compare, pair_by
         self._outputs = outputs
         self._episodes, self._runs = self.scan("episodes").collect(), self.scan("conditions").collect()
         names = [key if key in GROUP_KEYS else self.labels.column_name(key) for key in group_by]

@@ -11,6 +11,7 @@ from typing import Any
 from mota_core.analysis.columns import Column, Table, added
 from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, MISTAKES, ROUTE_TRAPS, ROUTES, TABLES
 
+GRID = "grid"  # the table `grid_cells` as it is laid out for a page. Its columns are the floors, so it has no entry
 GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
 GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent", "condition"), *CONDITIONS.pick("arm"))}
 
@@ -34,11 +35,13 @@ class StudyTable(Table):
     file_per_floor: bool = False  # whether each floor's rows are also exported on their own, as NAME/FLOOR
 
     def all_columns(self, group_keys: Sequence[str]) -> tuple[Column, ...]:
-        return (*(group_column(key) for key in group_keys if self.grouped), *self.columns)
+        keys = group_keys if self.grouped else ()
+        return (*map(group_column, keys), *(column for column in self.columns if column.name not in keys))
 
 
 ACTION = "kind", "target", "level", "x", "y", "choice"
 BEST_ACTION = "best_target", "best_level", "best_x", "best_y", "best_choice"
+PARTING_MOVE = "turn", *ACTION, "cost", "value_after", "value_after_max"
 _COUNTED = (
     Column("episodes", int, "In how many episodes this happened."),
     Column("example", str, "The id of one of those episodes."),
@@ -120,6 +123,54 @@ _ENTRIES = (
         order=("floor", "floor_hash"),
         builder="comparisons.comparisons",
         grouped=False,
+        after_release_1=True,
+    ),
+    StudyTable(
+        "mistake_differences",
+        "One row for each cause and principle of the errors in a row of the comparisons.",
+        (
+            *_COMPARED,
+            *MISTAKES.pick("cause", "principle"),
+            *_for_each_side(
+                Column("decisions", int, "The decisions that the summary counts."),
+                Column("errors", int, "Those decisions that are errors of this kind."),
+                Column("error_rate", float, "Errors over decisions."),
+            ),
+            Column("difference", float, "The error rate of a minus that of b."),
+        ),
+        order=("floor", "floor_hash"),
+        builder="comparisons.mistake_differences",
+        grouped=False,
+        after_release_1=True,
+    ),
+    StudyTable(
+        "partings",
+        "One row for each pair of episodes on one floor, with the moves at which their play first parts.",
+        (
+            *EPISODES.pick("floor"),
+            *_COMPARED[1:],
+            *_for_each_side(*EPISODES.pick("episode")),
+            Column("parted", bool, "Their play parts. A side that has no move then had already ended."),
+            *_for_each_side(*DECISIONS.pick(*PARTING_MOVE)),
+        ),
+        order=("floor", "floor_hash"),
+        builder="partings.partings",
+        grouped=False,
+        after_release_1=True,
+    ),
+    StudyTable(
+        "grid_cells",
+        "One row for each group on each floor: the numbers in a cell of the grid.",
+        (
+            *FLOORS.pick("floor", "floor_hash", "optimum", "upper_bound"),
+            Column("episodes", int, "The episodes that were judged and not interrupted."),
+            Column("wins", int, "The episodes whose replay wins."),
+            Column("deaths", int, "The episodes in which the hero died."),
+            Column("mean_hp_ratio", float, "The mean of final HP over the optimum, among wins."),
+            Column("highest_floor", str, "In a tower, the highest floor that any of the episodes reached."),
+        ),
+        order=(GROUP, "floor", "floor_hash"),
+        builder="grid.grid_cells",
         after_release_1=True,
     ),
     StudyTable(

@@ -1,16 +1,12 @@
 """The exported tables and figures."""
 
 import csv
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
-import pytest
-
+from mota_core.study.registry import GRID, STUDY_TABLES
 from tests.commands import mota
+from tests.latex import compile_latex, needs_latex
 from tests.report_corpus import HOSTILE
-
-TABLES = ["summary", "loss_census", "decision_census", "departures", "blame", "overrides", "floors", "routes"]
 
 
 def test_text_stays_text(report_outputs):
@@ -23,13 +19,9 @@ def test_text_stays_text(report_outputs):
     assert len(list((report_outputs / "figures").iterdir())) == 2 * 7
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@needs_latex
 def test_latex_compiles(report_outputs, tmp_path):
-    body = "\n\n".join((report_outputs / "tables" / f"{name}.tex").read_text(encoding="utf-8") for name in TABLES)
-    document = f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
-    (tmp_path / "a.tex").write_text(document, encoding="utf-8")
-    done = subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, capture_output=True, input=b"")
-    assert done.returncode == 0, done.stdout[-800:]
+    compile_latex([report_outputs / "tables" / f"{name}.tex" for name in [*STUDY_TABLES, GRID]], tmp_path)
 
 
 def test_explain_exports_a_figure(report_outputs, tmp_path):

@@ -22,7 +22,7 @@ def run(job: Job) -> None:
     stage = job.input(files.SUMMARY).parent
     decoded = (msgspec.msgpack.decode(entry.encoded, type=Floor) for entry in job.catalog.floors.values())
     floors = {floor.hash: floor for floor in decoded}
-    tables = build_tables(stage, job.plan.study.group_by)
+    tables = build_tables(stage, job.plan.study.group_by, job.plan.study.compare, job.plan.study.pair_by)
     figures, for_print = draw_figures(stage, floors, tables["summary"], job.plan.study.figure_floors)
     if (left_out := len(floors) - job.plan.study.figure_floors) > 0:
         files.say(f"report: {files.counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")

@@ -1,0 +1,87 @@
+"""Lays out the table `grid_cells` for a page: a row for each agent, and a column for each floor."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from mota_core.report.readable import TextTable, floor_label
+from mota_core.study.registry import STUDY_TABLES
+from mota_core.wording import describe_bracket
+
+_DASH = "—"
+_TOP_ROW = "Exact optimum (HP)"
+# In widths of a digit. An indented line of LaTeX's 10 pt article holds 66, and the gap between two columns 2.4.
+_LINE, _GAP = 66, 2.4
+_WIDEST_AGENT, _WIDEST_FLOOR = 26, 22
+
+
+def grid(cells: pl.DataFrame) -> pl.DataFrame:
+    """All cells are text. The first column names the agent by the group keys other than the floor."""
+    own = {column.name for column in STUDY_TABLES["grid_cells"].columns}
+    # A key that no episode has says nothing.
+    keys = [key for key in cells.columns if key not in own and cells[key].count()]
+    agents = cells.select(keys).unique().sort(keys).rows() if keys else [()] * (not cells.is_empty())
+    labels = [", ".join(_DASH if part is None else str(part) for part in agent) or "all episodes" for agent in agents]
+    names, columns = [", ".join(keys) or "agent"], [[_TOP_ROW, *labels]]
+    for (floor, _), rows in (
+        cells.with_columns(floor=floor_label()).sort("floor").group_by("floor", "floor_hash", maintain_order=True)
+    ):
+        texts = {tuple(row[key] for key in keys): _cell(row) for row in rows.to_dicts()}
+        names.append(str(floor))
+        columns.append([_optimum(*rows["optimum", "upper_bound"].row(0)), *(texts.get(a, _DASH) for a in agents)])
+    return pl.DataFrame(dict(zip(_distinct(names), columns, strict=True)))
+
+
+def _optimum(optimum: int | None, upper_bound: int) -> str:
+    return describe_bracket(optimum, upper_bound, "no win") if optimum or upper_bound == 0 else _DASH
+
+
+def _cell(row: dict[str, Any]) -> str:
+    ratio = None if row["mean_hp_ratio"] is None else f"({row['mean_hp_ratio']:.2f})"
+    deaths = f"†{row['deaths']}" if row["deaths"] else None
+    return " ".join(filter(None, [f"{row['wins']}/{row['episodes']}", ratio, deaths, row["highest_floor"]]))
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    """A floor may be called `agent`, or by a name that polars would read as a pattern of columns."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken or name in ("", "*") or (name.startswith("^") and name.endswith("$")):
+            name += " (floor)"
+        taken[name] = None
+    return list(taken)
+
+
+def page_wide_parts(table: TextTable) -> Iterator[TextTable]:
+    """The grid in parts that each fit across a page, and each begin with the column of agents."""
+    limits = [_WIDEST_AGENT, *[_WIDEST_FLOOR] * (len(table.columns) - 1)]
+    longest = [max(map(_width, texts)) for texts in zip(table.columns, *table.rows, strict=True)]
+    widths = [min(pair) for pair in zip(longest, limits, strict=True)]
+    parts = [[0]]
+    for index in range(1, len(widths)):
+        if sum(widths[column] + _GAP for column in [*parts[-1], index]) > _LINE:
+            parts.append([0])
+        parts[-1].append(index)
+    for part in parts:
+        yield TextTable(
+            [table.columns[index] for index in part],
+            [table.numeric[index] for index in part],
+            [tuple(row[index] for index in part) for row in table.rows],
+            [limits[index] if longest[index] > limits[index] else None for index in part],
+        )
+
+
+def _width(text: str) -> float:
+    """A generous estimate, in digits. pdfLaTeX prints a code of eight characters where it has no glyph."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if character in " ().,":
+        return 0.8
+    if character in f"mwMW{_DASH}":
+        return 2
+    if character.isascii() and not (character.islower() or character.isdigit() or character in "/_-"):
+        return 1.6
+    return 1 if ord(character) < 256 or character == "†" else 9
