@@ -121,7 +121,8 @@ def _refuse_ambiguous(candidates: pl.DataFrame, keys: dict[str, str], compare: s
         return
     first = ambiguous.row(0, named=True)
     shared = ", ".join(f"{key}={first[ours]}" for ours, key in keys.items() if key != "floor_hash")
-    named = ", ".join(first["episode"][:_NAMED]) + ", ..." * (len(first["episode"]) > _NAMED)
+    others = first["episode"][_NAMED:]
+    named = ", ".join(first["episode"][:_NAMED]) + (f" and {len(others)} more" if others else "")
     raise InputError(
         f"pair_by: the pairing is ambiguous in {counted(len(ambiguous), 'place')}. {len(first['episode'])} episodes "
         f"with {compare}={first['value']} have the pair key {shared}: {named}. Add a key that tells them apart "
