@@ -7,7 +7,7 @@ from mota_core.budgets import SOLVE_BUDGET
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.lab.thesis_trace import Reached, Trace, trace_search
-from mota_core.report.pages import page
+from mota_core.report.page_files import page
 from mota_core.report.tiles import floor_json
 
 MAX_STEPS = 1_000
