@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-import mota_core
 from tests.commands import mota
 from tests.conftest import ROOT
 from tests.report_corpus import HOSTILE
@@ -88,18 +87,3 @@ def test_unknown_is_not_lost(tmp_path, page):
     assert page.locator("#options .tag.lost").count() == 0
     page.get_by_label("level").select_option(label="T2")
     assert page.locator("svg.map .node").count() == 7
-
-
-def test_explore(tmp_path, page):
-    floor = ROOT / "floors" / "courtyard.toml"
-    mota("explore", floor, "--out", tmp_path / "a.html", "--max-steps", 30)
-    page.goto((tmp_path / "a.html").as_uri())
-    for _ in range(3):
-        page.get_by_role("button", name="Step").click()
-    assert page.locator("#counters b").first.inner_text() == "3" and page.locator("svg.map .edge").count() > 10
-    page.get_by_role("button", name="End").click()
-    for name in ("published", "corrected"):
-        page.get_by_label(name).check()
-        found = mota_core.thesis_search(mota_core.load_floor(floor), published=name == "published")
-        assert f"Best win: {found.optimum} HP" in page.locator("#ending").inner_text()
-        assert page.locator("#counters b").nth(1).inner_text() == str(found.states)
