@@ -219,3 +219,22 @@ function showEpisode(episode, optimum, floor, { turns, options: allOptions }, in
   const keys = new Map(moves.map(([key, , to]) => [key, () => to === undefined || goTo(to)]));
   return keys.set("Home", () => goTo(0)).set("End", () => goTo(turns.length));
 }
+
+async function openEpisode(run, episode, wanted) {
+  const address = location.hash;
+  const [floor, file] = await Promise.all([load(`floor-${episode.floor_hash}`), load(`episodes-${episode.file}`)]);
+  if (address !== location.hash) return;
+  const [, turnRows, optionRows] = file.find(([id]) => id === episode.episode);
+  const play = {
+    turns: records(run.turnColumns, turnRows),
+    options: records(["turn", ...run.optionColumns], optionRows),
+  };
+  const index =
+    wanted === "end"
+      ? play.turns.length
+      : Math.max(
+          0,
+          play.turns.findIndex(({ turn }) => turn === Number(wanted)),
+        );
+  keys = showEpisode(episode, run.floors.find((f) => f.floor_hash === episode.floor_hash).optimum, floor, play, index);
+}
