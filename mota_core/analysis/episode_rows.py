@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from mota_core.analysis.frames import Column, texts
+from mota_core.analysis.frames import Column, cost_columns, texts
 from mota_core.analysis.levels import highest_level
 from mota_core.analysis.replaying import Replayed
 from mota_core.analysis.turn_rows import turn_numbers
@@ -29,6 +29,8 @@ def episode_columns(
     divergences = [replayed.divergences.get(index) for index in range(len(episodes))]
     losses = plays.after_turns[values.winnable[plays.after_turns - 1] & values.lost[plays.after_turns]]
     first_lost = _first_in_each_game(plays, np.flatnonzero(values.lost))
+    hp_ratio = hp / max(root.low, 1)
+    without_win = _share_killed(plays) * np.where(hp > 0, 0.35, 0.15)
     return {
         "floor_hash": texts([table.board.floor.hash] * len(episodes)),
         "agent": texts(episode.agent for episode in episodes),
@@ -39,7 +41,7 @@ def episode_columns(
         "outcome": outcome,
         "interrupted": np.array([episode.cut_off for episode in episodes]) & (outcome == "unfinished") & ~end.lost,
         "final_hp": hp,
-        "hp_ratio": partial(hp / max(root.low, 1), won & root.exact),
+        "hp_ratio": partial(hp_ratio, won & root.exact),
         "regret": values.take(plays.starts).regret_to(end),
         "turns": last - plays.starts,
         "loss_turn": numbers.take(_first_in_each_game(plays, losses)),
@@ -48,8 +50,17 @@ def episode_columns(
         "loss_reason": texts(_loss_reasons(table, reviewed, first_lost)),
         "hp_short_at_loss": reviewed.hp_short.take(first_lost),
         "hp_short_at_end": reviewed.hp_short.take(last),
+        "goal_score": partial(np.where(won, 0.5 + 0.5 * hp_ratio, without_win), ~won | root.exact),
+        **cost_columns([episode.cost for episode in episodes]),
         **_level_columns(replayed, won),
     }
+
+
+def _share_killed(plays: Plays) -> np.ndarray:
+    """For each game, the share of monsters that were fought. A fatal fight removes its monster too, as in run logs."""
+    monsters = [index for index, node in enumerate(plays.board.floor.nodes) if node.monster]
+    fights = plays.moves.known & np.isin(plays.moves.entries, monsters)
+    return np.bincount(plays.game_of[fights], minlength=len(plays.ends)) / max(len(monsters), 1)
 
 
 def _first_in_each_game(plays: Plays, positions: Numbers) -> Partial:

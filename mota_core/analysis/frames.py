@@ -1,11 +1,13 @@
 """Turns typed columns into polars frames."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 
 import numpy as np
 import polars as pl
 
 from mota_core.analysis.schema import SCHEMAS
+from mota_core.game.episode import Cost
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
 from mota_core.values.columns import Partial
@@ -22,6 +24,11 @@ def series(column: Column) -> pl.Series:
 
 def texts(values: Iterable[str | None]) -> pl.Series:
     return pl.Series(list(values), dtype=pl.String)
+
+
+def cost_columns(costs: Sequence[Cost]) -> dict[str, pl.Series]:
+    types = SCHEMAS["episodes"]
+    return {name: pl.Series(list(map(attrgetter(name), costs)), dtype=types[name]) for name in Cost.__struct_fields__}
 
 
 def frame(columns: Mapping[str, Column]) -> pl.DataFrame:

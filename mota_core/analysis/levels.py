@@ -24,7 +24,7 @@ def in_levels_of(floor: Floor, episode: Episode) -> Episode:
         exits = [node.at for node in floor.nodes if node.wins]
         for index, turn in enumerate(turns):
             if turn.level >= len(floor.terrain):
-                turns[index:] = [Turn(turn.number, Kind.STAIRS, *exits[0], actor=turn.actor)]
+                turns[index:] = [Turn(turn.number, Kind.STAIRS, *exits[0], actor=turn.actor, cost=turn.cost)]
             if turns[index].kind == Kind.STAIRS and (turns[index].level, turns[index].x, turns[index].y) in exits:
                 del turns[index + 1 :]
     return replace(episode, turns=tuple(turns))

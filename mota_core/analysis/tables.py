@@ -41,6 +41,14 @@ _HERO_AFTER = (
         for key in ("yellow", "blue", "red", "green")
     ),
 )
+_COSTS = (
+    added("llm_calls", int, "How often the model was called. Null where the log does not say."),
+    added("parse_errors", int, "How many of its answers were not understood. Null where the log does not say."),
+    added("seconds", float, "How long the calls took. Null where the log does not say."),
+    added("reasoning_chars", int, "The length of the reasoning, in characters. Null where the log does not say."),
+)
+_OVERRIDE_REASON = added("override_reason", str, "At an override, the reason that the log gives for it.")
+COST_COLUMNS = [column.name for column in _COSTS]
 HERO_COLUMNS = [column.name for column in _HERO_AFTER]
 
 FLOORS = Table(
@@ -127,6 +135,8 @@ EPISODES = Table(
         added("hp_short_at_loss", int, "The HP that the state after first_lost_turn is short of."),
         added("hp_short_at_end", int, "The HP that the last state is short of: 0 if it is won or can be."),
         _METADATA,
+        added("goal_score", float, "0.5 + 0.5 * hp_ratio if won; else the share killed, times 0.35, or 0.15 if dead."),
+        *_COSTS,
     ),
     order=("episode",),
 )
@@ -190,6 +200,8 @@ DECISIONS = Table(
             after_release_1=True,
         ),
         *_SHORTFALL,
+        *_COSTS,
+        _OVERRIDE_REASON,
     ),
     order=("episode", "turn"),
 )
@@ -221,6 +233,8 @@ LOSS_POINTS = Table(
         _AGENT,
         Column("earlier_regret", int, "The value lost at earlier turns."),
         *_SHORTFALL,
+        *_COSTS,
+        _OVERRIDE_REASON,
     ),
     order=("episode",),
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from mota_core.analysis.frames import ActionColumns, Column, texts
+from mota_core.analysis.frames import ActionColumns, Column, cost_columns, texts
 from mota_core.analysis.overrides import own_choices
 from mota_core.analysis.schema import HERO_COLUMNS
 from mota_core.game.episode import Actor, Turn
@@ -87,6 +87,8 @@ class TurnRows:
             "state": pl.Series(plays.state_ids()[self._before]).cast(pl.String),
             **self._alternatives(),
             **dict(zip(HERO_COLUMNS, plays.heroes[self._after, 1:].T, strict=True)),
+            **cost_columns([turn.cost for turn in self._played]),
+            "override_reason": texts(turn.override_reason for turn in self._played),
             "reasoning": texts(
                 turn.reasoning if keep else None
                 for turn, keep in zip(self._played, may_have_cost.tolist(), strict=True)

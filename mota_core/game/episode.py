@@ -24,6 +24,15 @@ class Actor(StrEnum):
     RESUMED = "resumed"
 
 
+class Cost(Struct, frozen=True, array_like=True, gc=False):
+    """What it took to choose a turn, or all turns of an episode. None stands for what the log does not say."""
+
+    llm_calls: int | None = None
+    parse_errors: int | None = None
+    seconds: float | None = None
+    reasoning_chars: int | None = None
+
+
 class Turn(Struct, frozen=True, array_like=True, gc=False):
     """One logged action. None stands for what the log does not say."""
 
@@ -41,6 +50,8 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     overridden_id: tuple[int, int] | None = None  # the menu numbers of the agent's choice and of the move played
     also_cleared: tuple[Position, ...] = ()
     price: int | None = None  # of a purchase; it identifies the shop if the log gives no position
+    override_reason: str | None = None
+    cost: Cost = Cost()
 
 
 class TowerPlay(Struct, frozen=True):
@@ -67,6 +78,7 @@ class Episode(Struct, frozen=True):
     skips_steps: bool = False  # a solver's log, in which one turn may stand for several actions
     tower: TowerPlay | None = None
     cut_off: bool = False  # the log says that the run was ended from outside
+    cost: Cost = Cost()
     condition: str | None = None
     metadata: str | None = None  # JSON
     unknown_keys: tuple[str, ...] = ()  # of its line, which were not read

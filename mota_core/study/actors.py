@@ -26,7 +26,7 @@ def blame(corpus: Corpus) -> pl.LazyFrame:
 def overrides(corpus: Corpus) -> pl.LazyFrame:
     own_choice = "own_target", "own_level", "own_x", "own_y", "own_value", "own_value_max"
     columns = *corpus.group_keys, "episode", "turn", *own_choice, *ACTION, "value_after", "value_after_max", "verdict"
-    return _decisions_up_to_loss(corpus).filter(actor="override").select(columns)
+    return _decisions_up_to_loss(corpus).filter(actor="override").select(*columns, "override_reason")
 
 
 def _decisions_up_to_loss(corpus: Corpus) -> pl.LazyFrame:

@@ -3,6 +3,7 @@
 import polars as pl
 from polars import col
 
+from mota_core.analysis.tables import COST_COLUMNS
 from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus
 
 _Z = 1.959963984540054  # the normal quantile for a two-sided 95 % interval
@@ -11,7 +12,8 @@ _SHORTFALLS = "hp_short_at_loss", "hp_short_at_end"
 
 def summary(corpus: Corpus) -> pl.LazyFrame:
     keys = corpus.group_keys
-    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", "hp_ratio", *_SHORTFALLS, lost=IS_LOST)
+    measures = "hp_ratio", "goal_score", "highest_level", "highest_floor", *_SHORTFALLS, *COST_COLUMNS
+    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", *measures, lost=IS_LOST)
     runs = pl.concat([judged, _runs_not_judged(corpus).select(*keys, "status")], how="diagonal").lazy()
     counted = {
         "episodes": ~col("interrupted"),  # this is null for a run without a log, so the sum skips it
@@ -24,11 +26,16 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
         "lost": col("lost"),
         **{f"no_{name}": col("lost") & col(name).is_null() for name in _SHORTFALLS},
     }
+    scores = col("goal_score").filter(~col("interrupted"))
     counts = runs.group_by(keys).agg(
         **{name: applies.sum().cast(pl.Int64) for name, applies in counted.items()},
         # Sorting fixes the order of the additions, so that rounding is the same in every run.
         mean_hp_ratio=col("hp_ratio").filter(outcome="won").sort().mean(),
         **{f"mean_{name}": col(name).filter("lost").mean() for name in _SHORTFALLS},
+        # Only a win can lack a score, so a mean of the others would be too low.
+        mean_goal_score=pl.when(scores.null_count() == 0).then(scores.sort().mean()),
+        **{f"mean_{name}": col(name).filter(~col("interrupted")).sort().mean() for name in COST_COLUMNS},
+        highest_floor=col("highest_floor").sort_by("highest_level", "highest_floor").drop_nulls().last(),
     )
     low, high = wilson_interval(col("wins"), col("episodes"))
     return counts.join(_error_counts(corpus), on=keys, how="left", nulls_equal=True).with_columns(

@@ -7,9 +7,13 @@ import pytest
 
 from mota_core.analysis.schema import empty, from_rows
 from mota_core.analysis.tables import TABLES
+from mota_core.formats.floors.write_drawn import write_drawn
 from mota_core.game.errors import InputError
 from mota_core.study.build import build_tables
 from mota_core.study.corpus import Corpus
+from tests.commands import mota
+from tests.run_logs import write_json
+from tests.yard import FLOOR
 
 
 def outputs(folder, metadata, settings=None):
@@ -56,3 +60,28 @@ def test_a_key_in_both_places_must_agree(tmp_path):
     with pytest.raises(InputError, match=r"Did you mean 'env\.N'.* condition, arm, env\.N, rep, t, u$"):
         corpus.labelled(["env.n"])
     assert corpus.labelled(["rep"])["rep"].dtype == pl.String
+
+
+def test_labels_reach_the_tables_of_a_run(tmp_path):
+    line = {"episode": "same", "floor": "yard", "map": write_drawn(FLOOR), "actions": [], "note": "?"}
+    a = line | {"condition": "a", "seed": 7, "metadata": {"t_%|": 1e-5}, "llm_calls": 4}
+    write_json(tmp_path / "results" / "r.json", {"config": {"n": 3}, "runs": [{"run_log": "own.json", "run_idx": 2}]})
+    (tmp_path / "logs").mkdir()
+    for name, lines in ("x", [a, line | {"condition": "b"}]), ("y", [a, a | {"episode": "own", "llm_calls": None}]):
+        (tmp_path / "logs" / f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    run, out = ("run", "--episodes", "logs", "--results", "results", "--outputs", "out", "--group-by"), tmp_path / "out"
+    mota(*run, "condition,t_%|,seed", cwd=tmp_path)
+    summary = pl.read_parquet(out / "tables" / "summary.parquet")
+    assert summary["condition", "t_%|", "seed", "episodes", "mean_llm_calls"].rows() == [
+        ("a", 1e-5, 7, 2, 4),
+        ("b", None, None, 1, None),
+    ]
+    own = pl.read_parquet(out / "episodes.parquet").filter(episode="own")
+    assert json.loads(own["metadata"].item()) == {"rep": 2, "seed": 7, "t_%|": 1e-5}
+    codes = pl.read_parquet(out / "problems.parquet")["code"].sort().to_list()
+    assert codes == ["condition_mismatch", "duplicate_id", "duplicate_id", "unknown_key"]
+    assert r"t\_\%\textbar{}" in (out / "tables" / "summary.tex").read_text(encoding="utf-8")
+    assert all(text in (out / "tables" / "summary.md").read_text(encoding="utf-8") for text in (r"t\_%\|", "0.00001"))
+    failed = mota(*run, "sead", cwd=tmp_path, status=1).stderr
+    assert "Did you mean 'seed'" in failed and "Traceback" not in failed
+    assert pl.read_parquet(out / "tables" / "summary.parquet").equals(summary)

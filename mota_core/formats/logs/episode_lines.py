@@ -13,15 +13,18 @@ from mota_core.formats.floors.drawn import read_drawn
 from mota_core.formats.logs.log_map import Count
 from mota_core.formats.logs.metadata import MAX_KEY_LENGTH, MAX_KEYS, check_length, encode_metadata
 from mota_core.formats.text import check_one_of, decode_json
-from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Episode, TowerPlay, Turn, excerpt
+from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Cost, Episode, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
 
 MAX_LINE_BYTES = 20_000_000
 MAX_LINES = 200_000
 _MAX_BAD_LINES = 100
 _KINDS = "fight", "door", "collect", "shop", "talk", "stairs"
+_UNSAID = Cost()
 _ACTORS = tuple(Actor)
 _cached_drawing = lru_cache(maxsize=32)(read_drawn)
+Tally = Annotated[int, Meta(ge=0, le=10**12)]
+Seconds = Annotated[float, Meta(ge=0, le=10**12)]
 
 
 class Step(Struct, omit_defaults=True):
@@ -33,6 +36,10 @@ class Step(Struct, omit_defaults=True):
     hp: Count | None = None
     actor: str | None = None
     reasoning: str | None = None
+    llm_calls: Tally | None = None
+    parse_errors: Tally | None = None
+    seconds: Seconds | None = None
+    reasoning_chars: Tally | None = None
 
 
 class Line(Struct, omit_defaults=True, kw_only=True):
@@ -46,6 +53,10 @@ class Line(Struct, omit_defaults=True, kw_only=True):
     metadata: dict[str, Any] | None = None
     rep: Any = None
     seed: Any = None
+    llm_calls: Tally | None = None
+    parse_errors: Tally | None = None
+    seconds: Seconds | None = None
+    reasoning_chars: Tally | None = None
     # Only for a tower.
     rules: str | None = None
     goal: str | None = None
@@ -101,6 +112,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
                 hero,
                 None,
                 reasoning,
+                cost=_step_cost(step),
             )
         )
     floor_id = floor_name(line.floor)
@@ -118,10 +130,28 @@ def _episode(text: bytes, default_id: str) -> Episode:
         floor,
         tower=tower,
         cut_off=bool(line.interrupted),
+        cost=_total_cost(line, turns),
         condition=condition,
         metadata=_metadata(line),
         unknown_keys=_unknown_keys(text),
     )
+
+
+def _step_cost(step: Step) -> Cost:
+    length = (
+        len(step.reasoning) if step.reasoning_chars is None and step.reasoning is not None else step.reasoning_chars
+    )
+    return Cost(step.llm_calls, step.parse_errors, step.seconds, length)
+
+
+def _total_cost(line: Line, turns: list[Turn]) -> Cost:
+    """The line's own figures, or else the sums over the actions that give them."""
+    totals = {name: getattr(line, name) for name in Cost.__struct_fields__}
+    costs = [turn.cost for turn in turns if turn.cost != _UNSAID]
+    for name, total in totals.items():
+        if total is None and (given := [n for cost in costs if (n := getattr(cost, name)) is not None]):
+            totals[name] = sum(given)
+    return Cost(**totals)
 
 
 def _metadata(line: Line) -> str | None:

@@ -16,6 +16,8 @@ from mota_core.game.errors import InputError
 NULL = Raw(b"null")
 _MAX_FIELD_BYTES = 8_000_000
 _LONGEST_CHARACTER = 12  # bytes: an escaped surrogate pair
+_WORTH_COUNTING = 8_000  # bytes; a shorter text is decoded as quickly
+_LATEST = 1e11  # a larger time is not in seconds
 
 
 class Event(Struct, gc=False):
@@ -46,6 +48,9 @@ class Event(Struct, gc=False):
     thinking: Raw = NULL
     repaired_id: Raw = NULL
     result: Raw = NULL
+    reason: Raw = NULL
+    corrected_reason: Raw = NULL
+    timestamp: Any = msgspec.field(default=None, name="_ts")
 
     def read(self, name: str, kind: Any) -> Any:
         """A field as `kind`, or None if it is absent."""
@@ -62,6 +67,22 @@ class Event(Struct, gc=False):
         if len(raw) > _MAX_FIELD_BYTES:
             raise InputError(f"`{name}` is past the limit of {_MAX_FIELD_BYTES:,} bytes", "too_large")
         return bytes(raw)
+
+    def time(self) -> float | None:
+        """Seconds since the epoch."""
+        return self.timestamp if type(self.timestamp) in (int, float) and 0 <= self.timestamp < _LATEST else None
+
+    def length(self, name: str) -> int | None:
+        """The characters of a text field: 0 if it is absent, and None if it is not text."""
+        raw = getattr(self, name)
+        if raw is NULL:
+            return 0
+        if len(raw) > _WORTH_COUNTING and (counted := _count_characters(memoryview(raw))) is not None:
+            return counted
+        try:
+            return len(_decoder(str).decode(raw) or "")
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return None
 
     def tail(self, name: str) -> str:
         """The end of a long text field, found without decoding the rest."""
@@ -91,6 +112,21 @@ class RunLog(Struct):
     mode: str | None = None
     task_model: str | None = None
     result: Result | None = None
+
+
+def _count_characters(text: memoryview) -> int | None:
+    """The length of a JSON string, from counts of its bytes. None if only decoding can tell."""
+    import numpy as np
+
+    if text[0] != ord('"'):
+        return None
+    codes = np.frombuffer(text, np.int8)
+    is_backslash = codes == ord("\\")
+    # Without these two escapes, each backslash starts an escape of two bytes.
+    if (is_backslash[:-1] & (is_backslash[1:] | (codes[1:] == ord("u")))).any():
+        return None
+    # In UTF-8, the bytes that continue a character are those below -64 when read with a sign.
+    return len(codes) - len('""') - int(np.count_nonzero(is_backslash | (codes < -64)))
 
 
 @cache

@@ -8,12 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mota_core.formats.floors.builder import floor_name
+from mota_core.formats.logs.costs import read_costs
 from mota_core.formats.logs.labels import DETAIL_KINDS, Label, parse_label
 from mota_core.formats.logs.log_events import Event, Result, RunLog
 from mota_core.formats.logs.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
 from mota_core.formats.logs.tower_log import TowerReader, is_tower_log
 from mota_core.formats.text import decode_json
-from mota_core.game.episode import MAX_TURNS, Actor, Episode, Turn, excerpt
+from mota_core.game.episode import MAX_TURNS, Actor, Cost, Episode, Turn, excerpt
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Kind, Position
 
@@ -49,7 +50,8 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     if start.raw("map") != b"null" and not tower:
         rebuilt = rebuild_floor(start.raw("map"), start.raw("hero"), floor_id or "unnamed", result.goal)
     answers_by_number = not (start.read("eval_mode", str) or "").startswith("map-")
-    turns = _TurnReader(mode, rebuilt.knows_gold, answers_by_number, tower).read(log.turns)
+    costs, total = read_costs(log.turns)
+    turns = _TurnReader(mode, rebuilt.knows_gold, answers_by_number, tower).read(log.turns, costs)
     return Episode(
         episode_id,
         floor_id or "unnamed",
@@ -61,6 +63,7 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
         skips_steps=mode == "java_bfs" and not tower,
         tower=tower.play(result.goal, result.goal_reached, turns[-1] if turns else None) if tower else None,
         cut_off=_was_cut_off(log, result),
+        cost=total,
     )
 
 
@@ -90,7 +93,7 @@ class _TurnReader:
         self._before: dict[str, Event] = {}
         self._removed: set[tuple[int, int]] = set()
 
-    def read(self, events: list[Event]) -> tuple[Turn, ...]:
+    def read(self, events: list[Event], costs: list[Cost]) -> tuple[Turn, ...]:
         turns: list[Turn] = []
         for index, event in enumerate(events):
             if event.type in ("thinking_result", "override", "parse_error"):
@@ -101,7 +104,7 @@ class _TurnReader:
                 if len(turns) == MAX_TURNS:
                     raise InputError(f"more than the limit of {MAX_TURNS:,} turns", "too_large")
                 try:
-                    turn = self._turn(event, len(turns) + 1)
+                    turn = self._turn(event, len(turns) + 1, costs[len(turns)])
                     turns.append(self._tower.place(turn, event, self._own_label(event)) if self._tower else turn)
                 except InputError as error:
                     raise InputError(f"turn {len(turns) + 1} (turns[{index}]): {error}", error.code) from None
@@ -111,7 +114,7 @@ class _TurnReader:
             turns = [replace(turn, number=number) for number, turn in enumerate(turns, 1)]
         return tuple(turns)
 
-    def _turn(self, event: Event, ordinal: int) -> Turn:
+    def _turn(self, event: Event, ordinal: int, cost: Cost) -> Turn:
         label = self._action(event)
         actor, overridden, overridden_id = self._actor(event)
         hero = event.read("hero", LoggedHero) or LoggedHero()
@@ -132,6 +135,8 @@ class _TurnReader:
             overridden=overridden,
             overridden_id=overridden_id,
             also_cleared=self._newly_removed(event) if self._mode == "java_bfs" else (),
+            override_reason=self._override_reason(event) if actor == Actor.OVERRIDE else None,
+            cost=cost,
         )
 
     def _action(self, event: Event) -> Label:
@@ -154,6 +159,9 @@ class _TurnReader:
     def _own_label(self, event: Event) -> str:
         override = self._before.get("override", event)
         return event.read("corrected_from_label", str) or override.read("llm_action", str) or ""
+
+    def _override_reason(self, event: Event) -> str | None:
+        return excerpt(event.tail("corrected_reason") or self._before.get("override", event).tail("reason")) or None
 
     def _answered_number(self, event: Event) -> int | None:
         """The place in the menu that the model's last answer names."""
