@@ -3,10 +3,9 @@
 import mota_core
 from tests.commands import mota
 from tests.conftest import ROOT
-from tests.report.test_pages import browser, page  # noqa: F401
 
 
-def test_explore(tmp_path, page):  # noqa: F811
+def test_explore(tmp_path, page):
     floor = ROOT / "floors" / "courtyard.toml"
     mota("explore", floor, "--out", tmp_path / "a.html", "--max-steps", 30)
     page.goto((tmp_path / "a.html").as_uri())

@@ -1,34 +1,8 @@
 """The pages, in a real browser."""
 
-import shutil
-
-import pytest
-
 from tests.commands import mota
 from tests.conftest import ROOT
 from tests.report_corpus import HOSTILE
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    page, troubles = browser.new_page(), []
-    page.set_default_timeout(10_000)
-    for event in ("console", "pageerror", "dialog", "requestfailed"):
-        page.on(event, lambda trouble: troubles.append(trouble))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or troubles.append(request))
-    yield page
-    assert not troubles
-    page.close()
 
 
 def test_from_the_overview_through_an_episode(report_outputs, page):
