@@ -83,12 +83,12 @@ def test_a_copy_elsewhere_has_the_same_fingerprints(copy):
 @pytest.mark.parametrize(
     ("file", "expected"),
     [
-        ("study/outcomes.py", {"report"}),
+        ("study/outcomes.py", {"report", "figures"}),
         ("lab/nine_rooms.py", set()),
         ("formats/floors/write_numeric.py", set()),
         ("formats/logs/episode_lines.py", {"ingest"}),
         ("formats/mota_js/rule_sets.toml", {"catalog"}),
-        ("report/assets/style.css", {"report"}),
+        ("report/assets/style.css", {"report", "figures"}),
     ],
 )
 def test_an_edit_outside_the_engine_changes_only_the_jobs_that_use_it(changed_by, file, expected):

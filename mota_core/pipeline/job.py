@@ -9,7 +9,7 @@ from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.records import Catalog, Plan
 
-JOBS = "ingest", "catalog", "solve", "judge", "tables", "report", "publish"
+JOBS = "ingest", "catalog", "solve", "judge", "tables", "report", "figures", "publish"
 
 
 def job_fingerprint(job: str) -> str:

@@ -1,63 +1,111 @@
-"""Every figure of a run, as SVG text by file name."""
+"""Which figures a run has, and the spec or the map of each."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
+from polars import col
 
-from mota_core.analysis.outputs import scan_table
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Position
 from mota_core.report import charts, maps
-from mota_core.report.filenames import floor_file_names
+from mota_core.report.curves import distinct_curves, value_chart, value_curves
+from mota_core.report.figure_names import FigureNames
+from mota_core.report.pdf import as_pdf
 from mota_core.report.readable import as_text
-from mota_core.report.svg import as_pdf
+from mota_core.report.styles import Series, assign_styles
+from mota_core.report.vega import COLUMN, PAGE, Spec, as_svg
+from mota_core.study.corpus import Corpus
+
+_WIDTHS = {"": PAGE, ".column": COLUMN}
+_ID = "<series>"  # a column name that stays clear of the users' group keys
 
 
-def _positions(table: pl.DataFrame) -> dict[str, list[Position]]:
-    """The tiles that the table's rows act on, by floor hash."""
-    rows = table["floor_hash", "level", "x", "y"].rows_by_key("floor_hash")
-    return {key: [Position(*at) for at in places] for key, places in rows.items()}
+def _series_id(keys: list[str]) -> pl.Expr:
+    """Identifies a group on every floor. Null keys do not count, so grouping by one more keeps the styles."""
+    parts = [pl.format("{}={}", pl.lit(key), col(key)) for key in sorted(keys)]
+    return pl.concat_str(pl.lit(""), *parts, separator="\x1f", ignore_nulls=True)
 
 
-class Figures(NamedTuple):
-    svgs: dict[str, str]  # by file name
-    for_print: list[str]  # those that also become a PDF
+def _floor_labels(table: pl.DataFrame) -> list[str]:
+    if "floor" not in table:
+        return [""] * len(table)
+    return [row[0] for row in as_text(table.select(col("^floor(_hash)?$"))).rows]
 
 
-def draw_figures(outputs: Path, floors: Mapping[str, Floor], summary: pl.DataFrame, figure_floors: int) -> Figures:
-    """Charts and PDFs are slow to make, so all but the `figure_floors` most played floors get only maps, as SVG."""
-    listed, episodes, routes, losses = (
-        scan_table(outputs, name).collect() for name in ("floors", "episodes", "routes", "loss_points")
-    )
-    curves = charts.value_curves(episodes, scan_table(outputs, "decisions")).partition_by("floor_hash", as_dict=True)
-    steps, lost_at = _positions(routes), _positions(losses)
-    groups = as_text(summary[:, : summary.columns.index("episodes")])
-    figures = {"win_rates": charts.win_rate_chart(summary, [" · ".join(filter(None, row)) for row in groups.rows])}
-    names, played = floor_file_names(listed), Counter(episodes["floor_hash"])
-    chosen = set(sorted(names, key=lambda key: -played[key])[:figure_floors])
-    plain = {f"{names[key]}.{kind}" for key in names.keys() - chosen for kind in ("route", "losses")}
-    for key, name, optimum, exact in listed["floor_hash", "floor", "optimum", "exact"].rows():
-        best = f"{'optimal' if exact else 'best known'} route, {optimum} HP"
-        verdict = best if optimum else "no win exists" if exact else "no win is known"
-        figures[f"{names[key]}.route"] = maps.route_map(floors[key], f"{name}: {verdict}", steps.get(key, ()))
-        if (key,) in curves:
-            if key in chosen:
-                figures[f"{names[key]}.values"] = charts.value_chart(name, optimum, exact, curves[key,])
-            heading = f"{name}: where games were lost"
-            figures[f"{names[key]}.losses"] = maps.loss_map(floors[key], heading, Counter(lost_at.get(key, ())))
-    return Figures(figures, [name for name in figures if name not in plain])
+class Figures:
+    """`styles` holds the style of every group so far, to be handed to the next run as `earlier`."""
+
+    def __init__(self, corpus: Corpus, tables: Mapping[str, pl.DataFrame], earlier: Mapping[str, int]) -> None:
+        self._corpus, self._tables = corpus, tables
+        keys = [key for key in corpus.group_keys if key not in ("floor", "floor_hash")]
+        self._id = _series_id(keys)
+        groups = tables["summary"].with_columns(self._id.alias(_ID)).unique(_ID, maintain_order=True)
+        groups = groups.sort(*(by for k in keys for by in (col(k).cast(pl.Float64, strict=False), col(k))), _ID)
+        self.styles = assign_styles(groups[_ID], earlier)
+        self._series = {row[_ID]: Series(_group_label(row, keys), self.styles[row[_ID]]) for row in groups.to_dicts()}
+
+    def _grouped(self, table: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        return table.with_columns(self._id.alias(_ID)).select(*columns, series=_ID)
+
+    def overall(self, names: FigureNames) -> Iterator[tuple[str, Spec]]:
+        summary, comparisons = self._tables["summary"], self._tables["comparisons"]
+        decisions = self._grouped(summary, "decisions")
+        kinds = self._grouped(self._tables["mistake_kinds"], "cause", "errors")
+        series = [self._series[group] for group in decisions["series"]]
+        shown = comparisons.filter(col("floor").is_null() | col("floor_hash").is_in(names.in_full))
+        for suffix, width in _WIDTHS.items():
+            yield f"win_rates{suffix}", charts.win_rate_chart(summary, _floor_labels(summary), series, width)
+            if "mistakes_by_cause" in names.overall:
+                yield f"mistakes_by_cause{suffix}", charts.mistake_chart(kinds, decisions, self._series, width)
+            if "comparisons" in names.overall:
+                yield f"comparisons{suffix}", charts.forest_plot(shown, _floor_labels(shown), width)
+
+    def value_charts(self, names: FigureNames) -> Iterator[tuple[str, Spec]]:
+        episodes = self._grouped(self._corpus.episodes, "episode", "floor_hash", "outcome")
+        curves = value_curves(episodes.filter(col("floor_hash").is_in(names.in_full)), self._corpus.scan("decisions"))
+        optima = self._corpus.scan("floors").select("floor_hash", "optimum", "exact").collect()
+        for key, optimum, exact in optima.rows():
+            if key in names.in_full and key in names.played:
+                on_floor = curves.filter(floor_hash=key)
+                parts = on_floor.partition_by("series", as_dict=True)
+                groups = {s: distinct_curves(parts[group,]) for group, s in self._series.items() if (group,) in parts}
+                for suffix, width in _WIDTHS.items():
+                    spec = value_chart(groups, optimum, exact and on_floor["exact"].all(), width)
+                    yield f"{names.files[key]}.values{suffix}", spec
+
+    def maps(self, names: FigureNames, floors: Mapping[str, Floor]) -> Iterator[tuple[str, str, bool]]:
+        """Each map's name and SVG, and whether it also becomes a PDF."""
+        steps = self._corpus.scan("routes").select("floor_hash", *Position._fields).collect().rows_by_key("floor_hash")
+        points = self._corpus.scan("loss_points").select("episode", *Position._fields).collect()
+        lost = self._grouped(self._corpus.episodes, "episode", "floor_hash").join(points, on="episode")
+        losses = defaultdict[tuple[str, str], Counter[Position]](Counter)
+        for _, key, group, *at in lost.rows():
+            losses[key, group][Position(*at)] += 1
+        for key, name in names.files.items():
+            route = [Position(*at) for at in steps.get(key, ())]
+            yield f"{name}.route", maps.route_map(floors[key], route), key in names.in_full
+            if key in names.played:
+                groups = {s: losses[key, group] for group, s in self._series.items() if (key, group) in losses}
+                yield f"{name}.losses", maps.loss_map(floors[key], groups), key in names.in_full
+
+
+def _group_label(row: Mapping[str, object], keys: list[str]) -> str:
+    """A metadata key or a setting is named, since a bare number says nothing."""
+    named = {key: "" if key in ("agent", "condition", "arm") else f"{key} " for key in keys}
+    words = [f"{named[key]}{row[key]}" for key in keys if row[key] is not None]
+    return " · ".join(words) or ("unnamed" if keys else "all episodes")
 
 
 def save_episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -> None:
-    """Draw one episode's value curve into an .svg or .pdf file."""
+    """Draw one episode's value curve into an .svg or .pdf file, at column width if it is named like `a.column.pdf`."""
     if path.suffix.lower() not in (".svg", ".pdf"):
         raise InputError(f"{path}: a figure's name must end in .svg or .pdf")
     optimum, upper_bound = decisions["value_before", "value_before_max"].row(0) if len(decisions) else (None, 0)
-    svg = charts.value_chart(
-        episode["episode"][0], optimum, optimum == upper_bound, charts.value_curves(episode, decisions.lazy())
-    )
+    curves = value_curves(episode, decisions.lazy())
+    groups = {Series(episode["agent"][0] or "unnamed", 0): distinct_curves(curves)}
+    exact = (optimum or 0) == upper_bound and curves["exact"].all()
+    svg = as_svg(value_chart(groups, optimum, exact, COLUMN if path.stem.endswith(".column") else PAGE))
     path.write_bytes(as_pdf(svg) if path.suffix.lower() == ".pdf" else svg.encode())

@@ -8,6 +8,7 @@ from mota_core.report.filenames import floor_file_names, safe_name
 from mota_core.study.registry import GRID, STUDY_TABLES
 
 _EXPORTS = "parquet", "csv", "md", "tex"
+_FIGURES = "win_rates", "mistakes_by_cause", "comparisons"
 _FLOOR_FIGURES = "route", "values", "losses"
 _INDEX = "report/index.html"
 _DATA = "overview.js", "floor-*.js", "episodes-*.js"
@@ -22,10 +23,14 @@ def _table_files(name: str) -> list[str]:
     return [f"tables/{name}.{suffix}" for suffix in _EXPORTS]
 
 
-def _figure_files(floors: Iterable[str]) -> list[str]:
-    figures = ["win_rates", *(f"{floor}.{kind}" for floor in floors for kind in _FLOOR_FIGURES)]
+def _figure_files(floors: Iterable[str], release_1_only: bool = False) -> list[str]:
+    overall = ["win_rates"] if release_1_only else _FIGURES
+    figures = [*overall, *(f"{floor}.{kind}" for floor in floors for kind in _FLOOR_FIGURES)]
+    charts = [] if release_1_only else [name for name in figures if not name.endswith((".route", ".losses"))]
+    printed = [*figures, *(f"{name}.column" for name in charts)]
     return [
-        path.format(name) for name in figures for path in ("figures/{}.svg", "figures/{}.pdf", "report/figures/{}.svg")
+        *(f"figures/{name}.{suffix}" for name in printed for suffix in ("svg", "pdf")),
+        *(f"report/figures/{name}.svg" for name in figures),
     ]
 
 
@@ -72,7 +77,7 @@ def recognise_files(outputs: Path) -> list[str]:
         if _is_our_table(outputs / "tables" / f"{table}.parquet"):
             found += _table_files(table)
     if found:
-        found += _figure_files(floors)
+        found += _figure_files(floors, release_1_only="mistakes.parquet" not in found)
     index = outputs / _INDEX
     if found and (not index.exists() or b"<title>mota-core report</title>" in index.read_bytes()):
         data = (path for pattern in _DATA for path in (outputs / "report" / "data").glob(pattern))

@@ -16,7 +16,7 @@ def test_text_stays_text(report_outputs):
     for path in (report_outputs / "figures").glob("*.svg"):
         assert "img" not in {element.tag.rpartition("}")[2] for element in ElementTree.parse(path).iter()}
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
-    assert len(list((report_outputs / "figures").iterdir())) == 2 * 7
+    assert len(list((report_outputs / "figures").iterdir())) == 2 * (2 * 4 + 4)  # four charts in two widths, four maps
 
 
 @needs_latex

@@ -1,3 +1,7 @@
+# One core is left for the figures, which are drawn at the same time.
+REPORT_THREADS = 2 if MOTA.plan.cpus > 2 else 1
+
+
 rule tables:
     """Merge the results into tables in a staging folder, and compare them with the last run's."""
     input:
@@ -19,7 +23,7 @@ rule tables:
 
 
 rule report:
-    """Stage the error-analysis tables, the figures and the pages."""
+    """Stage the error-analysis tables and the pages."""
     input:
         PLAN_FILE,
         CATALOG_FILE,
@@ -28,12 +32,30 @@ rule report:
         [MOTA.staged(name) for name in fixed_files() if "/" in name],
     log:
         MOTA.work("logs/report.log"),
-    threads: min(2, MOTA.plan.cpus)
+    threads: REPORT_THREADS
     resources:
         mem_mb=1000,
-        slots=min(2, MOTA.plan.cpus),
+        slots=REPORT_THREADS,
     shell:
         job_command("report")
+
+
+rule figures:
+    """Stage the figures."""
+    input:
+        PLAN_FILE,
+        CATALOG_FILE,
+        rules.tables.output,
+    output:
+        MOTA.staged("figures/win_rates.svg"),
+    log:
+        MOTA.work("logs/figures.log"),
+    threads: 1
+    resources:
+        mem_mb=1000,
+        slots=1,
+    shell:
+        job_command("figures")
 
 
 rule publish:
@@ -43,6 +65,7 @@ rule publish:
         CATALOG_FILE,
         rules.tables.output,
         rules.report.output,
+        rules.figures.output,
     output:
         MOTA.work(work_files.PUBLISHED),
     log:

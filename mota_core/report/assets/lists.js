@@ -153,7 +153,11 @@ function showOverview(run) {
     card("Floors", analysisTable(run, "floors")),
     episodeList(run.episodes),
     card("Summary", analysisTable(run, "summary")),
-    html("div", { class: "row" }, figure(run, "win_rates")),
+    html(
+      "div",
+      { class: "row" },
+      ["win_rates", "comparisons", "mistakes_by_cause"].map((name) => figure(run, name)),
+    ),
   );
 }
 

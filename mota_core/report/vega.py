@@ -1,0 +1,66 @@
+"""What all Vega-Lite specs share: sizes, fonts and drawing.
+
+Users' text goes into a spec only as a value, never as a field's name or in an expression.
+"""
+
+from typing import Any
+
+from mota_core.report.svg import FONT, GREY
+from mota_core.report.tiles import INK
+
+Spec = dict[str, Any]
+PAGE, COLUMN = 468, 240  # in points: 6.5 and 3.33 inches
+FONT_SIZE, LINE_HEIGHT = 8, 9
+
+# Measuring a text is slow. Limits and overlap checks would measure each several times, so callers wrap their own.
+_CONFIG = {
+    "font": FONT,
+    "aria": False,
+    "view": {"stroke": None},
+    "axis": {
+        **{"labelFontSize": FONT_SIZE, "labelColor": INK, "labelLimit": 0, "labelOverlap": False, "labelFlush": False},
+        **{"titleFontSize": FONT_SIZE, "titleColor": INK, "titleFontWeight": "normal", "labelPadding": 3},
+        **{"gridColor": "#e4e7ec", "gridWidth": 0.5, "domain": False, "ticks": False},
+    },
+    "legend": {
+        **{"labelFontSize": FONT_SIZE, "labelColor": INK, "labelLimit": 0, "rowPadding": 2, "columnPadding": 8},
+        **{"symbolLimit": 0, "symbolBaseStrokeColor": GREY, "symbolOpacity": 1},
+    },
+    "text": {"fontSize": FONT_SIZE, "lineHeight": LINE_HEIGHT, "color": INK},
+    "point": {"opacity": 1},
+}
+
+
+def chart(layers: list[Spec], width: int, height: float, **padding: float) -> Spec:
+    """`width` is that of the whole figure, and `height` that of the plot inside the padding."""
+    return {
+        "config": _CONFIG,
+        "background": "#fff",
+        "autosize": {"type": "none", "contains": "content"},
+        "padding": padding,
+        "width": width - padding["left"] - padding["right"],
+        "height": height,
+        "layer": layers,
+    }
+
+
+def layer(rows: list[Spec], mark: Spec, **encoding: Spec) -> Spec:
+    return {"data": {"values": rows}, "mark": mark, "encoding": encoding}
+
+
+def number(field: str, **options: object) -> Spec:
+    return {"field": field, "type": "quantitative", **options}
+
+
+def literal(field: str) -> Spec:
+    """A field that holds the colour or shape itself."""
+    return {"field": field, "type": "nominal", "scale": None}
+
+
+def as_svg(figure: Spec | str) -> str:
+    """Draw a spec. A map is SVG already."""
+    if isinstance(figure, str):
+        return figure
+    import vl_convert
+
+    return vl_convert.vegalite_to_svg(figure, allowed_base_urls=[])
