@@ -28,7 +28,7 @@ compare: null
 pair_by: [floor, rep]
 
 # How many floors, those with the most episodes, get all of their figures. The others get only their maps, as SVG.
-figure_floors: 50
+figure_floors: 25
 
 # For towers: the rule set to try first (game, or thesis with any switches), and a floor whose reaching wins.
 rules: null
