@@ -1,4 +1,4 @@
-"""The data files from which the report's episode page reads its turns and options."""
+"""The data files from which the report's episode page reads its turns, options, mistakes and lines."""
 
 from pathlib import Path
 
@@ -11,12 +11,17 @@ from mota_core.analysis.tables import HERO_COLUMNS
 from mota_core.report.page_files import write_data
 
 _ACTION = ["level", "x", "y", "choice"]
-OPTION_COLUMNS = [*_ACTION, "cost", "value", "value_max"]
+OPTION_COLUMNS = [*_ACTION, "cost", "value", "value_max", "hp_short"]
 TURN_COLUMNS = [
     *("turn", "actor", "kind", "target", *_ACTION, "hp_after", *HERO_COLUMNS),
     *("value_before", "value_before_max", "value_after", "value_after_max", "critical", "forced"),
-    *("own_target", "own_x", "own_y", "own_value", "own_value_max", "reasoning"),
+    *("hp_short_before", "hp_short_after", "short_of"),
+    *("own_target", "own_level", "own_x", "own_y", "own_value", "own_value_max", "reasoning"),
 ]
+# These two are MISTAKE_FIELDS and STEP_FIELDS in episode.js.
+_MISTAKE_COLUMNS = ["turn", "severity", "cause", "explanation"]
+_STEP_COLUMNS = ["level", "x", "y", "hp_change", "hp_after", "choice"]
+EPISODE_SCRIPTS = [f"{name}.js" for name in ('position', 'verdict', 'summary', 'stepper', 'board', 'lines', 'curve', 'episode')]
 
 
 def _json_rows(rows: pl.LazyFrame, columns: list[str]) -> pl.Expr:
@@ -32,20 +37,37 @@ def _json_rows(rows: pl.LazyFrame, columns: list[str]) -> pl.Expr:
     return pl.format("[{}]", pl.concat_str(cells, separator=","))
 
 
+def _encoded(rows: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
+    return rows.select("episode", row=_json_rows(rows, columns))
+
+
+def _encoded_lines(steps: pl.LazyFrame) -> pl.LazyFrame:
+    """One row for each line: its turn, its name and its steps. Few steps have a choice, so a null one is left out."""
+    step = _json_rows(steps, _STEP_COLUMNS).str.replace(r",null\]$", "]")
+    lines = steps.with_columns(row=step).group_by("episode", "turn", "line", maintain_order=True)
+    return lines.agg(col("row").str.join(",")).select("episode", row=pl.format('[{},"{}",[{}]]', "turn", "line", "row"))
+
+
 def write_episodes(outputs: Path, episodes: pl.DataFrame) -> None:
-    """Write the turns and options of these episodes, which are consecutive in id order, to their data files."""
+    """Write the data files of these episodes, which are consecutive in id order."""
     within = col("episode").is_between(pl.lit(episodes["episode"][0]), pl.lit(episodes["episode"][-1]))
-    decisions, options = (scan_table(outputs, name).filter(within) for name in ("decisions", "options"))
+
+    def scan(name: str) -> pl.LazyFrame:
+        return scan_table(outputs, name).filter(within)
+
+    parts = {
+        "turns": _encoded(scan("decisions"), TURN_COLUMNS),
+        "options": _encoded(scan("options"), ["turn", *OPTION_COLUMNS]),
+        "mistakes": _encoded(scan("mistakes"), _MISTAKE_COLUMNS),
+        "lines": _encoded_lines(scan("lines")),
+    }
     lists = episodes.lazy().select("episode", "file")
-    for name, rows, columns in ("turns", decisions, TURN_COLUMNS), ("options", options, ["turn", *OPTION_COLUMNS]):
-        encoded = rows.select("episode", _json_rows(rows, columns).alias(name))
-        lists = lists.join(
-            encoded.group_by("episode").agg(col(name).str.join(",")), on="episode", how="left", maintain_order="left"
-        )
+    for name, rows in parts.items():
+        joined = rows.group_by("episode").agg(col("row").str.join(",").alias(name))
+        lists = lists.join(joined, on="episode", how="left", maintain_order="left")
     for (file,), in_file in lists.fill_null("").collect().group_by("file"):
-        encoded_rows = in_file["episode", "turns", "options"].rows()
         data = [
-            [episode, msgspec.Raw(f"[{turns}]"), msgspec.Raw(f"[{options}]")]
-            for episode, turns, options in encoded_rows
+            [episode, *(msgspec.Raw(f"[{rows}]") for rows in encoded)]
+            for episode, *encoded in in_file.select("episode", *parts).rows()
         ]
         write_data(outputs / "report", f"episodes-{file}", data)

@@ -10,7 +10,7 @@ from polars import col
 from mota_core.analysis.outputs import scan_table
 from mota_core.game.floor import Floor
 from mota_core.report import tiles
-from mota_core.report.episode_data import OPTION_COLUMNS, TURN_COLUMNS, write_episodes
+from mota_core.report.episode_data import EPISODE_SCRIPTS, OPTION_COLUMNS, TURN_COLUMNS, write_episodes
 from mota_core.report.filenames import floor_file_names
 from mota_core.report.page_files import page, write_data
 from mota_core.report.readable import as_text
@@ -51,5 +51,5 @@ def write_report(
         write_data(folder, f"floor-{key}", tiles.floor_json(floor))
     for _, batch in episodes.group_by(col("file") // _FILES_AT_ONCE):
         write_episodes(outputs, batch)
-    html = page("mota-core report", ["lists.js", "curve.js", "episode.js", "report.js"], "")
+    html = page("mota-core report", ["lists.js", *EPISODE_SCRIPTS, "report.js"], "")
     (folder / "index.html").write_text(html, encoding="utf-8")

@@ -1,71 +1,75 @@
-// An episode's value, turn by turn. Stretches that are lost are solid, and unknown ones are hatched.
+// An episode's value, turn by turn. Once it is lost, the curve goes on below zero by the shortfall.
+// Stretches that are lost are solid, and unknown ones are hatched.
 
-function drawCurve(turns, optimum, current, goTo) {
-  const [left, right, top, bottom] = [50, 630, 16, 122];
-  const states = [
-    [turns[0].value_before, turns[0].value_before_max],
-    ...turns.map((t) => [t.value_after, t.value_after_max]),
+// The height is null where neither a win nor the shortfall is known.
+function curveStates(turns) {
+  const state = (value, most, short) => ({ value, most, height: value ?? (most === 0 && short ? -short : null) });
+  return [
+    state(turns[0].value_before, turns[0].value_before_max, turns[0].hp_short_before),
+    ...turns.map((turn) => state(turn.value_after, turn.value_after_max, turn.hp_short_after)),
   ];
-  const highest = Math.max(1, optimum ?? 0, ...states.map(([value]) => value ?? 0));
+}
+
+function drawCurve(turns, optimum, current, goTo, width) {
+  const states = curveStates(turns);
+  const heights = states.map(({ height }) => height ?? 0);
+  const [highest, lowest] = [Math.max(optimum ?? 0, ...heights), Math.min(0, ...heights)];
+  const [left, right, top, bottom] = [14 + 7 * String(Math.max(highest, -10 * lowest)).length, width - 6, 18, 132];
   const step = (right - left) / states.length;
   const across = (index) => left + step * index;
-  const up = (value) => bottom - ((bottom - top) * value) / highest;
+  const up = (height) => bottom - ((bottom - top) * (height - lowest)) / (highest - lowest || 1);
+  const label = (x, y, words, anchor, kind) =>
+    svg("text", { x, y, class: kind, "text-anchor": anchor, fill: "#667085" }, words);
 
   const band = (test, fill, words) => {
     const [first, last] = [states.findIndex(test), states.findLastIndex(test)];
-    const [x, width] = [across(first), step * (last + 1 - first)];
-    const label =
-      width > 50 && svg("text", { x: x + width / 2, y: 76, "text-anchor": "middle", fill: "#667085" }, words);
-    return (
-      first >= 0 && svg("g", { class: words }, svg("rect", { x, y: top, width, height: bottom - top, fill }), label)
-    );
+    const [x, span] = [across(first), step * (last + 1 - first)];
+    const box = svg("rect", { x, y: top, width: span, height: bottom - top, fill });
+    return first >= 0 && svg("g", { class: words }, box, span > 50 && label(x + span / 2, top - 5, words, "middle"));
   };
-  const known = states.filter(([value]) => value);
-  const path = known.map(([value], index) => `${index ? "V" : `M${left} `}${up(value)}H${across(index + 1)}`).join("");
-  const drops = turns.map(
-    (turn, index) =>
-      isCostly(turn) &&
-      svg("circle", {
-        cx: across(index + 1),
-        cy: up(turn.value_before),
-        r: 4,
-        fill: turn.value_after_max ? "#e69f00" : "#b84a00",
-        stroke: "#fff",
-      }),
-  );
-  const label = (x, y, words, anchor) => svg("text", { x, y, "text-anchor": anchor, fill: "#667085" }, words);
+  const line = (kind, stroke, test) => {
+    const pieces = states.map(({ height }, index) => {
+      const before = states[index - 1]?.height ?? height;
+      if (!test(height, states[index].most, before)) return "";
+      return `M${across(index)} ${up(before)}V${up(height ?? 0)}${height == null ? "" : `H${across(index + 1)}`}`;
+    });
+    return svg("path", { class: kind, d: pieces.join(""), fill: "none", stroke, "stroke-width": 2.5, "stroke-linecap": "square" });
+  };
+  const drop = (turn, index) =>
+    isProvenDrop(turn) &&
+    svg("circle", {
+      cx: across(index + 1),
+      cy: up(turn.value_before),
+      r: 4.5,
+      fill: turn.value_after_max ? "#e69f00" : "#b84a00",
+      stroke: "#fff",
+    });
   const onclick = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
-    goTo(Math.round((((event.clientX - box.left) / box.width) * 640 - left) / step) - 1);
+    goTo(Math.round((((event.clientX - box.left) / box.width) * width - left) / step) - 1);
   };
+  // Without any height there is no scale, and zero gives way to an end of the axis that is too close to it.
+  const ends = [highest, lowest].filter(Boolean);
+  const ticks = ends.length && ends.every((end) => Math.abs(up(end) - up(0)) > 11) ? [...ends, 0] : ends;
   const stripe = svg("path", { d: "M0 0V7", stroke: "#c9ced8", "stroke-width": 2.5 });
+  const cursor = across(current + 1);
   return svg(
     "svg",
-    { class: "curve", viewBox: "0 0 640 142", onclick, role: "img", "aria-label": "value by turn" },
+    { class: "curve", viewBox: `0 0 ${width} 152`, onclick, role: "img", "aria-label": "value by turn" },
     svg(
       "pattern",
       { id: "hatch", width: 7, height: 7, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
       stripe,
     ),
-    band(([, most]) => most === 0, "#fbe3d2", "lost"),
-    band(([value, most]) => !value && most > 0, "url(#hatch)", "unknown"),
-    svg("path", { d: `M${left} ${bottom}H${right}`, stroke: "#c9ced8" }),
+    band(({ most }) => most === 0, "#fbe3d2", "lost"),
+    band(({ value, most }) => !value && most > 0, "url(#hatch)", "unknown"),
+    svg("path", { d: `M${left} ${up(0)}H${right}`, stroke: "#8b93a5" }),
     optimum && svg("path", { d: `M${left} ${up(optimum)}H${right}`, stroke: "#1d2330", "stroke-dasharray": "5 4" }),
-    svg("path", {
-      d: path + (known.length && states[known.length]?.[1] === 0 ? `V${bottom}` : ""),
-      fill: "none",
-      stroke: "#0072b2",
-      "stroke-width": 2.5,
-    }),
-    svg("path", { d: `M${across(current + 1)} ${top - 8}V${bottom + 4}`, stroke: "#1d2330" }),
-    drops,
-    label(left - 6, top + 4, highest, "end"),
-    label(left - 6, bottom + 4, 0, "end"),
-    label(
-      across(current + 1),
-      bottom + 16,
-      turns[current] ? `turn ${turns[current].turn}` : "end",
-      current > turns.length * 0.9 ? "end" : "middle",
-    ),
+    line("value", "#0072b2", (height) => height > 0),
+    line("shortfall", "#b84a00", (height, most, before) => height < 0 || (most === 0 && before > 0)),
+    svg("path", { d: `M${cursor} ${top}V${bottom + 4}`, stroke: "#1d2330" }),
+    turns.map(drop),
+    ticks.map((tick) => label(left - 6, up(tick) + 4, String(tick).replace("-", "−"), "end", "tick")),
+    label(cursor, bottom + 16, turns[current] ? `turn ${turns[current].turn}` : "end", cursor > right - 30 ? "end" : "middle"),
   );
 }
