@@ -25,8 +25,7 @@ function drawNode(node, tooltip) {
 // A tile can hold several nodes, such as a shop's offers.
 function tileTooltip(floor, nodes) {
   const lines = nodes.map((node) => [node.choice, node.details].filter(Boolean).join(": "));
-  return [`${nodes[0].target} ${place(nodes[0], floor)}`, ...new Set(lines)].filter(Boolean).join("
-");
+  return [`${nodes[0].target} ${place(nodes[0], floor)}`, ...new Set(lines)].filter(Boolean).join("\n");
 }
 
 function drawFrame({ x, y }, colour, width, dashed = false) {
