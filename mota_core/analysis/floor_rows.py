@@ -1,5 +1,6 @@
-"""A floor's rows in the `floors`, `routes` and `route_traps` tables."""
+"""A floor's rows in the `floors`, `routes`, `route_moves` and `route_traps` tables."""
 
+from itertools import count
 from typing import Any
 
 from mota_core.values.optimal_route import route_steps, route_traps
@@ -33,20 +34,21 @@ def trap_rows(table: ValueTable, route: ValuedPlays | None) -> list[dict[str, An
     ]
 
 
-def route_rows(route: ValuedPlays | None) -> list[dict[str, Any]]:
+def move_rows(route: ValuedPlays | None) -> list[dict[str, Any]]:
+    """Every move of the route. Those that have a `step` are also the rows of `routes`."""
     if not route:
         return []
-    floor, floor_hash = route.plays.board.floor, route.plays.board.floor.hash
-    steps = [step for step in route_steps(route) if not step.automatic]
+    floor, floor_hash, steps = route.plays.board.floor, route.plays.board.floor.hash, count(1)
     return [
         {
             "floor_hash": floor_hash,
-            "step": number,
-            **floor.nodes[step.node].action._asdict(),
+            "move": number,
+            "step": None if move.automatic else next(steps),
+            **floor.nodes[move.node].action._asdict(),
             **{
-                name: getattr(step, name)
+                name: getattr(move, name)
                 for name in ("cost", "hp_after", "n_options", "n_losing", "critical", "forced")
             },
         }
-        for number, step in enumerate(steps, 1)
+        for number, move in enumerate(route_steps(route), 1)
     ]

@@ -86,6 +86,22 @@ ROUTES = Table(
     order=("floor", "floor_hash", "step"),
 )
 
+ROUTE_MOVES = Table(
+    "route_moves",
+    "One row for each move of a floor's optimal route, pickups and free fights included.",
+    (
+        *ROUTES.pick("floor", "floor_hash"),
+        Column("move", int, "The number of the move, from 1."),
+        Column("step", int, "Its number in the table routes. Null for a pickup or a free fight."),
+        *_ACTION,
+        _COST,
+        _HP_AFTER,
+        *_STAKES,
+    ),
+    order=("floor", "floor_hash", "move"),
+    after_release_1=True,
+)
+
 ROUTE_TRAPS = Table(
     "route_traps",
     "One row for each move, at a step of a floor's optimal route, that is the cheapest of its kind and loses.",
@@ -325,6 +341,7 @@ TABLES = {
     for table in (
         FLOORS,
         ROUTES,
+        ROUTE_MOVES,
         ROUTE_TRAPS,
         EPISODES,
         DECISIONS,

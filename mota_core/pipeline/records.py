@@ -128,7 +128,7 @@ class Solved(Struct):
     root: Raw
     stored: bytes | None  # the values of all winnable states
     row: dict[str, Any]
-    route: list[dict[str, Any]]
+    moves: list[dict[str, Any]]  # of the optimal route
     traps: list[dict[str, Any]]
 
 

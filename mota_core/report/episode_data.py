@@ -21,7 +21,9 @@ TURN_COLUMNS = [
 # These two are MISTAKE_FIELDS and STEP_FIELDS in episode.js.
 _MISTAKE_COLUMNS = ["turn", "severity", "cause", "explanation"]
 _STEP_COLUMNS = ["level", "x", "y", "hp_change", "hp_after", "choice"]
-EPISODE_SCRIPTS = [f"{name}.js" for name in ('position', 'verdict', 'summary', 'stepper', 'board', 'lines', 'curve', 'episode')]
+EPISODE_SCRIPTS = [
+    f"{name}.js" for name in ("position", "verdict", "summary", "stepper", "board", "lines", "curve", "episode")
+]
 
 
 def _json_rows(rows: pl.LazyFrame, columns: list[str]) -> pl.Expr:

@@ -1,6 +1,6 @@
 """Lays out the table `grid_cells` for a page: a row for each agent, and a column for each floor."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -16,8 +16,11 @@ _LINE, _GAP = 66, 2.4
 _WIDEST_AGENT, _WIDEST_FLOOR = 26, 22
 
 
-def grid(cells: pl.DataFrame) -> pl.DataFrame:
-    """All cells are text. The first column names the agent by the group keys other than the floor."""
+def grid(cells: pl.DataFrame, cell: Callable[[dict[str, Any]], str] | None = None) -> pl.DataFrame:
+    """All cells are text. The first column names the agent by the group keys other than the floor.
+
+    `cell` gives the text for a row of `cells`, in place of its numbers.
+    """
     own = {column.name for column in STUDY_TABLES["grid_cells"].columns}
     # A key that no episode has says nothing.
     keys = [key for key in cells.columns if key not in own and cells[key].count()]
@@ -27,7 +30,7 @@ def grid(cells: pl.DataFrame) -> pl.DataFrame:
     for (floor, _), rows in (
         cells.with_columns(floor=floor_label()).sort("floor").group_by("floor", "floor_hash", maintain_order=True)
     ):
-        texts = {tuple(row[key] for key in keys): _cell(row) for row in rows.to_dicts()}
+        texts = {tuple(row[key] for key in keys): (cell or _cell)(row) for row in rows.to_dicts()}
         names.append(str(floor))
         columns.append([_optimum(*rows["optimum", "upper_bound"].row(0)), *(texts.get(a, _DASH) for a in agents)])
     return pl.DataFrame(dict(zip(_distinct(names), columns, strict=True)))

@@ -1,5 +1,6 @@
 """Turns a table into the text that people read in Markdown, LaTeX and the report."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -33,11 +34,15 @@ def _fold_bound(table: pl.DataFrame, value: str, bound: str) -> pl.DataFrame:
     return table.with_columns(pl.Series(value, texts, pl.String)).drop(bound)
 
 
-def _fold_action(table: pl.DataFrame, pattern: str) -> pl.DataFrame:
+def _fold_action(table: pl.DataFrame, pattern: str, level_names: Mapping[str, Sequence[str]]) -> pl.DataFrame:
     """Replace an action's target, choice, position and level with one column, as in `Shop: ATK (3,4) on level 2`."""
     target, level, x, y, choice = (pattern.format(name) for name in ("target", "level", "x", "y", "choice"))
     parts = [col(target), pl.format(": {}", choice) if choice in table else pl.lit(None), pl.format(" ({},{})", x, y)]
-    parts.append(pl.when(col(level) > 0).then(pl.format(" on level {}", level)))
+    on_level: pl.Expr = pl.when(col(level) > 0).then(pl.format(" on level {}", level))
+    if level_names and "floor_hash" in table:
+        named = {f"{key} {n}": f" on {name}" for key, names in level_names.items() for n, name in enumerate(names)}
+        on_level = pl.format("{} {}", "floor_hash", level).replace_strict(named, default=on_level)
+    parts.append(on_level)
     return table.with_columns(pl.concat_str(parts, ignore_nulls=True)).drop(level, x, y, choice, strict=False)
 
 
@@ -47,14 +52,17 @@ def floor_label() -> pl.Expr:
     return pl.coalesce(pl.when(is_shared).then(pl.format("{} #{}", "floor", col("floor_hash").str.head(6))), "floor")
 
 
-def as_text(table: pl.DataFrame) -> TextTable:
-    """Every cell as text. Bounds and positions are merged into the columns that they belong to."""
+def as_text(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None = None) -> TextTable:
+    """Every cell as text. Bounds and positions are merged into the columns that they belong to.
+
+    Positions on a floor whose hash is in `level_names` always name their level.
+    """
     for value, bound in _BOUNDS.items():
         if bound in table:
             table = _fold_bound(table, value, bound)
     for pattern in _ACTIONS:
         if pattern.format("target") in table:
-            table = _fold_action(table, pattern)
+            table = _fold_action(table, pattern, level_names or {})
     if "floor_hash" in table:
         table = table.with_columns(floor=floor_label()).drop("floor_hash")
     if "difference" in table and "floor" in table:

@@ -42,7 +42,7 @@ def pair_episodes(corpus: Corpus) -> Pairing:
     if "floor" in keys and "floor_hash" not in {*keys, compare}:
         keys.append("floor_hash")
     pair_keys = {f"key_{index}": key for index, key in enumerate(keys)}
-    labelled = _labelled(corpus, compare, pair_keys)
+    labelled = compared_episodes(corpus, compare, pair_keys)
     episodes = labelled.drop(pair_keys).unique(["episode", "value"]).sort("episode", "value")
     values = sorted(episodes["value"].drop_nulls().unique(), key=_numbers_first)
     if len(values) > MAX_VALUES:
@@ -69,7 +69,7 @@ def for_side(frame: pl.LazyFrame, side: str, *keys: str) -> pl.LazyFrame:
     return frame.select(*keys, col("value").alias(side), pl.exclude("value", *keys).name.suffix(f"_{side}"))
 
 
-def _labelled(corpus: Corpus, compare: str | None, pair_keys: dict[str, str]) -> pl.DataFrame:
+def compared_episodes(corpus: Corpus, compare: str | None, pair_keys: dict[str, str]) -> pl.DataFrame:
     """The user's keys get names of ours, so that they cannot clash with any other column."""
     if not compare:
         episodes, value = corpus.episodes.clear(), pl.lit(None)

@@ -7,7 +7,7 @@ import sys
 import numba
 import pytest
 
-from mota_core.analysis.floor_rows import floor_row, route_rows, trap_rows
+from mota_core.analysis.floor_rows import floor_row, move_rows, trap_rows
 from mota_core.engine.kernel_cache import KernelCache
 from mota_core.formats.floors.load import load_floor
 from mota_core.formats.logs.read import read_episodes
@@ -22,7 +22,7 @@ def solve_and_judge():
     for name in ("courtyard", "crypt", "market"):
         floor = load_floor(ROOT / "floors" / f"{name}.toml")
         table = solve_floor(floor, 10**6)
-        floor_row(table), route_rows(route := value_route(table)), trap_rows(table, route)
+        floor_row(table), move_rows(route := value_route(table)), trap_rows(table, route)
         (log,) = find_logs(ROOT / "episodes" / f"{name}.random.jsonl", ROOT / "outputs")
         judge_episodes(floor, list(read_episodes(log)))
 

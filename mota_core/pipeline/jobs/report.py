@@ -14,6 +14,7 @@ from mota_core.report.export import export_tables
 from mota_core.report.figure_names import FigureNames
 from mota_core.report.pages import write_report
 from mota_core.study.build import build_tables
+from mota_core.study.corpus import Corpus
 
 
 def run(job: Job) -> None:
@@ -22,7 +23,8 @@ def run(job: Job) -> None:
     floors = {floor.hash: floor for floor in decoded}
     tables = build_tables(stage, job.plan.study.group_by, job.plan.study.compare, job.plan.study.pair_by)
     figures = FigureNames(stage, tables, job.plan.study.figure_floors).on_pages()
+    corpus = Corpus(stage, job.plan.study.group_by, job.plan.study.compare)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        pages = pool.submit(write_report, stage, floors, tables, figures)
+        pages = pool.submit(write_report, stage, corpus, floors, tables, figures)
         export_tables(tables, stage / "tables", file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"])))
         pages.result()

@@ -6,7 +6,7 @@ import time
 import msgspec
 from msgspec import Raw
 
-from mota_core.analysis.floor_rows import floor_row, route_rows, trap_rows
+from mota_core.analysis.floor_rows import floor_row, move_rows, trap_rows
 from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
@@ -38,4 +38,4 @@ def _solve(floor: Floor, max_states: int) -> Solved:
     if table.stored:
         table.stored.save(stored)
     root, route = Raw(msgspec.msgpack.encode(table.root)), value_route(table)
-    return Solved(root, stored.getvalue() or None, floor_row(table), route_rows(route), trap_rows(table, route))
+    return Solved(root, stored.getvalue() or None, floor_row(table), move_rows(route), trap_rows(table, route))

@@ -66,14 +66,15 @@ def run(job: Job) -> None:
 
 
 def _floor_tables(catalog: Catalog, groups: list[Path]) -> dict[str, pl.DataFrame]:
-    floors, routes, traps = [], [], []
+    floors, moves, traps = [], [], []
     for path in groups:
         for key, solved in files.load(path, dict[str, Solved]).items():
             floor = catalog.floors[key]
             floors.append(solved.row | {"floor": floor.name, "source": floor.source})
-            routes += [step | {"floor": floor.name} for step in solved.route]
+            moves += [move | {"floor": floor.name} for move in solved.moves]
             traps += [trap | {"floor": floor.name} for trap in solved.traps]
-    found = {"floors": floors, "routes": routes, "route_traps": traps}
+    steps = [{name: cell for name, cell in move.items() if name != "move"} for move in moves if move["step"]]
+    found = {"floors": floors, "routes": steps, "route_moves": moves, "route_traps": traps}
     return {name: from_rows(name, rows) for name, rows in found.items()}
 
 

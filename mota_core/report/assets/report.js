@@ -23,34 +23,54 @@ function load(name) {
 
 const theRun = load("overview").then((overview) => {
   const episodes = records(overview.episodes.columns, overview.episodes.rows);
-  const link = (name) =>
-    html("a", { href: `#/${name}` }, `${name[0].toUpperCase()}${name.slice(1)} (${overview.tables[name].total})`);
+  const link = (page, words) => html("a", { href: `#/${page}` }, words);
   document
     .querySelector("header")
-    .append(html("b", {}, "mota-core"), html("a", { href: "#/" }, "Overview"), link("changes"), link("problems"));
-  return { ...overview, episodes, byId: new Map(episodes.map((episode) => [episode.episode, episode])) };
+    .append(
+      html("b", {}, "mota-core"),
+      link("", "Overview"),
+      link("episodes", "Episodes"),
+      link("changes", `Changes (${overview.tables.changes.total})`),
+      link("problems", `Problems (${overview.tables.problems.total})`),
+      link("help", "Help"),
+    );
+  return {
+    ...overview,
+    episodes,
+    byId: new Map(episodes.map((episode) => [episode.episode, episode])),
+    byHash: new Map(overview.floors.map((floor) => [floor.floor_hash, floor])),
+  };
 });
+
+const pathOf = (hash) => hash.split("?")[0].split("/");
 
 async function route() {
   const run = await theRun;
-  const [, page, id, turn] = location.hash.split("/").map(decodeURIComponent);
-  const floor = run.floors.find((candidate) => candidate.floor_hash === id);
-  if (page === "episode" && run.byId.has(id)) return openEpisode(run, run.byId.get(id), turn);
+  const [, page, id, ...rest] = pathOf(location.hash).map(decodeURIComponent);
+  if (page === "episode" && run.byId.has(id)) return openEpisode(run, run.byId.get(id), ...rest);
   keys = new Map();
-  if (page === "floor" && floor) showFloor(run, floor);
-  else if (page === "changes")
-    show(html("h1", {}, "Changes since the run before"), card(null, analysisTable(run, page)));
-  else if (page === "problems")
-    show(html("h1", {}, "Inputs that were rejected or are suspect"), card(null, analysisTable(run, page)));
+  if (page === "floor" && run.byHash.has(id)) showFloor(run, run.byHash.get(id));
+  else if (page === "episodes") showEpisodeList(run, id);
+  else if (page === "changes") showChanges(run);
+  else if (page === "problems") showProblems(run);
+  else if (page === "help") showHelp();
   else if (page) show(html("h1", {}, "Not in this run"), quiet(`There is no ${page} ${id ?? ""}.`));
   else showOverview(run);
 }
 
-const navigate = () =>
-  route().catch((error) => show(html("h1", {}, "This page cannot be shown"), quiet(error.message)));
-const pageOf = (address) => new URL(address).hash.split("/").slice(0, 3).join("/");
-addEventListener("hashchange", ({ oldURL, newURL }) =>
-  navigate().then(() => pageOf(oldURL) === pageOf(newURL) || scrollTo(0, 0)),
-);
+async function navigate(isNewPage) {
+  await route().catch((error) => show(html("h1", {}, "This page cannot be shown"), quiet(error.message)));
+  const heading = document.querySelector("h1");
+  if (!isNewPage || !heading) return;
+  document.title = `${heading.textContent} · mota-core`;
+  scrollTo(0, history.state?.scroll ?? 0);
+  // The link that was followed is gone, and the keyboard goes on from here.
+  if (document.activeElement === document.body) fill(heading, { tabindex: -1 }, []).focus({ preventScroll: true });
+}
+
+const pageOf = (address) => pathOf(new URL(address).hash).slice(0, 3).join("/");
+addEventListener("hashchange", ({ oldURL, newURL }) => navigate(pageOf(oldURL) !== pageOf(newURL)));
+// Back returns to the place where a link was followed.
+addEventListener("click", ({ target }) => target.closest("a") && history.replaceState({ scroll: scrollY }, ""));
 onKeys((key) => keys.get(key));
-navigate();
+navigate(true);
