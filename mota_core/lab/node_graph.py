@@ -29,9 +29,10 @@ class NodeGraph:
     def edges(self) -> list[tuple[int, int]]:
         return [(node, other) for node, near in self.neighbours.items() for other in sorted(near) if node < other]
 
-    def merged(self) -> "NodeGraph":
+    def merged(self, chains: bool = True) -> "NodeGraph":
         self._merge(lambda one, other: self._is_item(one) and self._is_item(other))
-        self._merge(self._form_a_chain)
+        if chains:
+            self._merge(self._form_a_chain)
         return self
 
     def obstacles(self) -> list[list[int]]:

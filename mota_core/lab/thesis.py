@@ -15,12 +15,12 @@ from mota_core.game.pieces import Action, Kind
 from mota_core.lab import thesis_kernels
 from mota_core.lab.node_graph import NodeGraph
 from mota_core.lab.thesis_kernels import EVENTS, EXPANDED, ORIGIN, QUEUED, WON
-from mota_core.search.forward import new_store
+from mota_core.search.forward import new_store, same_signature
 from mota_core.search.store import add_states
 from mota_core.values.state import State
 from mota_core.values.winning_sets import obstacle_sets
 
-_MOST_DECISIONS = 45
+MOST_DECISIONS = 45
 _MOST_QUEUED = 10_000_000
 
 
@@ -37,12 +37,27 @@ class ThesisResult:
 
 
 class ThesisSearch:
-    def __init__(self, board: Board, published: bool, max_states: int, events: int = 0) -> None:
+    """One run of Algorithm 4.1, made when the object is.
+
+    `start` is a row of another run's queue. The other keywords each change a rule, to find out what it costs.
+    """
+
+    def __init__(
+        self,
+        board: Board,
+        published: bool,
+        max_states: int,
+        events: int = 0,
+        *,
+        start: Ints | None = None,
+        merge_chains: bool = True,
+        most_decisions: int | None = MOST_DECISIONS,
+    ) -> None:
         for node in board.floor.nodes:
             if node.kind in (Kind.SHOP, Kind.TALK, Kind.PASSAGE) or node.needs or node.barred_by or node.scale:
                 cause = f"Algorithm 4.1 knows only monsters, doors and items, not {node.name} at {node.at}"
                 raise InputError(f"{board.floor.name}: {cause}", "unsupported")
-        self.board, self.node_graph, encoding = board, NodeGraph(board).merged(), board.encoding(HABIT)
+        self.board, self.node_graph, encoding = board, NodeGraph(board).merged(merge_chains), board.encoding(HABIT)
         self.groups = self.node_graph.obstacles()
         groups = np.zeros((len(self.groups), 1 + max(map(len, self.groups), default=0)), np.int64)
         for row, group in zip(groups, self.groups, strict=True):
@@ -57,20 +72,31 @@ class ThesisSearch:
             trial=np.zeros(width, np.int64),
             is_published=int(published),
         )
-        run.queue[0], run.counts[QUEUED] = encoding.start, 1
+        run.queue[0], run.counts[QUEUED] = encoding.start if start is None else start, 1
         thesis_kernels.fight_for_free(encoding.graph, groups, run.queue[0])
         best = new_store(1, room, width, encoding.layers)
         add_states(best, run.queue[:1], encoding.graph.words)
 
+        self._levels: list[Ints] = []
         first, decisions, self.finished = 0, 0, True
         while self.finished and first < run.counts[QUEUED]:
             end = int(run.counts[QUEUED])
             rows = first + np.argsort(-run.queue[first:end, HP], kind="stable")
-            self.finished = thesis_kernels.take_level(encoding.graph, best, run, rows, decisions == _MOST_DECISIONS)
+            self.finished = thesis_kernels.take_level(encoding.graph, best, run, rows, decisions == most_decisions)
+            self._levels.append(rows)
             first, decisions = end, decisions + 1
         wins = np.flatnonzero(run.fates[: run.counts[QUEUED]] == WON)
         self.best_row = int(wins[run.queue[wins, HP].argmax()]) if len(wins) else None
-        self._winning_sets = len(np.unique(obstacle_sets(board, run.queue[wins]), axis=0))
+        self.best_hp = int(run.queue[wins, HP].max(initial=0))
+        self.winning_sets = np.unique(obstacle_sets(board, run.queue[wins]), axis=0)
+
+    def step_of(self, row: int) -> int:
+        """The step at which a row left the queue, counted from 1."""
+        return int((np.concatenate(self._levels) == row).argmax()) + 1
+
+    def rows_like(self, state: Ints) -> Ints:
+        """The rows of the queue that differ from this state in HP at most."""
+        return np.flatnonzero(same_signature(self.run.queue[: self.run.counts[QUEUED]], state))
 
     def events(self) -> Ints:
         return self.run.events[: self.run.counts[EVENTS]]
@@ -108,7 +134,7 @@ class ThesisSearch:
         return state, route
 
     def result(self) -> ThesisResult:
-        about = self._winning_sets, int(self.run.counts[EXPANDED])
+        about = len(self.winning_sets), int(self.run.counts[EXPANDED])
         if self.best_row is None:
             return ThesisResult(None, *about, 0, self.finished, ())
         end, route = self.replay(self.best_row)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mota_core.encoding.board import Board
-from mota_core.game.floor import Floor
 from mota_core.lab import thesis_kernels
 from mota_core.lab.node_graph import NodeGraph
 from mota_core.lab.thesis import ThesisResult, ThesisSearch
@@ -62,14 +61,18 @@ class Trace:
     groups: list[list[int]]  # for each decision, the nodes that it clears
 
 
-def trace_search(floor: Floor, *, published: bool, max_steps: int, max_states: int) -> Trace:
-    """Run the whole search, and keep its first `max_steps` steps."""
+def recorded_search(board: Board, *, published: bool, max_steps: int, max_states: int) -> ThesisSearch:
+    """Run the whole search, with room for the events of its first `max_steps` steps."""
     # A step records one event for its state, and at most one for each node.
-    search = ThesisSearch(Board(floor), published, max_states, events=(max_steps + 1) * (len(floor.nodes) + 1))
+    return ThesisSearch(board, published, max_states, events=(max_steps + 1) * (len(board.floor.nodes) + 1))
 
-    def reached(row: int) -> Reached:
-        return Reached(search.replay(row)[0], [group for group, _ in search.path(row)])
 
+def reached(search: ThesisSearch, row: int) -> Reached:
+    return Reached(search.replay(row)[0], [group for group, _ in search.path(row)])
+
+
+def trace_of(search: ThesisSearch, max_steps: int) -> Trace:
+    """The first `max_steps` steps of a recorded search, and its end."""
     steps: list[Step] = []
     for row, group, outcome, hp in search.events().tolist():
         if group != thesis_kernels.NO_GROUP:
@@ -77,7 +80,7 @@ def trace_search(floor: Floor, *, published: bool, max_steps: int, max_states: i
         elif len(steps) == max_steps:
             break
         else:
-            steps.append(Step(reached(row), _OUTCOMES[outcome], []))
+            steps.append(Step(reached(search, row), _OUTCOMES[outcome], []))
     counts = search.run.counts.tolist()
     totals = Totals(
         taken=counts[thesis_kernels.TAKEN],
@@ -85,4 +88,6 @@ def trace_search(floor: Floor, *, published: bool, max_steps: int, max_states: i
         queued=counts[thesis_kernels.QUEUED],
         skipped=search.count(thesis_kernels.SKIPPED),
     )
-    return Trace(steps, reached(search.best_row or 0), search.result(), totals, search.node_graph, search.groups)
+    return Trace(
+        steps, reached(search, search.best_row or 0), search.result(), totals, search.node_graph, search.groups
+    )

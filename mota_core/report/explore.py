@@ -4,9 +4,13 @@ import json
 from typing import Any
 
 from mota_core.budgets import SOLVE_BUDGET
+from mota_core.encoding.board import Board
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
-from mota_core.lab.thesis_trace import Reached, Trace, trace_search
+from mota_core.lab.thesis import MOST_DECISIONS
+from mota_core.lab.thesis_drop import Drop, costly_drops
+from mota_core.lab.thesis_gaps import find_gaps
+from mota_core.lab.thesis_trace import Reached, Trace, recorded_search, trace_of
 from mota_core.report.page_files import page
 from mota_core.report.tiles import floor_json
 
@@ -15,6 +19,8 @@ MAX_STEPS = 1_000
 
 def explore(floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE_BUDGET) -> str:
     """Build a web page that steps through the thesis's search, Algorithm 4.1, as published and as corrected.
+
+    The page leads with both results beside the exact optimum, and with the reasons where they differ.
 
     Args:
         floor: A floor with nothing but monsters, doors and items.
@@ -27,13 +33,34 @@ def explore(floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE
     Raises:
         InputError: The floor has a shop or an event, or one of its numbers is past the limits.
     """
-    floor, searches = check_floor(floor), {}
-    for name in ("corrected", "published"):
-        trace = trace_search(floor, published=name == "published", max_steps=max_steps, max_states=max_states)
-        searches[name] = _trace_json(floor, trace)
-    data = json.dumps({"name": floor.name, "floor": floor_json(floor), "searches": searches}, separators=(",", ":"))
+    board = Board(floor := check_floor(floor))
+    published, corrected = (
+        recorded_search(board, published=fault, max_steps=max_steps, max_states=max_states) for fault in (True, False)
+    )
+    drops, gaps = costly_drops(published, corrected, max_states), find_gaps(corrected, max_states)
+    contents = {
+        "name": floor.name,
+        "floor": floor_json(floor),
+        "searches": {
+            "published": _trace_json(floor, trace_of(published, max_steps)),
+            "corrected": _trace_json(floor, trace_of(corrected, max_steps)),
+        },
+        "exact": {"low": gaps.low, "high": gaps.high, "winningSets": gaps.winning_sets, "settled": gaps.settled},
+        "gaps": [gap._asdict() for gap in gaps.causes],
+        "drops": [_drop_json(floor, drop) for drop in drops],
+        "mostDecisions": MOST_DECISIONS,
+    }
+    data = json.dumps(contents, separators=(",", ":"))
     escaped = data.replace("<", "\\u003c")  # so that no name in the floor can close the script element
-    return page("mota-core search", ["explore.js"], f'<script type="application/json" id="trace">{escaped}</script>')
+    scripts = ["explore_map.js", "explore_results.js", "explore_steps.js", "explore.js"]
+    return page("mota-core search", scripts, f'<script type="application/json" id="trace">{escaped}</script>')
+
+
+def _drop_json(floor: Floor, drop: Drop) -> dict[str, Any]:
+    return {
+        name: _state_json(floor, rival.reached) | {"step": rival.step, "bestWin": rival.best_win}
+        for name, rival in drop._asdict().items()
+    }
 
 
 def _trace_json(floor: Floor, trace: Trace) -> dict[str, Any]:
