@@ -62,8 +62,6 @@ class Selections:
         self, title: str, rows: pl.DataFrame, members: pl.DataFrame | pl.LazyFrame, keys: Sequence[str]
     ) -> list[str | None]:
         numbered = members.lazy().select("episode", *keys).join(self._numbers.lazy(), on="episode").collect()
-        if not keys:  # an ungrouped run has one row, for all episodes
-            numbered, rows, keys = numbered.with_columns(group=None), rows.with_columns(group=None), ["group"]
         found = {row[:-1]: row[-1] for row in numbered.group_by(keys).agg(col("<number>").unique().sort()).rows()}
         words = as_text(rows.select(keys), self._level_names)
         ids: list[str | None] = []

@@ -229,7 +229,7 @@ _ENTRIES = (
         ),
         order=(GROUP, "-episodes"),
         builder="censuses.loss_census",
-        heading="What lost the game",
+        heading="What lost the game, by group and turn",
     ),
     StudyTable(
         "decision_census",

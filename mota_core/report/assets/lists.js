@@ -45,7 +45,7 @@ function episodeList(episodes) {
   };
   const filter = (field) => {
     const chosen = settings().get(field);
-    const own = episodes.map((episode) => episode[field]).sort(textOrder);
+    const own = [...new Set(episodes.map((episode) => episode[field]))].sort(textOrder);
     const values = [...new Set([...(field === "outcome" ? WIDER_OUTCOMES.keys() : []), ...own, chosen])].filter(Boolean);
     const options = values.map((value) => html("option", { value, selected: value === chosen }, value));
     const any = html("option", { value: "" }, `any ${field}`);

@@ -6,7 +6,7 @@ const UNKNOWN_ROWS = "Unknown: none was proven within the search budget.";
 const LAYOUTS = {
   losses_by_target: {
     first: ["episodes", "floor", "target", "explanation", "example"],
-    without: ["kind", "lost at", "turn", "no hp short"],
+    without: ["kind", "lost at", "turn"],
     sort: "-episodes",
   },
   mistake_kinds: { first: ["cause", "principle", "losses", "regret", "errors"], without: ["turn"], sort: "-losses" },
@@ -19,6 +19,7 @@ const LAYOUTS = {
     without: ["unpaired a", "unpaired b", "mean hp ratio a", "mean hp ratio b", "hp ratio pairs"],
   },
 };
+const FLOOR_FIGURES = { route: "The route's steps", losses: "Proven loss points", values: "Values, turn by turn" };
 const OVERVIEW_FIGURES = { mistake_kinds: "mistakes_by_cause", comparisons: "comparisons" };
 
 function figure(run, name) {
@@ -89,7 +90,10 @@ function showFloor(run, floor) {
         : quiet("This needs floor among the keys of group_by."),
     );
   };
-  const figures = ["route", "losses", "values"].map((kind) => figure(run, `${floor.file}.${kind}`)).filter(Boolean);
+  const figures = Object.entries(FLOOR_FIGURES).map(([kind, heading]) => {
+    const image = figure(run, `${floor.file}.${kind}`);
+    return image && card(heading, image);
+  });
   show(
     html("h1", {}, floor.floor),
     facts([
@@ -99,7 +103,7 @@ function showFloor(run, floor) {
     ]),
     floor.unsettled &&
       notice(`The search budget left values on this floor unknown, so the tables may lack rows. ${RAISE_BUDGET}`),
-    html("div", { class: "row figures" }, figures.map((image) => card(null, image))),
+    html("div", { class: "row figures" }, figures),
     section("losses_by_target"),
     routeCard(run, floor),
     section("traps"),

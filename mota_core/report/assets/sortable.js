@@ -1,6 +1,7 @@
 // A long table that sorts by any column. Its sort and its length are kept in the address, so that Back returns to them.
 
 const FIRST_ROWS = 100;
+const FEW_ROWS = 5; // more may not fit in their box, which does not always show a scroll bar
 const settings = () => new URLSearchParams(location.hash.split("?")[1]);
 
 function keepSetting(name, value) {
@@ -55,14 +56,15 @@ function sortableTable(id, columns, rows, firstSort = "") {
     const [firstNew, hadFocus] = [body.rows.length, document.activeElement === more];
     keepSetting(`${id}.rows`, (length *= 5));
     extend();
-    if (hadFocus && foot.hidden) fill(body.rows[firstNew], { tabindex: -1 }, []).focus({ preventScroll: true });
+    if (hadFocus && more.hidden) fill(body.rows[firstNew], { tabindex: -1 }, []).focus({ preventScroll: true });
   });
   const foot = html("div", { class: "controls" }, more, count);
 
   function extend() {
     for (const row of sorted.slice(body.rows.length, length)) body.append(drawRow(row));
-    count.textContent = `${body.rows.length} of ${sorted.length} rows`;
-    foot.hidden = length >= sorted.length;
+    more.hidden = length >= sorted.length;
+    count.textContent = `${more.hidden ? "" : `${length} of `}${sorted.length} rows`;
+    foot.hidden = sorted.length <= FEW_ROWS;
   }
 
   function setRows(others) {

@@ -3,6 +3,7 @@
 const COLUMN_KINDS = new Map([
   ["target", "action"],
   ["best target", "action"],
+  ["agent", "label"],
   ["explanation", "sentence"],
   ["earlier drops", "sentence"],
   ["message", "sentence"],

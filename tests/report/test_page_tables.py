@@ -1,0 +1,22 @@
+"""The data behind the report's tables, for groupings that the browser's tests do not use."""
+
+import pytest
+
+from mota_core.report.page_tables import page_tables
+from mota_core.study.build import build_tables
+from mota_core.study.corpus import Corpus
+
+
+@pytest.mark.parametrize(
+    ("group_by", "compare"), [(["condition"], "floor"), (["agent"], "agent"), (["arm", "floor"], "condition")]
+)
+def test_each_row_selects_as_many_episodes_as_it_counts(review_outputs, group_by, compare):
+    tables = build_tables(review_outputs, group_by, compare)
+    found = page_tables(Corpus(review_outputs, group_by, compare), {}, tables)
+    sizes = {name: len(selection["episodes"]) for name, selection in found["selections"].items()}
+    for name in ("summary", "mistake_kinds", "losses_by_target", "comparisons"):
+        table = found["tables"][name]
+        assert table["rows"] and table["selections"]
+        for column, ids in table["selections"].items():
+            counts = [int(row[table["columns"].index(column)]) for row in table["rows"]]
+            assert [sizes.get(each, 0) for each in ids] == counts, name
