@@ -13,6 +13,9 @@ function bestMark(at, isProven = true) {
   return markOf("best", drawFrame(at, "#00795a", 1.6, true), star);
 }
 
+const smallBestMark = (isProven) =>
+  svg("g", { transform: "translate(3 4) scale(.85)" }, bestMark(LEGEND_TILE, isProven));
+
 function valueMark(at, { value, value_max: most, hp_short: short }) {
   if (value) return markOf("value", drawLabel(at, value < most ? `≥${value}` : value, "#0072b2"));
   if (most) return markOf("value", drawLabel(at, "?", "#e4e7ec", "#1d2330"));
@@ -32,11 +35,21 @@ function turnMarks({ turn, options, best, isProven, position }, level) {
   ];
 }
 
+// So that a tile's tooltip has the value of each of its options, where the map has room for only one.
+function withOptionValue(node, options) {
+  const option = options.find((one) => sameAction(one, node) && one.target === node.target);
+  if (!option) return node;
+  const value = html("span", {}, worth(option.value, option.value_max)).textContent;
+  const words = `${value}${option.hp_short ? `, ${option.hp_short} HP short` : ""}`;
+  return { ...node, details: `${node.details} → ${words}`.trim() };
+}
+
 function marksLegend({ options, best, isProven }) {
-  const label = (words, fill, ink) => drawLabel({ x: 0, y: -0.4 }, words, fill, ink);
+  const label = (words, fill, ink) =>
+    svg("g", { transform: "translate(-9.6 -27) scale(1.8)" }, drawLabel(LEGEND_TILE, words, fill, ink));
   return [
     options.length > 0 && [playedMark(LEGEND_TILE), "played"],
-    best && [svg("g", { transform: "translate(3 4) scale(.85)" }, bestMark(LEGEND_TILE, isProven)), isProven ? "best move" : "best move known"],
+    best && [smallBestMark(isProven), isProven ? "best move" : "best move known"],
     best && [label("n", "#0072b2"), "value after the move"],
     options.some((o) => o.hp_short) && [label("−n", "#b84a00"), "lost, n HP short"],
     options.some((o) => !o.value && o.value_max) && [label("?", "#e4e7ec", "#1d2330"), "unknown"],
@@ -55,7 +68,8 @@ function boardPanel(floor, turns) {
   const levels = floor.levelNames.map((name, value) => html("option", { value }, name));
   const chooser = html("select", { "aria-label": "level", onchange: () => draw() }, levels);
   function draw() {
-    const { standing, hero } = now.position;
+    const { hero } = now.position;
+    const standing = now.position.standing.map((node) => withOptionValue(node, now.options));
     const shown = [...new Set([Number(chooser.value), now.turn?.level, now.best?.level, hero.level])].filter(
       (level) => floor.terrain[level],
     );

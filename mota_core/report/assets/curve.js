@@ -17,7 +17,9 @@ function drawCurve(turns, optimum, current, goTo, width) {
   const [left, right, top, bottom] = [14 + 7 * String(Math.max(highest, -10 * lowest)).length, width - 6, 18, 132];
   const step = (right - left) / states.length;
   const across = (index) => left + step * index;
-  const up = (height) => bottom - ((bottom - top) * (height - lowest)) / (highest - lowest || 1);
+  // A large shortfall would flatten the values, so it gets a scale of its own once it needs half of the height.
+  const zero = bottom - (bottom - top) * Math.min(-lowest / (highest - lowest || 1), highest ? 0.5 : 1);
+  const up = (height) => zero - height * (height < 0 ? (zero - bottom) / lowest : (zero - top) / (highest || 1));
   const label = (x, y, words, anchor, kind) =>
     svg("text", { x, y, class: kind, "text-anchor": anchor, fill: "#667085" }, words);
 
@@ -33,7 +35,14 @@ function drawCurve(turns, optimum, current, goTo, width) {
       if (!test(height, states[index].most, before)) return "";
       return `M${across(index)} ${up(before)}V${up(height ?? 0)}${height == null ? "" : `H${across(index + 1)}`}`;
     });
-    return svg("path", { class: kind, d: pieces.join(""), fill: "none", stroke, "stroke-width": 2.5, "stroke-linecap": "square" });
+    return svg("path", {
+      class: kind,
+      d: pieces.join(""),
+      fill: "none",
+      stroke,
+      "stroke-width": 2.5,
+      "stroke-linecap": "square",
+    });
   };
   const drop = (turn, index) =>
     isProvenDrop(turn) &&
@@ -70,6 +79,11 @@ function drawCurve(turns, optimum, current, goTo, width) {
     svg("path", { d: `M${cursor} ${top}V${bottom + 4}`, stroke: "#1d2330" }),
     turns.map(drop),
     ticks.map((tick) => label(left - 6, up(tick) + 4, String(tick).replace("-", "−"), "end", "tick")),
-    label(cursor, bottom + 16, turns[current] ? `turn ${turns[current].turn}` : "end", cursor > right - 30 ? "end" : "middle"),
+    label(
+      cursor,
+      bottom + 16,
+      turns[current] ? `turn ${turns[current].turn}` : "end",
+      cursor > right - 30 ? "end" : "middle",
+    ),
   );
 }

@@ -11,7 +11,8 @@ function readPlay(run, [, turnRows, optionRows, mistakeRows, lineRows]) {
   return {
     turns: records(run.turnColumns, turnRows).map((turn) => ({ ...turn, ...mistakes.get(turn.turn) })),
     options: records(["turn", ...run.optionColumns], optionRows),
-    linesAt: (turn) => Object.fromEntries(lineRows.filter(([at]) => at === turn).map(([, name, rows]) => [name, steps(rows)])),
+    linesAt: (turn) =>
+      Object.fromEntries(lineRows.filter(([at]) => at === turn).map(([, name, rows]) => [name, steps(rows)])),
   };
 }
 
@@ -44,7 +45,13 @@ function redrawnPanel(id, heading, draw, ...lasting) {
 function episodePanels(episode, optimum, floor, turns, goTo) {
   const lines = linesPanel(floor, turns);
   const toLines = html("button", { onclick: lines.enter }, "Step through the better line");
-  const ending = html("p", {}, outcomeOf(episode), ` with ${episode.final_hp} HP`, episode.hp_short_at_end > 0 && [", ", shortTag(episode.hp_short_at_end)]);
+  const ending = html(
+    "p",
+    {},
+    outcomeOf(episode),
+    ` with ${episode.final_hp} HP`,
+    episode.hp_short_at_end > 0 && [", ", shortTag(episode.hp_short_at_end)],
+  );
   const verdict = (now) => {
     toLines.hidden = !now.lines.best;
     return now.turn ? turnVerdict(floor, now) : ending;
@@ -55,11 +62,28 @@ function episodePanels(episode, optimum, floor, turns, goTo) {
     lines,
     board: boardPanel(floor, turns),
     mistakes: mistakesPanel(floor, turns, goTo),
-    verdict: redrawnPanel("turn", ({ turn }) => (turn ? `Turn ${turn.turn} of ${turns.at(-1).turn}` : "The end"), verdict, toLines),
-    curve: redrawnPanel("curve", () => "What could still be won, or how much HP is missing", curve,
-      isBracketed && quiet("The line is the best route known, so a step in it need not be a mistake.")),
-    options: redrawnPanel("options", () => "Options", (now) => now.options.length > 0 && optionTable(floor, now)),
-    reasoning: redrawnPanel("reasoning", () => "The agent's reasoning", ({ turn }) => turn?.reasoning && html("blockquote", {}, turn.reasoning)),
+    verdict: redrawnPanel(
+      "turn",
+      ({ turn }) => (turn ? `Turn ${turn.turn} of ${turns.at(-1).turn}` : "The end"),
+      verdict,
+      toLines,
+    ),
+    curve: redrawnPanel(
+      "curve",
+      () => "What could still be won, or how much HP is missing",
+      curve,
+      isBracketed && quiet("The line is the best route known, so a step in it need not be a mistake."),
+    ),
+    options: redrawnPanel(
+      "options",
+      () => "Options",
+      (now) => now.options.length > 0 && optionTable(floor, now),
+    ),
+    reasoning: redrawnPanel(
+      "reasoning",
+      () => "The agent's reasoning",
+      ({ turn }) => turn?.reasoning && html("blockquote", {}, turn.reasoning),
+    ),
   };
 }
 
@@ -92,15 +116,33 @@ function buildEpisodePage(episode, optimum, floor, play) {
     location.replace(link.href);
   }
 
-  const column = (...names) => html("div", {}, names.map((name) => panels[name].element));
-  const hint = html("span", { class: "quiet" }, html("kbd", {}, "← →"), " turns, ", html("kbd", {}, "p n"), " mistakes");
+  const column = (...names) =>
+    html(
+      "div",
+      {},
+      names.map((name) => panels[name].element),
+    );
+  const hint = html(
+    "span",
+    { class: "quiet" },
+    html("kbd", {}, "← →"),
+    " turns, ",
+    html("kbd", {}, "p n"),
+    " mistakes",
+  );
   const element = html(
     "div",
     { class: "episode" },
     episodeHeading(episode, turns),
     html("div", { class: "controls turn-controls" }, stepper.buttons, hint, link),
     notice,
-    html("div", { class: "review" }, column("board"), column("verdict", "curve", "mistakes", "options", "reasoning"), panels.lines.element),
+    html(
+      "div",
+      { class: "review" },
+      column("board"),
+      column("verdict", "curve", "mistakes", "options", "reasoning"),
+      panels.lines.element,
+    ),
     termLinks(),
   );
   const actions = new Map(["p", "ArrowLeft", "ArrowRight", "n"].map((key, n) => [key, stepper.actions[n]]));
@@ -113,7 +155,10 @@ function positionNamed({ episode, turns }, wanted) {
   if (wanted === "end") return [turns.length];
   const named = turns.findIndex(({ turn }) => String(turn) === wanted);
   if (named >= 0) return [named];
-  const loss = Math.max(0, turns.findIndex(({ turn }) => turn === episode.first_lost_turn));
+  const loss = Math.max(
+    0,
+    turns.findIndex(({ turn }) => turn === episode.first_lost_turn),
+  );
   const range = turns.length ? `Its turns run from ${turns[0].turn} to ${turns.at(-1).turn}.` : "It has no turns.";
   return [loss, wanted ? `This episode has no turn ${wanted}. ${range}` : ""];
 }
@@ -124,7 +169,10 @@ async function openEpisode(run, episode, wanted) {
   if (address !== location.hash) return;
   if (shownEpisode?.episode !== episode || !shownEpisode.element.isConnected) {
     const { optimum } = run.floors.find((other) => other.floor_hash === episode.floor_hash);
-    const play = readPlay(run, file.find(([id]) => id === episode.episode));
+    const play = readPlay(
+      run,
+      file.find(([id]) => id === episode.episode),
+    );
     shownEpisode = buildEpisodePage(episode, optimum, floor, play);
     show(shownEpisode.element);
   }

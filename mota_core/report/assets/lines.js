@@ -14,7 +14,9 @@ function drawLine(floor, earlier, steps, at, mark) {
   const step = steps[at];
   const levels = [...new Set([(step ?? hero).level, hero.level])];
   const [main, ...others] = levels.map((level) =>
-    drawMap(floor, level, standing, { over: [hero.level === level && heroMark(hero), step?.level === level && mark(step)] }),
+    drawMap(floor, level, standing, {
+      over: [hero.level === level && heroMark(hero), step?.level === level && mark(step)],
+    }),
   );
   const words = step
     ? [
@@ -30,7 +32,12 @@ function drawLine(floor, earlier, steps, at, mark) {
 function linesPanel(floor, turns) {
   let [now, at, last] = [null, 0, 0];
   const body = html("div", { class: "line-pair" });
-  const slider = html("input", { type: "range", "aria-label": "step of the lines", oninput: () => goTo(Number(slider.value)) });
+  const legend = html("div");
+  const slider = html("input", {
+    type: "range",
+    "aria-label": "step of the lines",
+    oninput: () => goTo(Number(slider.value)),
+  });
   const stepper = stepButtons(
     [
       ["‹ step", () => (at > 0 ? at - 1 : undefined)],
@@ -61,6 +68,7 @@ function linesPanel(floor, turns) {
     { class: "card", id: "lines" },
     html("div", { class: "controls line-controls" }, stepper.buttons, slider),
     body,
+    legend,
   );
   return {
     element,
@@ -73,6 +81,11 @@ function linesPanel(floor, turns) {
       element.hidden = !now.lines.played;
       if (element.hidden) return body.replaceChildren();
       slider.max = last = Math.max(now.lines.played.length, now.lines.best?.length ?? 0);
+      const marks = [
+        [smallBestMark(true), "next on the better line"],
+        [playedMark(LEGEND_TILE), "next on the line that was left"],
+      ];
+      legend.replaceChildren(mapLegend(floor, now.position.standing, marks));
       goTo(0);
     },
   };

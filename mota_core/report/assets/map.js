@@ -19,7 +19,13 @@ function drawNode(node, tooltip) {
   const [x, y] = centre(node);
   const letter =
     node.letter && svg("text", node.shape === "door" ? { x, y: y + 3 } : { x: x + 8, y: y + 2 }, node.letter);
-  return svg("g", { class: "node" }, svg("title", {}, tooltip), drawShape(node, node.shape, node.colour), letter || null);
+  return svg(
+    "g",
+    { class: "node" },
+    svg("title", {}, tooltip),
+    drawShape(node, node.shape, node.colour),
+    letter || null,
+  );
 }
 
 // A tile can hold several nodes, such as a shop's offers.
@@ -77,7 +83,15 @@ function drawMap(floor, level, standing, { under = [], over = [] }) {
     rows.map((_, y) => svg("text", { class: "axis", x: -6, y: TILE * y + 14 }, y)),
     cells.filter(({ cell }) => STAIRS[cell]).map((at) => drawShape(at, STAIRS[at.cell])),
     under,
-    nodes.map((node) => drawNode(node, tileTooltip(floor, standing.filter((other) => sameTile(other, node))))),
+    nodes.map((node) =>
+      drawNode(
+        node,
+        tileTooltip(
+          floor,
+          standing.filter((other) => sameTile(other, node)),
+        ),
+      ),
+    ),
     over,
   );
 }
@@ -89,13 +103,16 @@ function mapLegend(floor, nodes = floor.nodes, marks = []) {
   const entry = ([drawing, words]) =>
     html("li", {}, svg("svg", { viewBox: "-1 -1 26 28", "aria-hidden": "true" }, drawing), words);
   const firsts = nodes.filter((node, index) => nodes.findIndex((other) => sameTile(other, node)) === index);
-  const kinds = new Map(firsts.map((node) => [[node.kind, node.shape, node.target].join(), node]));
+  const kinds = new Map(
+    firsts.filter((node) => node.kind !== "stairs").map((node) => [[node.kind, node.shape, node.target].join(), node]),
+  );
   const things = [...kinds.keys()].sort().map((key) => {
     const node = kinds.get(key);
     return [drawNode({ ...node, ...LEGEND_TILE }, node.target), node.target];
   });
   const cells = floor.terrain.flat().join("");
   const ways = new Set(Object.keys(STAIRS).flatMap((cell) => (cells.includes(cell) ? STAIRS[cell] : [])));
+  if (nodes.some((node) => node.kind === "stairs")) ways.add("up");
   const stairs = [...ways].map((way) => [drawShape(LEGEND_TILE, way), `stairs ${way}`]);
   const hero = [drawShape(LEGEND_TILE, "hero"), "the hero"];
   return html("ul", { class: "map-legend", "aria-label": "legend" }, [...marks, hero, ...stairs, ...things].map(entry));

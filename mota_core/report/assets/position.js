@@ -16,7 +16,7 @@ function nodeOfMove(floor, move, done) {
 
 function openPassages(floor, done) {
   const opens = (node, index) => node.kind === "passage" && !done.has(index) && isAllowed(node, done);
-  for (let index; (index = floor.nodes.findIndex(opens)) >= 0; ) done.add(index);
+  for (let index; (index = floor.nodes.findIndex(opens)) >= 0;) done.add(index);
 }
 
 function presentDetails(node, index, done, purchases) {

@@ -2,7 +2,11 @@
 
 // Each of `steps` is a button's words, and a function that gives where it leads now: undefined if nowhere.
 function stepButtons(steps, goTo) {
-  const actions = steps.map(([, target]) => () => target() === undefined || goTo(target()));
+  const actions = steps.map(
+    ([, target]) =>
+      () =>
+        target() === undefined || goTo(target()),
+  );
   const buttons = steps.map(([words], index) => html("button", { onclick: actions[index] }, words));
   // A disabled button would lose the focus, so it is only marked as such.
   const update = () =>

@@ -48,15 +48,30 @@ function mistakesPanel(floor, turns, goTo) {
     const move = html("span", {}, html("b", {}, `Turn ${turn.turn}`), ` ${describeMove(floor, turn)}`, cause);
     return html("button", { onclick: () => goTo(index) }, severityTag(turn), move, html("span", {}, valueChange(turn)));
   });
+  const list = html("div", {}, buttons);
   const none = quiet(turns.some(hasOpenValue) ? "None is proven within the budget." : "No turn lowered the value.");
   return {
     indices,
-    element: html("section", { class: "card", id: "mistakes" }, html("h2", {}, "Mistakes"), buttons.length ? html("div", {}, buttons) : none),
-    update: (now) => buttons.forEach((one, n) => one.setAttribute("aria-current", indices[n] === now.index)),
+    element: html(
+      "section",
+      { class: "card", id: "mistakes" },
+      html("h2", {}, "Mistakes"),
+      buttons.length ? list : none,
+    ),
+    update(now) {
+      buttons.forEach((one, n) => one.setAttribute("aria-current", indices[n] === now.index));
+      const current = buttons[indices.indexOf(now.index)];
+      // Only the list scrolls. scrollIntoView would move the whole page.
+      const lowest = current && current.offsetTop + current.offsetHeight - list.clientHeight;
+      if (current) list.scrollTop = Math.min(current.offsetTop, Math.max(list.scrollTop, lowest));
+    },
   };
 }
 
 function termLinks() {
   const terms = ["value", "shortfall", "regret", "critical", "forced", "assist", "stuck"];
-  return quiet("Terms: ", terms.map((term, n) => [n > 0 && ", ", html("a", { href: "#/help" }, term)]));
+  return quiet(
+    "Terms: ",
+    terms.map((term, n) => [n > 0 && ", ", html("a", { href: "#/help" }, term)]),
+  );
 }

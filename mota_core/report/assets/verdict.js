@@ -30,7 +30,11 @@ function rankOptions(options, first) {
       one.cost - other.cost,
   );
   const best = ranked[0]?.value ? ranked[0] : null;
-  return { options: ranked, best, isProven: Boolean(best) && ranked.every((o) => o === best || o.value_max <= best.value) };
+  return {
+    options: ranked,
+    best,
+    isProven: Boolean(best) && ranked.every((o) => o === best || o.value_max <= best.value),
+  };
 }
 
 function optionWorth(option, hp) {
