@@ -18,20 +18,24 @@ TURN_COLUMNS = [
     *("hp_short_before", "hp_short_after", "short_of"),
     *("own_target", "own_level", "own_x", "own_y", "own_value", "own_value_max", "reasoning"),
 ]
-# These two are MISTAKE_FIELDS and STEP_FIELDS in episode.js.
+# episode.js reads these by position, as MISTAKE_FIELDS and STEP_FIELDS. A step's choice follows its numbers.
 _MISTAKE_COLUMNS = ["turn", "severity", "cause", "explanation"]
-_STEP_COLUMNS = ["level", "x", "y", "hp_change", "hp_after", "choice"]
+_STEP_NUMBERS = ["level", "x", "y", "hp_change", "hp_after"]
 EPISODE_SCRIPTS = [
     f"{name}.js" for name in ("position", "verdict", "summary", "stepper", "board", "lines", "curve", "episode")
 ]
 
 
+def _json_text(name: str) -> pl.Expr:
+    # Polars encodes only structs as JSON, so a string is encoded as {"s":...} and the wrapping is cut off.
+    return pl.struct(s=name).struct.json_encode().str.slice(5).str.strip_suffix("}")
+
+
 def _json_rows(rows: pl.LazyFrame, columns: list[str]) -> pl.Expr:
     """Each row as the text of a JSON array. Polars builds it, because a Python loop is too slow for large runs."""
     schema = rows.collect_schema()
-    # Polars encodes only structs as JSON, so a string is encoded as {"s":...} and the wrapping is cut off.
     cells = (
-        pl.struct(s=name).struct.json_encode().str.slice(5).str.strip_suffix("}")
+        _json_text(name)
         if schema[name] == pl.String
         else col(name).cast(pl.String).fill_null("null")
         for name in columns
@@ -45,9 +49,11 @@ def _encoded(rows: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
 
 def _encoded_lines(steps: pl.LazyFrame) -> pl.LazyFrame:
     """One row for each line: its turn, its name and its steps. Few steps have a choice, so a null one is left out."""
-    step = _json_rows(steps, _STEP_COLUMNS).str.replace(r",null\]$", "]")
-    lines = steps.with_columns(row=step).group_by("episode", "turn", "line", maintain_order=True)
-    return lines.agg(col("row").str.join(",")).select("episode", row=pl.format('[{},"{}",[{}]]', "turn", "line", "row"))
+    choices = steps.select("choice").drop_nulls().unique().with_columns(quoted=_json_text("choice"))
+    step = pl.concat_str(*_STEP_NUMBERS, "quoted", separator=",", ignore_nulls=True)
+    rows = steps.join(choices, on="choice", how="left", maintain_order="left").with_columns(row=step)
+    lines = rows.group_by("episode", "turn", "line", maintain_order=True).agg(col("row").str.join("],["))
+    return lines.select("episode", row=pl.format('[{},"{}",[[{}]]]', "turn", "line", "row"))
 
 
 def write_episodes(outputs: Path, episodes: pl.DataFrame) -> None:
