@@ -35,9 +35,7 @@ def _json_rows(rows: pl.LazyFrame, columns: list[str]) -> pl.Expr:
     """Each row as the text of a JSON array. Polars builds it, because a Python loop is too slow for large runs."""
     schema = rows.collect_schema()
     cells = (
-        _json_text(name)
-        if schema[name] == pl.String
-        else col(name).cast(pl.String).fill_null("null")
+        _json_text(name) if schema[name] == pl.String else col(name).cast(pl.String).fill_null("null")
         for name in columns
     )
     return pl.format("[{}]", pl.concat_str(cells, separator=","))

@@ -176,7 +176,12 @@ def test_keys_step_through_turns_and_mistakes(review_url, page):
     page.keyboard.press("Home")
     assert page.locator("#options tr").all_inner_texts()[1].split() == ["Slime", "(1,0)", "★", "best", "10", "34"]
     assert page.locator("blockquote").inner_text() == f"Turn 1: {HOSTILE}"
-    for key, heading, standing in ("n", "Turn 3", 2), ("ArrowLeft", "Turn 2", 3), ("p", "Turn 1", 4), ("End", "The end", 1):
+    for key, heading, standing in (
+        ("n", "Turn 3", 2),
+        ("ArrowLeft", "Turn 2", 3),
+        ("p", "Turn 1", 4),
+        ("End", "The end", 1),
+    ):
         page.keyboard.press(key)
         page.get_by_role("heading", name=heading).wait_for()
         assert page.locator("#board svg.map .node").count() == standing
