@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mota_core.lab.convert import load_turn as load_turn
     from mota_core.lab.convert import save_floor as save_floor
     from mota_core.lab.generate import generate as generate
+    from mota_core.lab.state_text import state_text as state_text
     from mota_core.lab.thesis import thesis_search as thesis_search
     from mota_core.report.explore import explore as explore
     from mota_core.values.explained_move import Explanation as Explanation
@@ -49,6 +50,7 @@ _MODULES = {
     "save_floor": "lab.convert",
     "solve": "values.solve",
     "start": "values.state",
+    "state_text": "lab.state_text",
     "sweep": "values.sweep",
     "thesis_search": "lab.thesis",
 }

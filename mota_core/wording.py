@@ -1,5 +1,8 @@
 """Values, shortfalls and counts in words. The terminal and the exported tables share this one wording."""
 
+from mota_core.game.floor import Node
+from mota_core.game.pieces import Monster, Resources
+
 
 def describe_bracket(value: int | None, upper_bound: int, no_win: str = "lost") -> str:
     """For example `68`, `40 to 68` or `unknown (at most 68)`.
@@ -26,3 +29,21 @@ def describe_shortfall(hp_short: int | None, short_of: str | None) -> str | None
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + "s" * (count != 1)
+
+
+def _describe_monster(monster: Monster) -> str:
+    abilities = "".join(f", {ability.label}" for ability in monster.abilities)
+    spoils = Resources(gold=monster.gold, exp=monster.exp).describe()
+    return f"{monster.hp} HP, {monster.atk} ATK, {monster.defense} DEF{abilities}" + (spoils and f"; gives {spoils}")
+
+
+def describe_node(node: Node, price: Resources) -> str:
+    """A monster's stats, or what a thing costs and gives. `price` is its price at present."""
+    parts = [_describe_monster(node.monster)] if node.monster else []
+    parts += [
+        f"{verb} {amounts.describe()}" for verb, amounts in (("costs", price), ("gives", node.gain)) if any(amounts)
+    ]
+    if scale := node.scale:
+        factor = f"{scale.numerator}/{scale.denominator}".removesuffix("/1")
+        parts.append(f"multiplies {'HP, ATK and DEF' if scale.stats else 'HP'} by {factor}")
+    return "; ".join(parts + ["wins the game"] * node.wins)

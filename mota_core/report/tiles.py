@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from mota_core.game.floor import Floor, Node
-from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources
+from mota_core.game.pieces import KEY_COLOURS, Kind
+from mota_core.wording import describe_node
 
 ASSETS = Path(__file__).parent / "assets"
 TILE = 24
@@ -104,31 +105,14 @@ def _look(node: Node, rank: int, potions: dict[int, str]) -> Look:
     return Look(*fixed.get(node.kind, ("seal" if node.leaves else "up", INK)))
 
 
-def _monster_details(monster: Monster) -> str:
-    abilities = "".join(f", {ability.label}" for ability in monster.abilities)
-    spoils = Resources(gold=monster.gold, exp=monster.exp).describe()
-    return f"{monster.hp} HP, {monster.atk} ATK, {monster.defense} DEF{abilities}" + (spoils and f"; gives {spoils}")
-
-
-def _details(node: Node, price: Resources) -> str:
-    parts = [_monster_details(node.monster)] if node.monster else []
-    parts += [
-        f"{verb} {amounts.describe()}" for verb, amounts in (("costs", price), ("gives", node.gain)) if any(amounts)
-    ]
-    if scale := node.scale:
-        factor = f"{scale.numerator}/{scale.denominator}".removesuffix("/1")
-        parts.append(f"multiplies {'HP, ATK and DEF' if scale.stats else 'HP'} by {factor}")
-    return "; ".join(parts + ["wins the game"] * node.wins)
-
-
 def _node_json(node: Node, look: Look) -> dict[str, Any]:
     """`details` hold at the start. `forms` and `rising` let a page say what holds later."""
     return {
         **node.action._asdict(),
         **look._asdict(),
-        "details": _details(node, node.price),
-        "forms": [(up.after, _details(replace(node, monster=up.monster), node.price)) for up in node.upgrades],
-        "rising": (node.price.gold, node.price_rise, _details(node, node.price._replace(gold=0)))
+        "details": describe_node(node, node.price),
+        "forms": [(up.after, describe_node(replace(node, monster=up.monster), node.price)) for up in node.upgrades],
+        "rising": (node.price.gold, node.price_rise, describe_node(node, node.price._replace(gold=0)))
         if node.price_rise
         else None,
         "leaves": node.leaves,

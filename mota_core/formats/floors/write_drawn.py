@@ -1,6 +1,7 @@
 """Writes a floor in the drawn format."""
 
 import json
+from collections.abc import Iterable
 from itertools import chain
 
 from mota_core.formats.floors.builder import SHOP_CHOICES
@@ -45,9 +46,9 @@ def _inline(fields: dict[str, object]) -> str:
     )
 
 
-def _draw(floor: Floor) -> tuple[list[str], dict[str, str], dict[str, str]]:
-    """Each level's grid, and the legends of monsters and items by symbol."""
-    cells = [[list(row) for row in level] for level in floor.terrain]
+def choose_symbols(floor: Floor) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """Each node's symbol, which is empty for stairs and passages, and the legends of monsters and items by symbol."""
+    chosen = []
     legends: dict[bool, dict[str, str]] = {True: {}, False: {}}
     symbols: dict[str, str] = {}
     for node in floor.nodes:
@@ -64,11 +65,26 @@ def _draw(floor: Floor) -> tuple[list[str], dict[str, str], dict[str, str]]:
                 legends[bool(node.monster)][symbols[entry]] = entry
             symbol = symbols[entry]
         else:
-            symbol = SHOP if node.kind == Kind.SHOP else cells[node.at.level][node.at.y][node.at.x]
-        cells[node.at.level][node.at.y][node.at.x] = symbol
+            symbol = SHOP if node.kind == Kind.SHOP else ""
+        chosen.append(symbol)
+    return chosen, legends[True], legends[False]
+
+
+def draw_cells(floor: Floor, symbols: Iterable[str]) -> list[list[list[str]]]:
+    """The tiles by level, y and x, with each node's symbol on its own. An empty symbol leaves the tile as it is."""
+    cells = [[list(row) for row in level] for level in floor.terrain]
+    for node, symbol in zip(floor.nodes, symbols, strict=True):
+        if symbol:
+            cells[node.at.level][node.at.y][node.at.x] = symbol
     if cells[floor.start.level][floor.start.y][floor.start.x] == GROUND:
         cells[floor.start.level][floor.start.y][floor.start.x] = HERO
-    return ["\n".join(map(" ".join, level)) for level in cells], legends[True], legends[False]
+    return cells
+
+
+def _draw(floor: Floor) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """Each level's grid, and the legends of monsters and items by symbol."""
+    symbols, monsters, items = choose_symbols(floor)
+    return ["\n".join(map(" ".join, level)) for level in draw_cells(floor, symbols)], monsters, items
 
 
 def draw_levels(floor: Floor) -> list[str]:
