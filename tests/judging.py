@@ -1,9 +1,13 @@
-"""Reading and judging a run log without a file."""
+"""Reading and judging a run log or a list of actions without a file."""
 
 import json
 
+from mota_core.analysis.judge import judge
 from mota_core.formats.logs.run_log import read_run_log
+from mota_core.game.episode import Episode, Turn
 from tests.conftest import judge_episodes
+
+AMPLE = 10**6
 
 
 def read(log):
@@ -13,3 +17,11 @@ def read(log):
 def judged(log):
     episode = read(log)
     return judge_episodes(episode.floor, [episode])
+
+
+def judge_plays(table, plays):
+    episodes = [
+        Episode(f"{name}", "random", None, tuple(Turn(n, None, *action) for n, action in enumerate(play, 1)))
+        for name, play in plays.items()
+    ]
+    return judge(table, episodes, ["test"] * len(plays), ["random"] * len(plays))

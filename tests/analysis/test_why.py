@@ -3,40 +3,29 @@
 import random
 
 import mota_core
-from mota_core.analysis.judge import judge
-from mota_core.game.episode import Episode, Turn
 from mota_core.values import optimal_lines
 from mota_core.values.value_table import restore_table, solve_floor
 from tests import naive
+from tests.judging import AMPLE, judge_plays
 from tests.naive_review import FloorRules, Review, TowerRules
 from tests.random_floors import as_floor, random_floor, random_play
 from tests.random_towers import write_random_tower
-
-AMPLE = 10**6
-
-
-def judged(table, plays):
-    episodes = [
-        Episode(f"{name}", "random", None, tuple(Turn(n, None, *action) for n, action in enumerate(play, 1)))
-        for name, play in plays.items()
-    ]
-    return judge(table, episodes, ["test"] * len(plays), ["random"] * len(plays))
 
 
 def check(floor, rules, plays, seed):
     """With the table, with searches alone, and on a small budget. Returns the causes that were met."""
     solved = solve_floor(floor, AMPLE)
     for stored in {solved.stored, None}:
-        judgement = judged(restore_table(solved.board, solved.root, stored, AMPLE), plays)
+        judgement = judge_plays(restore_table(solved.board, solved.root, stored, AMPLE), plays)
         Review(rules, complete=True).check(judgement)
 
     def poor():
         return restore_table(solved.board, solved.root, solved.stored if seed % 4 else None, 2 + seed % 23)
 
-    together = judged(poor(), plays)
+    together = judge_plays(poor(), plays)
     Review(rules, complete=False).check(together)
     name = seed % len(plays)
-    for alone, rows in zip(judged(poor(), {name: plays[name]}), together, strict=True):
+    for alone, rows in zip(judge_plays(poor(), {name: plays[name]}), together, strict=True):
         assert alone.equals(rows.filter(episode=f"{name}"))
     return set(judgement.mistakes["cause"])
 

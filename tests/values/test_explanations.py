@@ -8,8 +8,8 @@ from mota_core.formats.sources import find_logs
 from mota_core.game.floor import Scale
 from mota_core.game.pieces import Resources
 from mota_core.values.value_table import solve_floor
-from tests.analysis.test_why import AMPLE, judged
 from tests.conftest import judge_episodes
+from tests.judging import AMPLE, judge_plays
 from tests.random_floors import as_floor
 
 RAT, BOSS = {"hp": 20, "atk": 10, "def": 0}, {"hp": 20, "atk": 20, "def": 0, "boss": True}
@@ -52,7 +52,7 @@ def floor_of(rows, hero=(), rat=(), boss=()):
 
 def after_move(floor, x, choice=None):
     """The rows of a game of one move, on the top row of the map."""
-    return judged(solve_floor(floor, AMPLE), {0: [(0, x, 0, choice)]})
+    return judge_plays(solve_floor(floor, AMPLE), {0: [(0, x, 0, choice)]})
 
 
 def doubling(stats):
