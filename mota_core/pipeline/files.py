@@ -49,7 +49,3 @@ def load_if_usable(path: Path, kind: type[_T]) -> _T | None:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)

@@ -16,6 +16,7 @@ from mota_core.pipeline import files
 from mota_core.pipeline.grouping import balanced, job_name, split_off_unchanged
 from mota_core.pipeline.job import JOBS, job_fingerprint
 from mota_core.pipeline.records import Plan, Settings, ShardPlan, StudySettings
+from mota_core.wording import counted
 
 _BYTES_PER_SHARD = 750_000_000
 _BYTES_PER_LOG = 300_000  # opening and setting up a log takes as long as reading this much
@@ -83,5 +84,5 @@ def _shards(logs: dict[str, Source], last_plan: Plan | None) -> dict[str, ShardP
     jobs = at_once * math.ceil(total / _BYTES_PER_SHARD / at_once)  # whole rounds, so that no core idles in the last
     for keys in balanced(weights, jobs):
         reusable = sorted({held_by[key] for key in keys if key in held_by})
-        shards[job_name(files.counted(len(keys), "log"), keys)] = ShardPlan({key: logs[key] for key in keys}, reusable)
+        shards[job_name(counted(len(keys), "log"), keys)] = ShardPlan({key: logs[key] for key in keys}, reusable)
     return shards

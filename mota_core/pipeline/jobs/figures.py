@@ -19,6 +19,7 @@ from mota_core.report.vega import Spec, as_svg
 from mota_core.study.build import build_table
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES
+from mota_core.wording import counted
 
 
 class FigureWriter:
@@ -52,7 +53,7 @@ def run(job: Job) -> None:
     tables = {name: build_table(STUDY_TABLES[name], corpus) for name in TABLES_DRAWN}
     names = FigureNames(stage, tables, study.figure_floors)
     if (left_out := len(floors) - study.figure_floors) > 0:
-        files.say(f"figures: {files.counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")
+        files.say(f"figures: {counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")
 
     figures = Figures(corpus, tables, files.load_if_usable(styles, dict[str, int]) or {})
     earlier = files.load_if_usable(drawn, dict[str, int]) or {}

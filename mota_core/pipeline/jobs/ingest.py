@@ -16,6 +16,7 @@ from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Entry, Ingested, Shard
+from mota_core.wording import counted
 
 
 def run(job: Job) -> None:
@@ -27,8 +28,7 @@ def run(job: Job) -> None:
     files.save(output, Shard(sources, {key: floor for key, floor in floors.items() if key in used}))
     fresh = len(sources.keys() - known.keys())
     files.say(
-        f"ingest: read {files.counted(fresh, 'file')}"
-        + (f"; {len(sources) - fresh} more are unchanged" if known else "")
+        f"ingest: read {counted(fresh, 'file')}" + (f"; {len(sources) - fresh} more are unchanged" if known else "")
     )
 
 

@@ -16,6 +16,7 @@ from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Assignment, Batch, Shard, Solved
 from mota_core.values.solve import Bracket
 from mota_core.values.value_table import load_table
+from mota_core.wording import counted
 
 
 def run(job: Job) -> None:
@@ -31,7 +32,7 @@ def run(job: Job) -> None:
         root = msgspec.msgpack.decode(solved[key].root, type=Bracket)
         table = load_table(floor, root, solved[key].stored, job.plan.settings.max_states)
         if not table.stored and root.high:
-            files.say(f"judge: searching the states of {files.counted(len(pairs), 'episode')} on {floor.name}")
+            files.say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {floor.name}")
         placements, episodes = zip(*sorted(pairs, key=lambda pair: pair[0].id), strict=True)
         judged = judge(table, episodes, [p.source for p in placements], [p.floor_name for p in placements])
         judgements.append(
@@ -41,7 +42,7 @@ def run(job: Job) -> None:
         rows = pl.concat([getattr(judged, output.stem) for judged in judgements], rechunk=True)
         with files.atomically(output) as file:
             rows.write_parquet(file, compression="lz4", row_group_size=20_000)
-    files.say(f"judge: {files.counted(len(batch.episodes), 'episode')} on {files.counted(len(by_floor), 'floor')}")
+    files.say(f"judge: {counted(len(batch.episodes), 'episode')} on {counted(len(by_floor), 'floor')}")
 
 
 def _episodes_by_floor(job: Job, batch: Batch) -> dict[str, list[tuple[Assignment, Episode]]]:
