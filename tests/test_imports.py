@@ -8,9 +8,10 @@ from tests.imports import imported_modules, imports_in
 # Each may import only those before it. `__init__` holds the public names.
 LAYERS = [
     *("game", "budgets", "cache_folder", "fingerprint", "progress", "wording", "formats", "engine", "encoding"),
-    *("search", "routes", "values", "analysis", "lab", "study", "report", "__init__", "pipeline", "cli", "__main__"),
+    *("search", "routes", "bounds", "values", "analysis", "lab", "study", "report"),
+    *("__init__", "pipeline", "cli", "__main__"),
 ]
-ON_RAW_ARRAYS = {"engine", "search", "routes"}
+ON_RAW_ARRAYS = {"engine", "search", "routes", "bounds"}
 
 
 def layer_of(name):

@@ -1,0 +1,105 @@
+"""What is left of a game in one state, and what must be cleared before what."""
+
+from collections import deque
+from functools import cached_property
+
+from mota_core.encoding.board import Board
+from mota_core.encoding.packing import as_integer, bit_set, members, unpack
+from mota_core.encoding.pruning import NO_PRUNING
+from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT, Ints
+from mota_core.game.floor import Goal
+from mota_core.game.limits import MOST, ceiling
+from mota_core.game.pieces import Resources
+
+
+class Remainder:
+    """The rest of the game. Sets of nodes are bit sets.
+
+    Attributes:
+        before: For each node that can still be taken, those that every play must clear before it.
+        openers: For each of them that is not in reach yet, those whose clearing brings it into reach.
+        goals: The nodes of which one ends the game. Empty where the goal is every monster.
+        unavoidable: The nodes that every win clears.
+        is_possible: False if no order of play reaches the goal, whatever the hero holds.
+    """
+
+    def __init__(self, board: Board, state: Ints) -> None:
+        self.board, self.nodes, blueprint = board, board.floor.nodes, board.encoding(NO_PRUNING).blueprint
+        self.hero, self.purchases = Resources(*unpack(state).tolist()), int(state[KEYS] >> PURCHASE_SHIFT)
+        bits, is_node = as_integer(state[BITS:]), (1 << blueprint.won) - 1
+        self.cleared = bit_set(index for index, bit in blueprint.cleared_bit.items() if bits >> bit & 1)
+        barred = bit_set(index for index, node in enumerate(self.nodes) if bit_set(node.barred_by) & self.cleared)
+        winners = bit_set(index for index, node in enumerate(self.nodes) if node.wins)
+        standing = is_node & ~self.cleared & ~barred
+        self._in_reach = bits & standing
+        self._opens = [0 if winners >> index & 1 else opens & standing for index, opens in enumerate(blueprint.opens)]
+        self.before = self._find_predecessors(winners)
+        self.openers: dict[int, list[int]] = {index: [] for index in self.before if not self._in_reach >> index & 1}
+        for opener in self.before:
+            for index in members(self._opens[opener] & ~(1 << opener)):
+                if index in self.openers and not self.before[opener] >> index & 1:
+                    self.openers[index].append(opener)
+
+        if board.floor.goal == Goal.CLEAR:
+            self.goals = []
+            # A boss may end the game before every monster is dead.
+            required = [] if winners else [i for i in members(standing) if self.nodes[i].monster]
+            self.is_possible = all(index in self.before for index in required)
+            self.unavoidable = self.with_predecessors(required) if self.is_possible else 0
+        else:
+            self.goals = [index for index in members(winners) if index in self.before]
+            self.is_possible, self.unavoidable = bool(self.goals), is_node * bool(self.goals)
+            for index in self.goals:
+                self.unavoidable &= self.with_predecessors([index])
+
+    def with_predecessors(self, nodes: list[int]) -> int:
+        found = bit_set(nodes)
+        for index in nodes:
+            found |= self.before[index]
+        return found
+
+    def _find_predecessors(self, winners: int) -> dict[int, int]:
+        """Dominators, in a graph where a node needs one of its openers and all of its prerequisites."""
+        to_reach, before = dict.fromkeys(members(self._in_reach), 0), dict[int, int]()
+        needs = [[other for other in node.needs if not self.cleared >> other & 1] for node in self.nodes]
+        waiting_for: dict[int, list[int]] = {}
+        for index, others in enumerate(needs):
+            for other in others:
+                waiting_for.setdefault(other, []).append(index)
+        queue = deque(to_reach)
+        while queue:
+            index = queue.popleft()
+            if index not in to_reach or any(other not in before or winners >> other & 1 for other in needs[index]):
+                continue
+            found = to_reach[index]
+            for other in needs[index]:
+                found |= before[other] | 1 << other
+            if before.get(index) == found:
+                continue
+            before[index], through = found, found | 1 << index
+            queue += waiting_for.get(index, ())
+            for other in members(self._opens[index]):
+                if (narrowed := to_reach.get(other, through) & through) != to_reach.get(other):
+                    to_reach[other] = narrowed
+                    queue.append(other)
+        return before
+
+    def direct_predecessors(self, index: int) -> list[int]:
+        """Those of its predecessors that come before none of the others."""
+        found, left = [], self.before[index]
+        while left:
+            found.append(max(members(left), key=lambda other: self.before[other].bit_count()))
+            left &= ~self.with_predecessors(found[-1:])
+        return found
+
+    @cached_property
+    def most(self) -> Resources:
+        """For each resource, an amount that the hero never exceeds."""
+        return self._most_from(list(self.before))
+
+    def most_before(self, index: int) -> Resources:
+        """The same, until the hero takes this node."""
+        return self._most_from([other for other in self.before if not self.with_predecessors([other]) >> index & 1])
+
+    def _most_from(self, nodes: list[int]) -> Resources:
+        return Resources(*map(min, MOST, ceiling(self.hero, [self.nodes[index] for index in nodes])))

@@ -1,0 +1,153 @@
+"""The rest of a game as a linear programme, for one order of its events and one range of final ATK and DEF.
+
+It chooses what share of each node to take, and in which phase. At the end of each phase HP, gold, EXP and keys must
+balance. Fights cost what they would at the top of the range, and the stats bought must reach its bottom.
+"""
+
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from mota_core.bounds.linear import LinearProgramme
+from mota_core.bounds.phases import Phases
+from mota_core.encoding.bound_weights import cheapest
+from mota_core.game.limits import most_purchases
+from mota_core.game.pieces import Kind, Monster, Resources
+
+_SPENT = "gold", "exp", "yellow", "blue", "red", "green"
+_PRICE_STEPS = 200  # after this many purchases, a rising price is taken to rise no further
+_HP_PENALTY = 1e4
+
+
+class StatRange(NamedTuple):
+    least_atk: int
+    most_atk: int
+    least_defense: int
+    most_defense: int
+
+
+class _Use(NamedTuple):
+    """A way to take a node: what it gives less what it costs, apart from the fight, and the phases that allow it."""
+
+    change: Resources
+    monster: Monster | None
+    most: Resources  # the hero's, when it fights the monster
+    phases: range
+    has_rising_price: bool
+
+
+class Relaxation:
+    def __init__(self, phases: Phases) -> None:
+        self._phases, self._rest, self._programme = phases, phases.rest, LinearProgramme()
+        self._most_purchases = most_purchases(self._rest.board.floor)
+        self._fights: list[tuple[int, _Use, int]] = []  # the term in an HP row, the use, and the phase
+        self._rising: list[int] = []
+        self._cheapest = cache(cheapest)
+        final_hp = self._add_balances()
+        self._add_uses(self._add_precedence())
+        self._add_rising_prices()
+        self._solver = self._programme.solver(final_hp)
+
+    def upper_bound(self, stats: StatRange) -> int:
+        """No play that follows these phases, and ends with stats in this range, ends with more HP."""
+        for term, use, phase in self._fights:
+            factor = self._phases.stat_factor_after(phase)
+            # A multiplier rounds down, so a stat may have been a little above its final value over the factor.
+            atk, defense = (min(most, int(most / factor) + 3) for most in (stats.most_atk, stats.most_defense))
+            best = use.most._replace(atk=min(atk, use.most.atk), defense=min(defense, use.most.defense))
+            cost = min(self._cheapest(use.monster, best), 4 * self._rest.most.hp)
+            self._solver.set_term(term, cost - use.change.hp)
+        factor, hero = self._phases.stat_factor_after(0), self._rest.hero
+        self._solver.set_limit(self._stat_rows["atk"], factor * hero.atk - stats.least_atk)
+        self._solver.set_limit(self._stat_rows["defense"], factor * hero.defense - stats.least_defense)
+        return self._solver.upper_bound()
+
+    def _add_balances(self) -> int:
+        """Rows that the uses will add their terms to. Returns the variable for the final HP."""
+        programme, hero, most = self._programme, self._rest.hero, self._rest.most
+        self._stat_rows = {stat: programme.row((), 0, most.hp) for stat in ("atk", "defense")}
+        self._spent_rows = {
+            name: [programme.row((), getattr(hero, name), 10 * most.hp) for _ in range(len(self._phases))]
+            for name in _SPENT
+        }
+        hp = programme.variable(most.hp)
+        self._hp_rows = [programme.row([(hp, 1)], hero.hp, _HP_PENALTY)]
+        for event in self._phases.events:
+            earlier, hp, factor = hp, programme.variable(most.hp), self._phases.hp_factor(event)
+            # A drain is rounded down, and MDEF may take some of it away.
+            spared = 0 if self._rest.nodes[event].scale else 1 + most.mdef
+            self._hp_rows.append(programme.row([(hp, 1), (earlier, -factor)], spared, _HP_PENALTY))
+        return hp
+
+    def _add_precedence(self) -> dict[int, int]:
+        """A variable for the share of each node that is taken, or for a shop, that is reached."""
+        rest, programme, events = self._rest, self._programme, self._phases.events
+        required, taken = rest.unavoidable | rest.with_predecessors(list(events)), {}
+        for index in rest.before:
+            node = rest.nodes[index]
+            taken[index] = programme.variable(0 if node.scale and index not in events else 1, required >> index & 1)
+        for index, share in taken.items():
+            for other in () if required >> index & 1 else rest.direct_predecessors(index):
+                if not required >> other & 1:
+                    programme.row([(share, 1), (taken[other], -1)], 0)
+            openers = rest.openers.get(index)
+            if openers and len(openers) > 1:
+                programme.row([(share, 1), *((taken[other], -1) for other in openers)], 0)
+        if rest.goals:
+            for sign in (1, -1):
+                programme.row([(taken[goal], sign) for goal in rest.goals], sign, rest.most.hp)
+        return taken
+
+    def _uses_of(self, index: int) -> tuple[_Use, ...]:
+        """One use for each form in which its monster can still be met."""
+        rest, node = self._rest, self._rest.nodes[index]
+        most = rest.most_before(index) if node.monster and rest.unavoidable >> index & 1 else rest.most
+        change, first, uses = node.gain.plus(node.price, -1), self._phases.first(index), []
+        for place, form in enumerate(node.monsters or (None,)):
+            later = tuple(upgrade.after for upgrade in node.upgrades[place:])
+            if any((rest.cleared | rest.before[index]) >> trigger & 1 for trigger in later):
+                continue
+            phases = range(first, self._phases.last(index, (*node.barred_by, *later)) + 1)
+            reward = Resources(gold=form.gold, exp=form.exp) if form else Resources()
+            uses.append(_Use(change.plus(reward), form, most, phases, bool(node.price_rise)))
+        return tuple(uses)
+
+    def _add_uses(self, taken: dict[int, int]) -> None:
+        """Nodes that are alike share their variables, which keeps the programme small."""
+        programme, alike = self._programme, defaultdict[tuple[tuple[_Use, ...], bool], list[int]](list)
+        for index, share in taken.items():
+            alike[self._uses_of(index), self._rest.nodes[index].kind == Kind.SHOP].append(share)
+        for (uses, repeats), shares in alike.items():
+            times = self._most_purchases if repeats else 1
+            counts = [self._add_use(use, phase, times * len(shares)) for use in uses for phase in use.phases]
+            for sign in (1,) if repeats else (1, -1):
+                terms = [*((count, sign) for count in counts), *((share, -sign * times) for share in shares)]
+                programme.row(terms, 0, None if sign == 1 else 10 * self._rest.most.hp)
+
+    def _add_use(self, use: _Use, phase: int, most: int) -> int:
+        programme, count = self._programme, self._programme.variable(most)
+        if use.monster:
+            self._fights.append((programme.add_term(self._hp_rows[phase], count, 1), use, phase))
+        elif use.change.hp:
+            programme.add_term(self._hp_rows[phase], count, -use.change.hp)
+        for stat, row in self._stat_rows.items():
+            if gain := getattr(use.change, stat):
+                programme.add_term(row, count, -gain * self._phases.stat_factor_after(phase))
+        for name, rows in self._spent_rows.items():
+            for row in rows[phase:] if getattr(use.change, name) else ():
+                programme.add_term(row, count, -getattr(use.change, name))
+        if use.has_rising_price:
+            self._rising.append(count)
+        return count
+
+    def _add_rising_prices(self) -> None:
+        """What rising prices add is charged at the end, which can only make it easier to pay."""
+        rises = [self._rest.nodes[index].price_rise for index in self._rest.before]
+        if not self._rising:
+            return
+        programme, rise, steps = self._programme, min(filter(None, rises)), min(self._most_purchases, _PRICE_STEPS)
+        row = programme.row([(count, 1) for count in self._rising], 0)
+        for step in range(steps + 1):
+            made = programme.variable(1 if step < steps else self._most_purchases)
+            programme.add_term(row, made, -1)
+            programme.add_term(self._spent_rows["gold"][-1], made, rise * (self._rest.purchases + step))

@@ -1,0 +1,71 @@
+"""The strong bound is never below the naive game's value, and is often no higher."""
+
+import os
+import random
+
+import mota_core
+from mota_core.bounds.precedence import Remainder
+from mota_core.bounds.strong import strong_bound
+from mota_core.encoding.board import Board
+from mota_core.values.state import State
+from tests import naive
+from tests.conftest import ROOT
+from tests.naive_tower import Tower
+from tests.random_floors import as_floor, random_floor
+from tests.random_towers import write_random_tower
+
+SEEDS = int(os.environ.get("MOTA_TEST_SEEDS", 60))
+
+
+def bounds_along_a_game(board, start, value_of, play, rng):
+    """Checks each state of a random game, and returns its value and its bound."""
+    state, known, found = State(board, board.start), start, []
+    while moves := list(state.survivable()):
+        value, bound = value_of(known), strong_bound(Remainder(board, state.row), 40)
+        assert bound >= value
+        found.append((value, bound))
+        node = rng.choice([node for node in moves if not board.floor.nodes[node].wins] or moves)
+        state, known = state.after(node), play(known, board.floor.nodes[node].action)
+    return found
+
+
+def test_on_floors():
+    found = []
+    for seed in range(SEEDS):
+        print("seed", seed)
+        game = naive.Game(random_floor(seed, things=8))
+
+        def play(state, action, game=game):
+            return game.moves(state)[action[1:5]]
+
+        found += bounds_along_a_game(Board(as_floor(game.floor)), game.start, game.value, play, random.Random(seed))
+    assert sum(value == bound > 0 for value, bound in found) > len(found) / 10
+    assert sum(value == bound == 0 for value, bound in found) > len(found) / 10
+
+
+def test_on_scripted_towers(tmp_path):
+    found = []
+    for seed in range(SEEDS):
+        print("seed", seed)
+        try:
+            floor = mota_core.load_floor(write_random_tower(tmp_path / str(seed), seed))
+        except mota_core.InputError:
+            continue
+        if not floor.caveats:
+            tower = Tower(tmp_path / str(seed))
+            found += bounds_along_a_game(Board(floor), tower.start, tower.value, tower.play, random.Random(seed))
+    assert sum(value == bound > 0 for value, bound in found) > len(found) / 10
+
+
+def test_on_the_sample_tower_with_two_multipliers_and_vampires():
+    board = Board(mota_core.load_floor(ROOT / "floors" / "lighthouse"))
+    for seed in range(4):
+        table = mota_core.ValueTable(board.floor)
+        assert bounds_along_a_game(
+            board, table.start, lambda s, t=table: t.probe(s).best or 0, State.play, random.Random(seed)
+        )
+
+
+def test_the_24_floor_tower(shared):
+    board = Board(mota_core.load_floor(shared / "tower24", "thesis"))
+    assert 599_664 <= strong_bound(Remainder(board, board.start), 300) < 1.5 * 599_664
