@@ -18,6 +18,8 @@ _log = logging.getLogger(__name__)
 _ALWAYS_TRIED = 1_000_000  # states
 # On a larger map the full search has no chance where the first one failed, so the time goes into the route.
 _MOST_NODES_FOR_A_PROOF = 500
+# The strong bound's share of the budget. It gains little after this many linear programmes.
+_STATES_PER_PROGRAMME, _PROGRAMMES, _WORTH_A_RELAXATION = 5_000, 3_000, 10
 
 
 @dataclass(frozen=True)
@@ -113,5 +115,18 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
     if not found.exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
         route = max(route, annealed_route(board, state, max_states, route.nodes))
-        found = replace(found, low=route.final_hp, route=route.nodes)
+        high = tightened(
+            board, state, route.final_hp, found.high, min(max_states // _STATES_PER_PROGRAMME, _PROGRAMMES)
+        )
+        found = Bracket(route.final_hp, high, route.nodes, found.states)
     return found
+
+
+def tightened(board: Board, state: Ints, low: int, high: int, most_programmes: int) -> int:
+    """The lower of `high` and the strong bound. One below the known win `low` is a fault, and is not hidden."""
+    if most_programmes < _WORTH_A_RELAXATION or low == high:
+        return high
+    from mota_core.bounds.precedence import Remainder
+    from mota_core.bounds.strong import strong_bound  # HiGHS is loaded only for floors past the budget
+
+    return min(high, strong_bound(Remainder(board, state), most_programmes, max(0, low - 1)))
