@@ -17,7 +17,9 @@ from mota_core.routes import agenda, anneal_kernels
 from mota_core.routes.anneal_kernels import BEST, BEST_HP, CURRENT, DEBT_PRICE, STEPS, TEMPERATURE, TRIAL, Chain
 
 CHAINS = 4  # fixed, so that the result is the same for any number of threads
-_ROUNDS = 100
+_ALL_FLAGS = agenda.CASH_IN | agenda.SELL_KEYS
+_FIRST_DEBT_PRICE = 10
+_ROUNDS, _LEAST_STEPS_PER_ROUND = 100, 20
 _ROUNDS_BETWEEN_REPLACEMENTS = 10
 _PADDING = 16  # unused entries, so that two threads never share a cache line
 
@@ -32,19 +34,25 @@ def _is_potion(node: Node) -> bool:
     return plain and node.gain.hp > 0 and node.gain == Resources(hp=node.gain.hp)
 
 
+def _sells_only_hp(node: Node) -> bool:
+    """Such an offer is taken when a fight needs it. In a queue it would be taken early, and could feed a vampire."""
+    return node.kind == Kind.SHOP and node.gain == Resources(hp=node.gain.hp)
+
+
 class Annealer:
-    def __init__(self, board: Board, state: Ints, seeds: Sequence[Sequence[int]]) -> None:
+    def __init__(self, board: Board, state: Ints, seeds: Sequence[Sequence[int]], chains: int = CHAINS) -> None:
         """`seeds` are routes, as nodes of the floor. Each chain starts from the next seed, cycling through them."""
-        self._board, self._state = board, state
+        self._board, self._state, self._count = board, state, chains
         encoding = board.encoding(ANNEALING)
         self._graph, self._blueprint = encoding.graph, encoding.blueprint
+        self._bit_of = {index: bit for bit, index, _ in self._blueprint.numbered()}
         nodes = self._blueprint.nodes
         self._targets = [bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None]
         self._problem = self._make_problem()
         size, width, purchases = len(self._targets), len(self._problem.start), most_purchases(board.floor) + len(nodes)
 
         def zeros(*shape: int) -> Ints:
-            return np.zeros((CHAINS, *shape), np.int64)
+            return np.zeros((chains, *shape), np.int64)
 
         self._chains = Chain(
             orders=zeros(3, size),
@@ -56,12 +64,34 @@ class Annealer:
             log=zeros(purchases + _PADDING),
             generator=zeros(_PADDING),
             counts=zeros(_PADDING),
-            params=np.ones((CHAINS, _PADDING)),
+            params=np.ones((chains, _PADDING)),
         )
-        self._chains.generator[:, 0] = np.arange(CHAINS) << 40
-        self._chains.params[:, DEBT_PRICE] = 10
-        for index in range(CHAINS):
+        self._chains.generator[:, 0] = np.arange(chains) << 40
+        self._chains.params[:, DEBT_PRICE] = _FIRST_DEBT_PRICE
+        for index in range(chains):
             self._seed(self._chain(index), seeds[index % len(seeds)])
+
+    @property
+    def best_hp(self) -> int:
+        """The final HP of the best win so far, or 0. Only `run` and `best_route` check it by a replay."""
+        return int(self._chains.counts[:, BEST_HP].max())
+
+    def move_on(self, state: Ints, node: int | None, debt_price: float) -> None:
+        """Go on from the state that a move led to, with what is left of the best agenda."""
+        leader = self._chain(int(self._chains.counts[:, BEST_HP].argmax()))
+        which, bit = BEST if self.best_hp else CURRENT, self._bit_of.get(-1 if node is None else node)
+        order, queues = leader.orders[which], leader.queues[which].copy()
+        order = order[order & agenda.NODE_MASK != bit] if len(order) > 1 else order.copy()
+        for queue in queues:
+            if len(places := np.flatnonzero(queue[1 : queue[0] + 1] == bit) + 1):
+                queue[places[0] : queue[0]], queue[0] = queue[places[0] + 1 : queue[0] + 1], queue[0] - 1
+        self._state, start = state, self._board.project(ANNEALING, state[None])[0]
+        self._problem.start[: len(start)] = start
+        orders, played = np.tile(order, (self._count, 3, 1)), np.zeros((self._count, len(order)), np.int64)
+        self._chains = chains = self._chains._replace(orders=orders, played=played)
+        chains.queues[:, TRIAL], chains.counts[:, BEST_HP], chains.params[:, DEBT_PRICE] = queues, 0, debt_price
+        for index in range(self._count):
+            self._play_and_accept(self._chain(index))
 
     def _chain(self, index: int) -> Chain:
         return Chain(**{name: array[index] for name, array in self._chains._asdict().items()})
@@ -95,16 +125,29 @@ class Annealer:
         )
 
     def _seed(self, chain: Chain, route: Sequence[int]) -> None:
-        nodes, bit_of = self._blueprint.nodes, {index: bit for bit, index, _ in self._blueprint.numbered()}
-        taken = [bit_of[index] for index in route if index in bit_of]
+        nodes, taken = self._blueprint.nodes, [self._bit_of[index] for index in route if index in self._bit_of]
         passages = [bit for bit in self._targets if nodes[bit].kind == Kind.PASSAGE]
-        targets = set(self._targets)
+        targets, flags = set(self._targets), self._flags_of(taken)
         order = dict.fromkeys(bit for bit in [*passages, *taken, *self._targets] if bit in targets)
-        chain.orders[TRIAL] = [bit | (agenda.CASH_IN | agenda.SELL_KEYS) * nodes[bit].wins for bit in order]
+        chain.orders[TRIAL] = [bit | flags.get(bit, _ALL_FLAGS * nodes[bit].wins) for bit in order]
         for queue in range(agenda.QUEUES):
-            bought = [bit for bit in taken if _queue_of(nodes[bit]) == queue]
+            bought = [bit for bit in taken if _queue_of(nodes[bit]) == queue and not _sells_only_hp(nodes[bit])]
             chain.queues[TRIAL, queue, : len(bought) + 1] = len(bought), *bought
         self._play_and_accept(chain)
+
+    def _flags_of(self, route: list[int]) -> dict[int, int]:
+        """The flags that repeat what a route bought and sold just before each of its multipliers."""
+        nodes, flags, pending = self._blueprint.nodes, {}, 0
+        for bit in route:
+            if nodes[bit].scale and not nodes[bit].wins:
+                flags[bit] = pending
+            if bit in self._problem.key_sales:
+                pending |= agenda.SELL_KEYS
+            elif nodes[bit].kind == Kind.SHOP or _is_potion(nodes[bit]):
+                pending |= agenda.CASH_IN * (nodes[bit].gain == Resources(hp=nodes[bit].gain.hp))
+            else:
+                pending = 0
+        return flags
 
     def _play_and_accept(self, chain: Chain) -> None:
         verdict, count = anneal_kernels.play_trial(self._graph, self._problem, chain, 0, 0, math.inf)
@@ -114,25 +157,28 @@ class Annealer:
         """Take about `steps` steps, while the temperature falls from `hot` to `cold` HP. Returns the best win yet."""
         chains = self._chains
         job = self._graph, self._problem, chains
-        chains.counts[:, STEPS] = steps // (CHAINS * _ROUNDS) + 1
-        for number in range(_ROUNDS if self._targets else 0):
+        rounds = min(_ROUNDS, steps // (self._count * _LEAST_STEPS_PER_ROUND) + 1)
+        chains.counts[:, STEPS] = steps // (self._count * rounds) + 1
+        for number in range(rounds if self._targets else 0):
             if any_win_will_do and chains.counts[:, BEST_HP].any():
                 break
-            chains.params[:, TEMPERATURE] = hot * (cold / hot) ** (number / _ROUNDS)
+            chains.params[:, TEMPERATURE] = hot * (cold / hot) ** (number / rounds)
             anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job))
-            if number % _ROUNDS_BETWEEN_REPLACEMENTS == _ROUNDS_BETWEEN_REPLACEMENTS - 1:
+            if self._count > 1 and number % _ROUNDS_BETWEEN_REPLACEMENTS == _ROUNDS_BETWEEN_REPLACEMENTS - 1:
                 self._replace_the_worst()
-        return self._best_route()
+        return self.best_route()
 
     def _replace_the_worst(self) -> None:
         """Restart the worst chain from the current agenda of the best one."""
-        objectives = [anneal_kernels.objective(self._graph, self._chain(index), CURRENT) for index in range(CHAINS)]
+        objectives = [
+            anneal_kernels.objective(self._graph, self._chain(index), CURRENT) for index in range(self._count)
+        ]
         worst, best = self._chain(int(np.argmin(objectives))), self._chain(int(np.argmax(objectives)))
         worst.orders[TRIAL], worst.queues[TRIAL] = best.orders[CURRENT], best.queues[CURRENT]
         worst.params[:] = best.params
         self._play_and_accept(worst)
 
-    def _best_route(self) -> Route:
+    def best_route(self) -> Route:
         chain = self._chain(int(self._chains.counts[:, BEST_HP].argmax()))
         if not chain.counts[BEST_HP]:
             return NO_ROUTE

@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 _FIGHT_WEIGHTS = 10, 30, 100  # values of `fights_in_percent`; a beam is run with each, as none suits every map
 _LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
 _LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
-_WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
+WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
 # Temperatures, in units of `typical_cost`. A hot run can find another strategy, and cooler ones refine the best so far.
 _START_TEMPERATURES, _START_FOR_ANY_WIN, _END_TEMPERATURE = (40, 15, 4), (5,), 0.15
 
@@ -52,7 +52,7 @@ def annealed_route(
     Annealing starts from the routes that beam searches find for a hero with plenty of HP, and from `hint`, which is a
     route from the floor's start.
     """
-    if effort < _WORTH_ANNEALING:
+    if effort < WORTH_ANNEALING:
         return NO_ROUTE
     wealthy = state.copy()
     wealthy[HP] = MOST.hp // 1000
