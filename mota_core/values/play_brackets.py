@@ -4,6 +4,7 @@ They depend on nothing but that game, so they are the same whatever other episod
 """
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,26 +12,36 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
 from mota_core.engine.layout import HP, Ints
 from mota_core.engine.replay import STATE
+from mota_core.routes.follow import follow
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.backward import build_table
 from mota_core.search.bounds import upper_bounds
 from mota_core.values.loss_proof import proof_of_loss
-from mota_core.values.solve import Bracket, search_state
+from mota_core.values.solve import Bracket, search_state, tightened
 
 LOW, HIGH = range(2)
 _BUDGETS_PER_GAME = 8
+_TURNS_AFTER_THE_LAST_WIN = 3
+_DROPS_BOUNDED, _STATES_PER_PROGRAMME = 3, 15_000
 _VISITS_PER_STATE = 30  # where HP changes costs, each query walks the table
 
 
-def bracket_play(board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> tuple[Ints, Ints]:
+def bracket_play(
+    board: Board, root: Bracket, states: Ints, moves: Sequence[int | None], options: Ints, max_states: int
+) -> tuple[Ints, Ints]:
     """Rows of LOW and HIGH for a game's states, and for their options. The first state's value is `root`."""
     game = _Game(board, root, states, options, max_states)
     if max_states:
+        if not root.exact:
+            game.follow_a_route(moves)
         game.find_first_hopeless()
+        if not root.exact:
+            game.search_after_the_last_win()
         game.share_a_table()
         game.search_states(0, len(states))
         game.find_last_win()
         game.search_options()
+        game.bound_after_the_largest_drops()
     return game.of_states, game.of_options
 
 
@@ -38,7 +49,7 @@ class _Game:
     """The brackets of one game. Its rows are the game's states, and then the state after each of their options."""
 
     def __init__(self, board: Board, root: Bracket, states: Ints, options: Ints, max_states: int) -> None:
-        self._board, self._root, self._count = board, root, len(states)
+        self._board, self._root, self._count, self._max_states = board, root, len(states), max_states
         # If the start itself was too large to solve, many searches will fail, so each gets a smaller budget.
         self._budget, self._budget_left = (
             max_states if root.exact else max_states // 8 + 1,
@@ -91,6 +102,27 @@ class _Game:
                 f"on {self._board.floor.name}, after turn {self._turn_of[row]}, "
                 f"a win with {low} HP passes the proven bound of {high} HP"
             )
+
+    def follow_a_route(self, moves: Sequence[int | None]) -> None:
+        if self._root.route:
+            found = follow(self._board, self._rows[: self._count], moves, self._root.route, self._max_states // 2)
+            self._learn(np.arange(self._count), np.array(found), self._root.high)
+
+    def search_after_the_last_win(self) -> None:
+        """Where the repairs of the route failed, the hero is often so weak that few states are left to search."""
+        for turn in self._undecided()[:_TURNS_AFTER_THE_LAST_WIN]:
+            if turn and not self._is_exact(turn):
+                self._search(turn)
+
+    def bound_after_the_largest_drops(self) -> None:
+        """A bound there may prove the mistake, and it holds for all later turns too."""
+        lows = self.of_states[:, LOW].copy()
+        drops = lows[:-1] - lows[1:]
+        for turn in sorted(np.argsort(-drops, kind="stable")[:_DROPS_BOUNDED] + 1):
+            if drops[turn - 1] and not self._is_exact(turn):
+                low, high = self.of_states[turn].tolist()
+                programmes = self._max_states // _STATES_PER_PROGRAMME
+                self._learn(turn, 0, tightened(self._board, self._rows[turn], low, high, programmes))
 
     def find_first_hopeless(self) -> None:
         """Find by bisection the first state that the cheap proof of loss settles."""

@@ -122,7 +122,8 @@ def _search(table: ValueTable, plays: Plays, options: Ints, max_states: int) -> 
         own = slice(*np.searchsorted(options[:, STATE], [game.start, game.stop]))
         own_options = options[own].copy()
         own_options[:, STATE] -= game.start
+        moves = list(map(plays.moves.get, range(game.start + 1, game.stop)))
         values[game], option_values[own] = bracket_play(
-            table.board, table.root, plays.states[game], own_options, max_states
+            table.board, table.root, plays.states[game], moves, own_options, max_states
         )
     return Brackets(*values.T), Brackets(*option_values.T)
