@@ -215,6 +215,11 @@ DECISIONS = Table(
             "The action costs nothing and is not known to lower the value. Purchases and multipliers are not routine.",
             after_release_1=True,
         ),
+        added(
+            "estimated_regret",
+            int,
+            "No proof: by how much the best route known after the action is worse than the best known before it.",
+        ),
         *_SHORTFALL,
         *_COSTS,
         _OVERRIDE_REASON,

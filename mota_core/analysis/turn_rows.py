@@ -76,6 +76,7 @@ class TurnRows:
             "value_after_max": after.high,
             "exact": after.exact,
             "regret": before.regret_to(after),
+            "estimated_regret": before.estimated_regret_to(after),
             "hp_short_before": self._reviewed.hp_short.take(self._before),
             "hp_short_after": self._reviewed.hp_short.take(self._after),
             "short_of": texts(self._reviewed.short_of[self._after]),

@@ -17,7 +17,7 @@ def loss_points(decisions: pl.LazyFrame, episodes: pl.DataFrame) -> pl.DataFrame
     about = episodes.select("episode", "floor", "floor_hash", "agent", episode_regret="regret")
     losses = decisions.filter("is_loss_point").collect().join(about, on="episode")
     losses = losses.with_columns(earlier_regret=pl.col("episode_regret") - pl.col("regret"))
-    return conform("loss_points", losses.drop("episode_regret", "routine"))
+    return conform("loss_points", losses.drop("episode_regret", "routine", "estimated_regret"))
 
 
 def conditions(runs: Sequence[Run], logged_ids: pl.DataFrame) -> pl.DataFrame:

@@ -67,6 +67,10 @@ class Brackets(NamedTuple):
         """Proven lost. A state that is neither winnable nor lost is unknown."""
         return np.equal(self.high, 0)
 
+    def estimated_regret_to(self, later: "Brackets") -> Partial:
+        """How much less the best known win is worth at `later`. Unknown unless that is winnable or proven lost."""
+        return partial(self.low - later.low, self.winnable & (later.winnable | later.lost))
+
     def regret_to(self, later: "Brackets") -> Partial:
         """The value given up on the way to `later`, where both are exact and there was something to lose."""
         return partial(self.low - later.low, self.exact & later.exact & self.winnable)

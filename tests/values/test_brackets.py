@@ -35,6 +35,7 @@ def check_episode(game, play, max_states):
     for turn, row in enumerate(judged.decisions.iter_rows(named=True), 1):
         assert (row["value_after"] or 0) <= truth[turn] <= row["value_after_max"]
         assert row["regret"] in (None, truth[turn - 1] - truth[turn])
+        assert row["regret"] in (None, row["estimated_regret"])
         assert row["is_loss_point"] in (None, truth[turn - 1] > 0 == truth[turn])
     episode = judged.episodes.row(0, named=True)
     assert episode["last_winnable_turn"] is None or truth[episode["last_winnable_turn"]] > 0
