@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from mota_core.cli.explain_rows import Row, least_regret
+from mota_core.cli.explain_rows import Row, action, least_regret
 from mota_core.wording import counted, describe_bracket, describe_shortfall
+
+_ESTIMATES_SHOWN = 3
 
 
 def verdict(about: Row, turns: list[Row], optimum: int | None, upper_bound: int) -> Iterator[str]:
@@ -17,6 +19,7 @@ def verdict(about: Row, turns: list[Row], optimum: int | None, upper_bound: int)
         yield f"diverged at turn {about['diverged_turn']}: it is judged under today's rules, as far as it is legal"
     if upper_bound:
         yield f"The optimum is {describe_bracket(optimum, upper_bound)}. {_count_mistakes(turns)}"
+    yield from _estimates(turns)
     yield from _loss(about, turns)
     if about["interrupted"] is None:
         yield "These outputs are from release 1. Run the workflow again to add reasons, shortfalls and better lines."
@@ -29,6 +32,14 @@ def _count_mistakes(turns: list[Row]) -> str:
         return "No turn cost anything." if is_settled else "No turn is proven to have cost anything."
     which = f"turn{'s' * (len(costly) > 1)} {', '.join(costly)}"
     return f"{counted(len(costly), 'mistake' if is_settled else 'proven mistake')}: {which}."
+
+
+def _estimates(turns: list[Row]) -> Iterator[str]:
+    unproven = [turn for turn in turns if turn["regret"] is None and turn["estimated_regret"] and turn["value_after"]]
+    if unproven:
+        yield "Estimated from the best routes known, and not proven, these turns cost most:"
+    for turn in sorted(unproven, key=lambda turn: -turn["estimated_regret"])[:_ESTIMATES_SHOWN]:
+        yield f"  turn {turn['turn']}, {action(turn)}: about {turn['estimated_regret']} HP"
 
 
 def _loss(about: Row, turns: list[Row]) -> Iterator[str]:

@@ -98,3 +98,14 @@ def test_a_proven_drop_is_shown_without_an_exact_regret(report_outputs, tmp_path
     text = mota("explain", "a #50% slip", "--outputs", tmp_path).stdout
     assert "took the value 34 to 39 -> 14.\n  It gave up at least 20 HP." in text
     assert "proven mistake" in text and "Best known: " in text
+
+
+def test_an_estimate_is_not_called_a_mistake(report_outputs, tmp_path):
+    for path in report_outputs.glob("*.parquet"):
+        shutil.copy(path, tmp_path)
+    turns = pl.read_parquet(tmp_path / "decisions.parquet").filter(episode="a #50% slip")
+    unsettled = turns.with_columns(pl.col("value_before_max", "value_after_max") + 50, regret=pl.lit(None, pl.Int64))
+    unsettled.write_parquet(tmp_path / "decisions.parquet")
+    text = mota("explain", "a #50% slip", "--outputs", tmp_path).stdout
+    assert "No turn is proven to have cost anything.\nEstimated from the best routes known, and not proven" in text
+    assert ": about 20 HP\n" in text

@@ -70,7 +70,9 @@ function effectWords(turn) {
   if (turn.explanation) return turn.explanation;
   if (isProvenDrop(turn)) return ["That lowers the value: ", valueChange(turn), ".", shortfallWords(turn)];
   if (turn.value_after === turn.value_before_max) return `The value stays at ${turn.value_after}.`;
-  return [valueChange(turn), ". Whether this turn gave anything up is unknown.", shortfallWords(turn)];
+  const fall = turn.value_after ? turn.value_before - turn.value_after : 0;
+  const estimate = fall > 0 && ` The best route known is ${fall} HP worse after it, which is an estimate and no proof.`;
+  return [valueChange(turn), ". Whether this turn gave anything up is unknown.", estimate, shortfallWords(turn)];
 }
 
 function ownChoiceWords(floor, turn) {
