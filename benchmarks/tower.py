@@ -2,23 +2,24 @@
 
 import argparse
 import json
-import random
+import math
 import resource
 from pathlib import Path
 
 import numba
 
 import mota_core
-from benchmarks.measure import SHARED, median_seconds, report, seconds
+from benchmarks.measure import SHARED, report, seconds
+from benchmarks.spoiling import Spoiled, spoiled_episodes
 from mota_core.analysis.judge import judge
-from mota_core.analysis.replaying import replay_episodes
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
 from mota_core.lab.agents.heuristic import heuristic_game
-from mota_core.values.solve import Bracket
+from mota_core.values.plays import replay_nodes
+from mota_core.values.solve import Bracket, tightened
 from mota_core.values.state import State
-from mota_core.values.value_table import restore_table
+from mota_core.values.value_table import ValueTable, restore_table
 
 THESIS_MARK = 566_188
 
@@ -30,38 +31,53 @@ def report_route(project: Path, rules: str) -> list[mota_core.Action]:
     result = f"{best:,} to {found[0].upper_bound:,} HP"
     if rules == "thesis":
         result += f", {best / THESIS_MARK:.3f} times the mark"
+    result += f"; the bound is {found[0].upper_bound / best:.2f} times the route"
     report(f"rules {rules}, in {taken:.0f} s and {memory:.0f} MB", result)
     return list(found[0].route)
 
 
-def spoiled(start: State, route: list[mota_core.Action], turn: int) -> list[mota_core.Action]:
-    """The route up to that turn, and then any survivable actions."""
-    state, actions, rng = start, route[:turn], random.Random(turn)
-    for action in actions:
-        state = state.play(action)
-    while moves := list(state.survivable()):
-        actions.append(start.board.floor.nodes[move := rng.choice(moves)].action)
-        state = state.after(move)
-    return actions
-
-
-def report_brackets(project: Path, route: list[mota_core.Action]) -> None:
+def report_episodes(project: Path, route: list[mota_core.Action]) -> None:
     board = Board(mota_core.load_floor(project, "thesis"))
-    state, nodes = (start := State(board, board.start)), []
-    for action in route:
-        state = state.after(node := state.node_of(action))
-        nodes.append(node)
-    table = restore_table(board, Bracket(state.hero.hp, board.hazards.best.hp, nodes), None, PIPELINE_BUDGET)
-    plays = {"the heuristic": [action for action, _ in heuristic_game(board)], "the route": route}
-    plays |= {f"spoiled after turn {turn}": spoiled(start, route, turn) for turn in (100, 300, 500, 650)}
+    start = State(board, board.start)
+    nodes = replay_actions(start, route)
+    final_hp = int(replay_nodes(board, [nodes]).hp[-1])
+    high = tightened(board, board.start, final_hp, board.hazards.best.hp, 600)
+    table = restore_table(board, Bracket(final_hp, high, nodes), None, PIPELINE_BUDGET)
+    heuristic = replay_actions(start, [action for action, _ in heuristic_game(board) if action.kind != "stairs"])
+    episodes = spoiled_episodes(start, nodes)
     numba.set_num_threads(1)
-    for name, actions in plays.items():
-        episode, rows = Episode(name, "", None, tuple(Turn(n, *a[:5]) for n, a in enumerate(actions, 1))), []
-        replay = median_seconds(lambda episode=episode: replay_episodes(board, [episode]))
-        taken = seconds(lambda episode=episode, rows=rows: rows.append(judge(table, [episode], [""], [""]).episodes))
-        won, lost, why = rows[0]["last_winnable_turn", "first_lost_turn", "loss_reason"].row(0)
-        timing = f"{name}: {len(actions)} turns, {1000 * replay:.0f} ms, {taken:.0f} s"
-        report(timing, f"winnable to {won}" + (f", lost from {lost}: {why}" if lost else ""))
+    gaps = [report_episode(table, episode) for episode in episodes]
+    lost = [gap for gap in gaps if gap is not None]
+    pinned = f"{lost.count(1)} pinned to one turn, {sum(gap <= 10 for gap in lost)} to ten"
+    report(f"{len(episodes)} spoiled episodes, {len(lost)} not won", pinned)
+    for other in Spoiled("the heuristic", heuristic, None), Spoiled("the route", nodes, None):
+        report_episode(table, other)
+
+
+def replay_actions(state: State, actions: list[mota_core.Action]) -> list[int]:
+    moves = []
+    for action in actions:
+        moves.append(state.node_of(action))
+        state = state.after(moves[-1])
+    return moves
+
+
+def report_episode(table: ValueTable, spoiled: Spoiled) -> float | None:
+    """Returns among how many turns the loss lies, or None for a win."""
+    turns = tuple(Turn(n, *table.board.floor.nodes[move].action[:5]) for n, move in enumerate(spoiled.moves, 1))
+    judged = []
+    taken = seconds(lambda: judged.append(judge(table, [Episode(spoiled.name, "", None, turns)], [""], [""])))
+    outcome, won, lost, why = (
+        judged[0].episodes["outcome", "last_winnable_turn", "first_lost_turn", "loss_reason"].row(0)
+    )
+    costliest = judged[0].decisions.sort("estimated_regret", descending=True, nulls_last=True, maintain_order=True)
+    regrets = ", ".join(
+        f"{regret:,} at {turn}" for turn, regret in costliest["turn", "estimated_regret"].head(2).rows()
+    )
+    result = "won" if outcome == "won" else f"winnable to {won}, lost from {lost}: {why}"
+    planted = f"; planted at {spoiled.planted}" if spoiled.planted else ""
+    report(f"{spoiled.name}: {len(turns)} turns, {taken:.0f} s", f"{result}; estimated regrets {regrets}{planted}")
+    return None if outcome == "won" else math.inf if lost is None else lost - won
 
 
 if __name__ == "__main__":
@@ -74,4 +90,4 @@ if __name__ == "__main__":
         winning = [mota_core.Action(*(step[key] for key in mota_core.Action._fields)) for step in steps]
     else:
         winning, _ = (report_route(arguments.project, rules) for rules in ("thesis", "game"))
-    report_brackets(arguments.project, winning)
+    report_episodes(arguments.project, winning)
