@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mota_core.gym_registration import register_environment as _register_environment
+
 if TYPE_CHECKING:
     from mota_core.formats.floors.load import load_floor as load_floor
     from mota_core.game.errors import IllegalActionError as IllegalActionError
@@ -55,6 +57,8 @@ _MODULES = {
     "thesis_search": "lab.thesis",
 }
 __all__ = list(_MODULES)
+
+_register_environment()
 
 
 def __getattr__(name: str) -> object:

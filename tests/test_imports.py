@@ -7,7 +7,18 @@ from tests.imports import imported_modules, imports_in
 
 # Each may import only those before it. `__init__` holds the public names.
 LAYERS = [
-    *("game", "budgets", "cache_folder", "fingerprint", "progress", "wording", "formats", "engine", "encoding"),
+    *(
+        "game",
+        "budgets",
+        "cache_folder",
+        "fingerprint",
+        "gym_registration",
+        "progress",
+        "wording",
+        "formats",
+        "engine",
+        "encoding",
+    ),
     *("search", "routes", "bounds", "values", "analysis", "lab", "study", "report"),
     *("__init__", "pipeline", "cli", "__main__"),
 ]

@@ -1,0 +1,162 @@
+"""The environment itself."""
+
+import operator
+import os
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.formats.floors.load import load_floor
+from mota_core.formats.text import check_one_of
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+from mota_core.game.limits import check_floor
+from mota_core.game.pieces import Action
+from mota_core.lab.environment.arrays import ArrayGame, Outcome, array_space
+from mota_core.lab.environment.potential import Potential
+from mota_core.lab.environment.text_space import StateText
+from mota_core.lab.generate import generate
+from mota_core.lab.nine_rooms_kernels import MOST_OBSTACLES
+from mota_core.lab.state_text import state_text
+from mota_core.values.state import State
+
+_GENERATED_THINGS = MOST_OBSTACLES + 28  # at most 11 gems, 7 potions and 10 keys
+# A reset without a seed draws its floor's seed from here, so it never meets the floors of the seeds that people type.
+_DRAWN_SEEDS = 1 << 32, 1 << 53
+
+
+def _generated(seed: int) -> Floor:
+    return next(generate(1, seed))[0]
+
+
+class MagicTower(gymnasium.Env[Any, Any]):
+    """A floor or a tower as a Gymnasium environment. Make it with `gymnasium.make("mota_core:MagicTower-v0", ...)`.
+
+    Args:
+        floor: A floor file, a mota-js project folder or a `Floor`. Without one, each reset generates a new floor.
+        rules: For a project, the rule set, as in `load_floor`.
+        goal: For a project, the level whose reaching wins.
+        hp: Start with this HP instead.
+        observation: "array", where action i acts on row i of `things`, or "text", where it takes the option numbered i.
+        reward: "sparse" or "dense". Either way an episode's rewards sum to its final HP if it is won, and else to 0.
+        max_states: The budget of a search, for dense rewards.
+        render_mode: "ansi" for text, or "rgb_array" for an image.
+
+    Raises:
+        InputError: The floor or an argument cannot be used, or dense rewards would not be exact.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        floor: Floor | str | os.PathLike[str] | None = None,
+        *,
+        rules: str = "game",
+        goal: str | int | None = None,
+        hp: int | None = None,
+        observation: str = "array",
+        reward: str = "sparse",
+        max_states: int = PIPELINE_BUDGET,
+        render_mode: str | None = None,
+    ) -> None:
+        check_one_of(observation, ("array", "text"), "the observation")
+        check_one_of(reward, ("sparse", "dense"), "the reward")
+        check_one_of(render_mode, self.metadata["render_modes"], "the render mode")
+        if isinstance(floor, str | os.PathLike):
+            floor = load_floor(floor, rules, goal)
+        elif not isinstance(floor, Floor | None):
+            raise InputError(f"the floor must be a path or a Floor, not {type(floor).__name__}")
+        elif rules != "game" or goal is not None:
+            raise InputError("`rules` and `goal` need the path of a mota-js project as the floor")
+        for caveat in floor.caveats if floor else ():
+            gymnasium.logger.warn("%s", caveat)
+        self.render_mode, self._hp, self._max_states = render_mode, hp, max_states
+        self._generates, self._as_text, self._is_dense = floor is None, observation == "text", reward == "dense"
+        self._rows = max(1, len(floor.nodes)) if floor else _GENERATED_THINGS
+        self._open(floor or _generated(0))
+        self._is_running = False
+        self.action_space = spaces.Discrete(self._rows)
+        self.observation_space = (
+            StateText(self.state if floor else None) if self._as_text else array_space(self.floor, self._rows)
+        )
+
+    def _open(self, floor: Floor) -> None:
+        floor = check_floor(floor if self._hp is None else floor.with_hp(operator.index(self._hp)))
+        self._potential = Potential(floor, self._max_states) if self._is_dense else None
+        self._game = ArrayGame(floor, self._rows, self._potential.board if self._potential else None)
+
+    @property
+    def floor(self) -> Floor:
+        """The floor of the present episode."""
+        return self._game.board.floor
+
+    @property
+    def state(self) -> State:
+        """The present state. Later steps do not change it."""
+        return self._game.state
+
+    def legal_actions(self) -> dict[int, Action]:
+        """What each legal action's number stands for, in the order of `state.actions()`."""
+        nodes = np.flatnonzero(self._game.mask).tolist()
+        return {place if self._as_text else node: self.floor.nodes[node].action for place, node in enumerate(nodes)}
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """`info["action_mask"]` as booleans, under the name that libraries for masked policies call."""
+        mask = self._game.mask
+        return np.arange(self._rows) < np.count_nonzero(mask) if self._as_text else mask.astype(bool)
+
+    def meaning(self, action: Any) -> Action | None:
+        """What an action's number stands for at present, or None if it is not legal."""
+        node = self._node_of(action)
+        return None if node is None else self.floor.nodes[node].action
+
+    def _node_of(self, action: Any) -> int | None:
+        number, mask = operator.index(action), self._game.mask
+        if self._as_text:
+            nodes = np.flatnonzero(mask)
+            return int(nodes[number]) if 0 <= number < len(nodes) else None
+        return number if 0 <= number < self._rows and mask[number] else None
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if options:
+            raise InputError(f"reset takes no options; give {', '.join(map(str, options))} to gymnasium.make")
+        super().reset(seed=seed)
+        if self._generates:
+            self._open(_generated(int(self.np_random.integers(*_DRAWN_SEEDS)) if seed is None else seed))
+        else:
+            self._game.restart()
+        self._is_running, self._paid = True, 0
+        return self._observation(), self._info()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._is_running:
+            raise gymnasium.error.ResetNeeded("no episode is running; call reset() first")
+        game, node = self._game, self._node_of(action)
+        if node is None:
+            game.forfeit()
+        else:
+            game.play(node)
+        # Each reward brings the sum so far to what is due, so the last one settles the contract whatever came before.
+        self._is_running = game.outcome is Outcome.PLAYING
+        if self._is_running:
+            due = self._potential.of(game.state) if self._potential else 0
+        else:
+            due = game.hp if game.outcome is Outcome.WON else 0
+        reward, self._paid = due - self._paid, due
+        return self._observation(), float(reward), not self._is_running, False, self._info()
+
+    def _observation(self) -> Any:
+        return state_text(self.state) if self._as_text else self._game.arrays()
+
+    def _info(self) -> dict[str, Any]:
+        game = self._game
+        mask = self.action_masks().view(np.int8) if self._as_text else game.mask.copy()
+        return {"action_mask": mask, "hp": game.hp, "outcome": game.outcome.value}
+
+    def render(self) -> Any:
+        return state_text(self.state) if self.render_mode == "ansi" else None
