@@ -169,7 +169,7 @@ def _conditions(floor: Floor, node: Node, cleared: frozenset[int]) -> list[str]:
     if needs := [named(index) for index in node.needs if index not in cleared]:
         facts.append(f"only after {' and '.join(needs)}")
     if node.barred_by:
-        facts.append(f"gone after {' or '.join(map(named, node.barred_by))}")
+        facts.append(f"gone after {' or '.join(dict.fromkeys(map(named, node.barred_by)))}")
     last = max((place for place, upgrade in enumerate(node.upgrades, 1) if upgrade.after in cleared), default=0)
     for upgrade in node.upgrades[last:]:
         later = describe_node(replace(node, monster=upgrade.monster), node.price)
