@@ -13,6 +13,7 @@ from mota_core.game.pieces import Action
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.forward import Search
 from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.state import State, start
 
 _log = logging.getLogger(__name__)
 _ALWAYS_TRIED = 1_000_000  # states
@@ -65,11 +66,11 @@ class Solution:
         return (self.optimum or 0) == self.upper_bound
 
 
-def solve(floor: Floor, *, max_states: int = SOLVE_BUDGET) -> Solution:
+def solve(floor: Floor | State, *, max_states: int = SOLVE_BUDGET) -> Solution:
     """Find the highest final HP with which a floor can be won, and a route to it.
 
     Args:
-        floor: The floor, from `load_floor`.
+        floor: The floor, from `load_floor`, or a `State` to go on from.
         max_states: The search's budget. Past it, the answer is the best route found and an upper bound.
 
     Returns:
@@ -78,9 +79,9 @@ def solve(floor: Floor, *, max_states: int = SOLVE_BUDGET) -> Solution:
     Raises:
         InputError: One of the floor's numbers is past the limits.
     """
-    board = Board(check_floor(floor))
-    found = solve_state(board, board.start, max_states)
-    return Solution(found.low or None, found.high, tuple(floor.nodes[n].action for n in found.route), found.states)
+    state = floor if isinstance(floor, State) else start(check_floor(floor))
+    nodes, found = check_floor(state.board.floor).nodes, solve_state(state.board, state.row, max_states)
+    return Solution(found.low or None, found.high, tuple(nodes[n].action for n in found.route), found.states)
 
 
 def search_state(
