@@ -63,6 +63,7 @@ class Entry(Struct, array_like=True):
     in_tower: bool
     body: Raw
     unknown_keys: tuple[str, ...] = ()
+    agent: str | None = None
 
 
 class Ingested(Struct, array_like=True):

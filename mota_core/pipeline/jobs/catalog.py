@@ -34,6 +34,21 @@ def run(job: Job) -> None:
     files.save(output, _Cataloguer(job).catalog(files.load_if_usable(output.with_name(files.LAST_CATALOG), Catalog)))
 
 
+def _versions(copies: list[_Found]) -> dict[str, _Found]:
+    """The distinct episodes among those of one id, each under the hash that its suffix is made from."""
+    copies = sorted(copies, key=lambda c: (c.entry.floor_hash is None, c.entry.agent is None, c.source, c.entry_index))
+    by_play = defaultdict[str, list[Entry]](list)
+    versions: dict[str, _Found] = {}
+    for copy in copies:
+        entry, kept = copy.entry, by_play[copy.entry.play_hash]
+        # A copy without a map or an agent is the same episode as one with the same actions that has it.
+        if not any(entry.floor_hash in (None, e.floor_hash) and entry.agent in (None, e.agent) for e in kept):
+            version = digest(entry.play_hash, entry.floor_hash)
+            versions[digest(version, entry.agent) if version in versions else version] = copy
+            kept.append(entry)
+    return versions
+
+
 class _Cataloguer:
     def __init__(self, job: Job) -> None:
         plan = self._plan = job.plan
@@ -86,18 +101,13 @@ class _Cataloguer:
                     by_id[entry.id].append(_Found(source.source, name, source_key, place, light))
         self._problems += unknown_key_problems((c.source, c.entry.unknown_keys) for cs in by_id.values() for c in cs)
         for id_, copies in sorted(by_id.items()):
-            copies.sort(key=lambda copy: (copy.entry.floor_hash is None, copy.source, copy.entry_index))
-            versions: dict[str, _Found] = {}
-            for copy in copies:
-                # A copy without a map is the same episode as one with the same actions that has it.
-                if copy.entry.floor_hash or all(v.entry.play_hash != copy.entry.play_hash for v in versions.values()):
-                    versions.setdefault(digest(copy.entry.play_hash, copy.entry.floor_hash), copy)
+            versions = _versions(copies)
             for version, copy in versions.items():
                 if len(versions) == 1:
                     yield copy, id_
                     continue
                 message = (
-                    f"{len(versions)} logs with different play or labels have the id {id_}; each is kept, with a suffix"
+                    f"{len(versions)} logs of the id {id_} differ in play, agent or labels; each is kept, with a suffix"
                 )
                 self._problems.append(Problem(copy.source, "duplicate_id", message, f"{id_}-{version[:8]}"))
                 yield copy, f"{id_}-{version[:8]}"

@@ -72,6 +72,7 @@ def _read(source: Source, floors: dict[str, Raw]) -> Ingested:
                 in_tower=bool(found.tower),
                 body=body,
                 unknown_keys=found.unknown_keys,
+                agent=found.agent,
             )
         )
     return ingested
