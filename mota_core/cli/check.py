@@ -40,6 +40,13 @@ def check(
         _show_check(found)
 
 
+def _least_depth(found: "Check") -> str:
+    if found.search_wins is not None:
+        return str(found.least_depth or "none")
+    known = f"it loses up to depth {found.losing_depth}, and " if found.losing_depth else ""
+    return f"unknown; {known}depth {found.losing_depth + 1} needs a higher --max-states"
+
+
 def _show_check(found: "Check") -> None:
     chance = "unknown" if found.random_win_chance is None else f"{found.random_win_chance:.3g}"
     evidence = (
@@ -59,6 +66,8 @@ def _show_check(found: "Check") -> None:
     )
     if found.critical is not None:
         show(f"\n{found.critical} critical and {found.forced} forced steps; lose share {found.lose_share or 0:.3f}")
+    if found.upper_bound:
+        show(f"Least depth at which the search agent wins: {_least_depth(found)}")
     if found.other_sets:
         show("\nWhat tells the next best winning sets from the best:")
         rows = ([other.final_hp, ", ".join(other.adds), ", ".join(other.omits)] for other in found.other_sets)

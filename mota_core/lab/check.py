@@ -9,6 +9,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.lab.agents.play import play
+from mota_core.lab.agents.search import LeastDepth, least_depth
 from mota_core.values.loss_proof import why_no_win
 from mota_core.values.optimal_route import annotate_route
 from mota_core.values.sweep import Sweep, winnable_hp
@@ -51,6 +52,9 @@ class Check:
     lowest_winnable_hp: int | None
     suggested_hp: int | None
     why_no_win: str | None
+    search_wins: bool | None
+    least_depth: int | None
+    losing_depth: int
 
 
 def start_hps(floor: Floor, max_slack: int, max_states: int) -> tuple[int | None, int | None]:
@@ -108,6 +112,7 @@ def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELIN
     ]
     heuristic, random = play(floor), play(floor, "random", RANDOM_GAMES, max_states=max_states)
     lowest, suggested = start_hps(floor, max_slack, max_states) if root.exact else (None, None)
+    depths = least_depth(board, max_states) if root.high else LeastDepth(False, None, 0)
     targets = {
         "one_winning_set": None if sets is None else sets == 1,
         "small_slack": 0 < root.low <= max_slack if root.exact or root.low > max_slack else None,
@@ -133,4 +138,7 @@ def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELIN
         lowest_winnable_hp=lowest,
         suggested_hp=suggested,
         why_no_win=None if root.high else why_no_win(table.start),
+        search_wins=depths.wins,
+        least_depth=depths.depth,
+        losing_depth=depths.losing_depth,
     )

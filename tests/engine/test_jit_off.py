@@ -11,6 +11,7 @@ import pytest
 import mota_core
 from mota_core.encoding.board import Board
 from mota_core.lab.agents.random_play import random_games
+from mota_core.lab.agents.search import search_game
 from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import beam_route
 from tests import naive, random_floors
@@ -72,6 +73,10 @@ def random_play():
     return [game for games in random_games(wide_board(), 2, seed=0) for game in games.listed()]
 
 
+def search_agent():
+    return [search_game(Board(as_floor(random_floor(seed))), 3, 10**4) for seed in SEEDS[:3]]
+
+
 def generator():
     return [[optimum, [node.at for node in floor.nodes]] for floor, optimum in mota_core.generate(1, seed=0)]
 
@@ -81,7 +86,7 @@ def thesis():
     return [found.optimum, found.winning_sets, found.states, found.decisions]
 
 
-ALGORITHMS = solutions, table_values, reviews, beam, annealer, random_play, generator, thesis
+ALGORITHMS = solutions, table_values, reviews, beam, annealer, random_play, search_agent, generator, thesis
 
 
 @pytest.fixture(scope="module")

@@ -43,7 +43,7 @@ def _survey(graph: Graph, player: Player, state: Ints) -> tuple[int, int]:
 
 
 @inline
-def _move(graph: Graph, player: Player, state: Ints, node: int) -> None:
+def make_move(graph: Graph, player: Player, state: Ints, node: int) -> None:
     play(graph, state, node, hp_cost(graph, state, node))
     if not graph.nodes[node]["flags"] & REPEATS:
         player.done[node >> 6] |= 1 << (node & 63)
@@ -57,16 +57,21 @@ def _forget(player: Player) -> None:
         player.done[word] = 0
 
 
+@inline
+def play_to_choice(graph: Graph, player: Player, state: Ints) -> int:
+    """Play a state in place up to its next real choice. Returns how many moves `player.choices` then lists."""
+    _forget(player)
+    while True:
+        node, count = _survey(graph, player, state)
+        if node < 0:
+            return count
+        make_move(graph, player, state, node)
+
+
 @kernel
 def follow_habit(graph: Graph, player: Player, states: Ints) -> None:
-    """Play each state in place up to its next real choice."""
     for index in range(len(states)):
-        _forget(player)
-        while True:
-            node, _ = _survey(graph, player, states[index])
-            if node < 0:
-                break
-            _move(graph, player, states[index], node)
+        play_to_choice(graph, player, states[index])
 
 
 @kernel
@@ -86,6 +91,6 @@ def play_at_random(graph: Graph, player: Player, start: Ints, generator: Ints, e
             turns[game, turn, 0] = node
             if node < 0:
                 break
-            _move(graph, player, state, node)
+            make_move(graph, player, state, node)
             turns[game, turn, 1] = state[HP]
             turn += 1
