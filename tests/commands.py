@@ -14,7 +14,7 @@ import mota_core
 from mota_core.cli import main
 
 
-def mota(*arguments, status=0, cwd=None, env=None):
+def mota(*arguments, status=0, cwd=None, env=None, traceback=False):
     """Run the command, and return what it printed.
 
     Only `run`, which sets signal handlers and prints from other processes, and a command with `env` get a new process.
@@ -22,7 +22,7 @@ def mota(*arguments, status=0, cwd=None, env=None):
     words = list(map(str, arguments))
     done = _in_new_process(words, cwd, env or {}) if words[0] == "run" or env else _in_this_process(words, cwd)
     assert done.returncode == status, done.stdout + done.stderr
-    assert "Traceback" not in done.stdout + done.stderr
+    assert ("Traceback" in done.stdout + done.stderr) == traceback
     return done
 
 

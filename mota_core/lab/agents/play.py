@@ -1,38 +1,37 @@
-"""Plays games with a reference agent, and writes them down."""
+"""Plays games with a reference agent or a user's function, and writes them down."""
 
-import gzip
+import inspect
+import logging
 import os
-import random
+import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cached_property, partial
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypedDict, Unpack, cast, overload
 
-from mota_core.analysis.levels import highest_level
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import HP
-from mota_core.formats.logs.write_episodes import EpisodeWriter
-from mota_core.game.episode import Turn
+from mota_core.fingerprint import digest
+from mota_core.formats.floors.load import load_floor
+from mota_core.game.episode import MAX_TURNS
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
-from mota_core.game.pieces import Action
-from mota_core.lab.agents.heuristic import heuristic_game
-from mota_core.lab.agents.random_play import Games, chance_of_winning, random_games
-from mota_core.values.optimal_route import optimal_line
-from mota_core.values.state import habit_of
-from mota_core.values.value_table import ValueTable, solve_floor
+from mota_core.lab.agents.episode_file import FloorEpisodes, Labels, Metadata, open_episodes
+from mota_core.lab.agents.match import Match
+from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
+from mota_core.lab.agents.random_play import chance_of_winning
+from mota_core.lab.agents.search import search_game
 
-AGENTS = "heuristic", "random", "optimal"
-_Turns = list[tuple[Action, bool, int]]
+AGENTS = "heuristic", "random", "optimal", "search"
+_Path = str | os.PathLike[str]
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class PlayResult:
-    """What `play` reports about its games."""
+    """What `play` reports about its games on one floor."""
 
     floor: str
     agent: str
@@ -40,112 +39,195 @@ class PlayResult:
     wins: int
     final_hp: int | None  # None unless every game ends with the same HP
     mean_final_hp: float
-    highest_level: int | None  # the highest that the heuristic reached; None for the other agents
-    win_chance: float | None  # of random play: exact, or None past the budget
+    highest_level: int | None = None  # the highest that the heuristic reached; None for the other agents
+    win_chance: float | None = None  # of random play: exact, or None past the budget
+    illegal_answers: int | None = None  # the games that a user's function lost in this way; None for the other agents
+    turn_limits: int | None = None
 
 
-class _Match:
-    """Has one method for each agent. It plays the games, and yields functions that list their turns on demand."""
-
-    def __init__(self, board: Board, games: int, seed: int, max_states: int) -> None:
-        self.board, self._games, self._seed, self._max_states = board, games, seed, max_states
-        self.wins, self.final_hps = 0, Counter[int]()
-        self.highest_level: int | None = None
-
-    @cached_property
-    def table(self) -> ValueTable:
-        return solve_floor(self.board.floor, self._max_states, min(self._max_states, PIPELINE_BUDGET))
-
-    def _count(self, won: bool, turns: _Turns) -> Callable[[], list[_Turns]]:
-        self.wins += won
-        self.final_hps[turns[-1][2] if turns else self.board.floor.hero.hp] += 1
-        return lambda: [turns]
-
-    def heuristic(self) -> Iterator[Callable[[], list[_Turns]]]:
-        game = heuristic_game(self.board)
-        self.highest_level = highest_level(self.board.floor, (Turn(0, *action[:5]) for action, _ in game))
-        turns = [(action, False, state.hero.hp) for action, state in game]
-        won = game[-1][1].won if game else bool(self.board.has_won(self.board.start))
-        return (self._count(won, turns) for _ in range(self._games))
-
-    def optimal(self) -> Iterator[Callable[[], list[_Turns]]]:
-        """The seed chooses among equally good moves. Without a known win, it makes no move."""
-        rng, nodes = random.Random(self._seed), self.board.floor.nodes
-        for _ in range(self._games):
-            moves, line = optimal_line(self.table, rng.choice)
-            yield self._count(
-                line[-1].won, [(nodes[m].action, False, s.hero.hp) for m, s in zip(moves, line[1:], strict=True)]
-            )
-
-    def random(self) -> Iterator[Callable[[], list[_Turns]]]:
-        for games in random_games(self.board, self._games, self._seed):
-            self.wins += int(self.board.has_won(games.ends).sum())
-            self.final_hps.update(games.ends[:, HP].tolist())
-            yield partial(self._spelled, games)
-
-    def _spelled(self, games: Games) -> list[_Turns]:
-        nodes, spelled = self.board.floor.nodes, []
-        actions = [node.action for node in nodes]
-        for moves, hps in zip(games.listed(), games.turns[:, :, 1].tolist(), strict=True):
-            steps = zip(moves, [self.board.floor.hero.hp, *hps], hps, strict=False)
-            spelled.append(
-                [(actions[move], habit_of(nodes[move], before - hp) is not None, hp) for move, before, hp in steps]
-            )
-        return spelled
+class _Options(TypedDict, total=False):
+    max_states: int
+    depth: int | None
+    name: str | None
+    condition: str | None
+    metadata: Metadata | None
+    first_rep: int | None
+    max_turns: int | None
+    auto_pickups: bool
 
 
+@overload
+def play(  # type: ignore[overload-overlap]  # a string is a sequence of strings
+    floor: Floor | _Path,
+    agent: str | AgentFunction = ...,
+    games: int = ...,
+    seed: int = ...,
+    out: _Path | None = ...,
+    **options: Unpack[_Options],
+) -> PlayResult: ...
+@overload
 def play(
-    floor: Floor,
-    agent: str = "heuristic",
+    floor: Iterable[Floor | _Path],
+    agent: str | AgentFunction = ...,
+    games: int = ...,
+    seed: int = ...,
+    out: _Path | None = ...,
+    **options: Unpack[_Options],
+) -> list[PlayResult]: ...
+def play(
+    floor: Floor | _Path | Iterable[Floor | _Path],
+    agent: str | AgentFunction = "heuristic",
     games: int = 1,
     seed: int = 0,
-    out: str | os.PathLike[str] | None = None,
+    out: _Path | None = None,
     *,
     max_states: int = PIPELINE_BUDGET,
-) -> PlayResult:
-    """Play games on a floor with a reference agent.
+    depth: int | None = None,
+    name: str | None = None,
+    condition: str | None = None,
+    metadata: Metadata | None = None,
+    first_rep: int | None = None,
+    max_turns: int | None = None,
+    auto_pickups: bool = False,
+) -> PlayResult | list[PlayResult]:
+    """Play games on one floor or several, with a reference agent or a function of your own.
+
+    If the function raises, the games so far are written, the last as interrupted, and its error passes through.
 
     Args:
-        floor: The floor or tower to play.
-        agent: "heuristic", "random" or "optimal". docs/lab.md gives their rules.
-        games: How many games to play.
-        seed: Decides the random agent's moves, and the optimal agent's choice among equally good ones.
+        floor: A floor or tower, its path, or a list of either.
+        agent: "heuristic", "random", "optimal" or "search", whose rules are in docs/lab.md. Or a function that is
+            given the state and returns an option's number, an `Action` or (x, y); see docs/agents.md.
+        games: How many games to play on each floor.
+        seed: Decides the random agent's moves, the optimal agent's choice among equally good ones, and `state.random`.
         out: A `.jsonl` or `.jsonl.gz` file to write the episodes to. An existing file is replaced.
         max_states: The most states that a search may hold.
+        depth: How many decisions the "search" agent looks ahead.
+        name: The agent's name in the episodes. By default, that of the reference agent or the function.
+        condition: A label for all the episodes.
+        metadata: More labels: strings, numbers and booleans, by name.
+        first_rep: Label each floor's games with `rep`, counting from this number, so that comparisons can pair them.
+        max_turns: A function's game fails after this many actions. The default and the most is 20,000.
+        auto_pickups: Collect every item in reach without asking the function.
 
     Returns:
         An object with `games`, `wins`, `final_hp` (None unless all games end with the same), `mean_final_hp`,
-        `highest_level` (for the heuristic) and `win_chance` (for random play, unless it takes too many states).
+        `highest_level` (for the heuristic), `win_chance` (for random play, unless it takes too many states), and
+        `illegal_answers` and `turn_limits` (for a function). For a list of floors, a list of such objects.
 
     Raises:
-        InputError: The agent is unknown, `games` is below 1, `out` has another ending, or one of the floor's numbers
-            is out of range.
+        InputError: A floor, an argument or a label cannot be used, or the "search" agent needs more than `max_states`.
     """
-    if agent not in AGENTS or games < 1:
-        raise InputError(f"the agent must be one of {', '.join(AGENTS)}, and play at least one game")
+    _check_arguments(agent, games, out, depth, max_turns, auto_pickups)
+    is_one = isinstance(floor, str | os.PathLike) or not isinstance(floor, Iterable)
+    floors = _floors([floor] if is_one else cast(Iterable[object], floor))
+    labels = Labels(name or _name_of(agent, depth), condition, metadata or {}, first_rep)
+    # A function may play differently each time, so its games are never taken for copies of an earlier call's.
+    run = None if isinstance(agent, str) else secrets.token_hex(8)
+    # These come first, so that a search past its budget is refused before `out` is replaced.
+    searched = [search_game(Board(each), depth, max_states) if depth else None for each in floors]
+    names, results = Counter(each.name for each in floors), []
+    with open_episodes(out) as file:
+        for each, game in zip(floors, searched, strict=True):
+            tag = _tag(each, labels, run, shares_name=names[each.name] > 1)
+            board, episodes = Board(each), FloorEpisodes(file, each, labels, seed, tag) if file else None
+            if isinstance(agent, str):
+                match = Match(board, games, seed, max_states, game)
+                results.append(_play_reference(match, agent, labels.agent, episodes, max_states))
+            else:
+                own = (OwnGame(board, n, seed, max_turns or MAX_TURNS, auto_pickups) for n in range(1, games + 1))
+                results.append(_play_own(each, own, agent, labels.agent, episodes))
+    return results[0] if is_one else results
+
+
+def _check_arguments(
+    agent: object, games: int, out: _Path | None, depth: int | None, max_turns: int | None, auto_pickups: bool
+) -> None:
+    if not (callable(agent) or agent in AGENTS) or games < 1:
+        raise InputError(f"the agent must be a function or one of {', '.join(AGENTS)}, and play at least one game")
+    if inspect.iscoroutinefunction(agent):
+        raise InputError("the agent must be a plain function; call an async one from it with asyncio.run")
+    if agent == "search" and (not isinstance(depth, int) or depth < 1):
+        raise InputError("the search agent needs a depth of 1 or more")
+    if agent != "search" and depth is not None:
+        raise InputError("only the search agent takes a depth")
+    if not callable(agent) and (max_turns is not None or auto_pickups):
+        raise InputError("a turn limit and automatic pickups are only for a function of your own")
+    if max_turns is not None and not 1 <= max_turns <= MAX_TURNS:
+        raise InputError(f"the turn limit must be from 1 to {MAX_TURNS:,}")
     if out and not os.fspath(out).lower().endswith((".jsonl", ".jsonl.gz")):
         raise InputError(f"{os.fspath(out)}: the name must end in .jsonl or .jsonl.gz, or a run will not read it")
-    match, writer = _Match(Board(check_floor(floor)), games, seed, max_states), EpisodeWriter(floor, agent)
-    numbers = iter(range(1, games + 1))
-    with ExitStack() as stack:
-        if out:
-            Path(out).parent.mkdir(parents=True, exist_ok=True)
-            file = stack.enter_context((gzip.open if Path(out).suffix.lower() == ".gz" else open)(out, "wb"))
+
+
+def _floors(given: Iterable[object]) -> list[Floor]:
+    floors: dict[tuple[str, str], Floor] = {}
+    for each in given:
+        if not isinstance(each, Floor | str | os.PathLike):
+            raise InputError(f"play takes floors or their paths, and not a {type(each).__name__}")
+        floor = check_floor(each if isinstance(each, Floor) else load_floor(each))
+        if (floor.name, floor.hash) in floors:
+            raise InputError(f"the floor {floor.name} is given twice; to play it again, ask for more games")
+        floors[floor.name, floor.hash] = floor
+    if not floors:
+        raise InputError("there is no floor to play")
+    return list(floors.values())
+
+
+def _name_of(agent: str | AgentFunction, depth: int | None) -> str:
+    if isinstance(agent, str):
+        return f"{agent}-{depth}" if depth else agent
+    function = agent.func if isinstance(agent, partial) else agent
+    return getattr(function, "__name__", type(function).__name__).strip("<>")
+
+
+def _tag(floor: Floor, labels: Labels, run: str | None, shares_name: bool) -> str:
+    """What an id needs besides the floor's name, the HP, the agent and the seed. A plain game needs nothing."""
+    is_labelled = labels.condition or labels.metadata or labels.first_rep is not None or labels.agent not in AGENTS
+    if not (run or is_labelled or shares_name or floor.rules not in (None, "game")):
+        return ""
+    return digest(floor.hash, labels.condition, sorted(labels.metadata.items()), labels.first_rep, run)[:10]
+
+
+def _result(floor: Floor, name: str, wins: int, hps: Counter[int]) -> PlayResult:
+    mean = sum(hp * count for hp, count in hps.items()) / hps.total()
+    return PlayResult(floor.name, name, hps.total(), wins, min(hps) if len(hps) == 1 else None, mean)
+
+
+def _play_reference(match: Match, agent: str, name: str, episodes: FloorEpisodes | None, max_states: int) -> PlayResult:
+    for spell_out in getattr(match, agent)():
         # Listing the turns of games takes longer than playing them, so it is done only if they are to be written.
-        for spell_out in getattr(match, agent)():
-            for turns in spell_out() if out else ():
-                file.write(writer.line(f"{floor.name}_{floor.hero.hp}hp_{agent}_{seed}_{next(numbers)}", turns))
-    hps = match.final_hps
-    mean, chance = sum(hp * n for hp, n in hps.items()) / games, None
-    if agent == "random":
-        chance = chance_of_winning(match.board, max_states)
-    return PlayResult(
-        floor=floor.name,
-        agent=agent,
-        games=games,
-        wins=match.wins,
-        final_hp=min(hps) if len(hps) == 1 else None,
-        mean_final_hp=mean,
-        highest_level=match.highest_level,
-        win_chance=chance,
+        if episodes:
+            for turns in spell_out():
+                episodes.write(turns)
+    chance = chance_of_winning(match.board, max_states) if agent == "random" else None
+    result = _result(match.board.floor, name, match.wins, match.final_hps)
+    return replace(result, highest_level=match.highest_level, win_chance=chance)
+
+
+def _play_own(
+    floor: Floor, games: Iterable[OwnGame], agent: AgentFunction, name: str, episodes: FloorEpisodes | None
+) -> PlayResult:
+    wins, hps, stops = 0, Counter[int](), Counter[str | None]()
+    for game in games:
+        try:
+            game.play(agent)
+        except BaseException as error:
+            kept = (
+                f"The games so far are in {episodes.path}." if episodes else "No file was given to keep the games in."
+            )
+            error.add_note(f"Stopped on {floor.name}, game {hps.total() + 1}, turn {len(game.turns) + 1}. {kept}")
+            raise
+        finally:
+            if episodes:
+                episodes.write(game.turns, game.thoughts, game.stop)
+                episodes.flush()  # such a game can be dear, so it should outlive a killed process
+        cause = game.stop.get("stopped_by")
+        wins += game.state.won
+        hps[game.state.hero.hp] += 1
+        stops[cause] += 1
+        if cause == ILLEGAL_ANSWER and stops[cause] == 1:
+            message = "%s, game %d, turn %d: the answer %s is no legal option, so the game is a failure"
+            _log.warning(message, floor.name, hps.total(), len(game.turns) + 1, game.stop["stopped_with"])
+    return replace(
+        _result(floor, name, wins, hps), illegal_answers=stops[ILLEGAL_ANSWER], turn_limits=stops[TURN_LIMIT]
     )

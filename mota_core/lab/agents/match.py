@@ -1,0 +1,77 @@
+"""The games of one reference agent on one floor."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+from mota_core.analysis.levels import highest_level
+from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.encoding.board import Board
+from mota_core.engine.layout import HP
+from mota_core.game.episode import Turn
+from mota_core.game.pieces import Action
+from mota_core.lab.agents.heuristic import heuristic_game
+from mota_core.lab.agents.random_play import Games, random_games
+from mota_core.lab.agents.search import SearchGame
+from mota_core.values.optimal_route import optimal_line
+from mota_core.values.state import habit_of
+from mota_core.values.value_table import ValueTable, solve_floor
+
+Turns = list[tuple[Action, bool, int]]
+
+
+class Match:
+    """Has one method for each agent. It plays the games, and yields functions that list their turns on demand."""
+
+    def __init__(self, board: Board, games: int, seed: int, max_states: int, searched: SearchGame | None) -> None:
+        self.board, self._games, self._seed, self._max_states = board, games, seed, max_states
+        self.wins, self.final_hps = 0, Counter[int]()
+        self.highest_level: int | None = None
+        self._searched = searched
+
+    @cached_property
+    def table(self) -> ValueTable:
+        return solve_floor(self.board.floor, self._max_states, min(self._max_states, PIPELINE_BUDGET))
+
+    def _count(self, won: bool, turns: Turns) -> Callable[[], list[Turns]]:
+        self.wins += won
+        self.final_hps[turns[-1][2] if turns else self.board.floor.hero.hp] += 1
+        return lambda: [turns]
+
+    def heuristic(self) -> Iterator[Callable[[], list[Turns]]]:
+        game = heuristic_game(self.board)
+        self.highest_level = highest_level(self.board.floor, (Turn(0, *action[:5]) for action, _ in game))
+        turns = [(action, False, state.hero.hp) for action, state in game]
+        won = game[-1][1].won if game else bool(self.board.has_won(self.board.start))
+        return (self._count(won, turns) for _ in range(self._games))
+
+    def optimal(self) -> Iterator[Callable[[], list[Turns]]]:
+        """The seed chooses among equally good moves. Without a known win, it makes no move."""
+        rng, nodes = random.Random(self._seed), self.board.floor.nodes
+        for _ in range(self._games):
+            moves, line = optimal_line(self.table, rng.choice)
+            yield self._count(
+                line[-1].won, [(nodes[m].action, False, s.hero.hp) for m, s in zip(moves, line[1:], strict=True)]
+            )
+
+    def search(self) -> Iterator[Callable[[], list[Turns]]]:
+        game = self._searched
+        assert game
+        return (self._count(game.won, game.turns) for _ in range(self._games))
+
+    def random(self) -> Iterator[Callable[[], list[Turns]]]:
+        for games in random_games(self.board, self._games, self._seed):
+            self.wins += int(self.board.has_won(games.ends).sum())
+            self.final_hps.update(games.ends[:, HP].tolist())
+            yield partial(self._spelled, games)
+
+    def _spelled(self, games: Games) -> list[Turns]:
+        nodes, spelled = self.board.floor.nodes, []
+        actions = [node.action for node in nodes]
+        for moves, hps in zip(games.listed(), games.turns[:, :, 1].tolist(), strict=True):
+            steps = zip(moves, [self.board.floor.hero.hp, *hps], hps, strict=False)
+            spelled.append(
+                [(actions[move], habit_of(nodes[move], before - hp) is not None, hp) for move, before, hp in steps]
+            )
+        return spelled

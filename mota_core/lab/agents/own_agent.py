@@ -1,0 +1,149 @@
+"""Plays a game with a user's function. docs/agents.md describes what it sees and what it may answer."""
+
+import random
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from mota_core.encoding.board import Board
+from mota_core.formats.logs.write_episodes import Thought
+from mota_core.game.errors import IllegalActionError, InputError
+from mota_core.game.pieces import Action
+from mota_core.lab.agents.own_code import call_own
+from mota_core.lab.state_text import option_texts, state_text
+from mota_core.values.state import Habit, State
+
+ILLEGAL_ANSWER, TURN_LIMIT, ERROR = "illegal_answer", "turn_limit", "error"
+STOP_LABELS = "stopped_by", "stopped_with"
+_COUNTS = "llm_calls", "parse_errors"
+_QUOTED_LENGTH, _MOST_DIGITS, _LARGEST_COUNT = 200, 9, 10**6
+
+
+class View(State):
+    """What an agent is shown: a `State`, with a few more members.
+
+    Attributes:
+        floor_name: The name of the floor.
+        game: The game's number on this floor, from 1.
+        history: The game's actions so far.
+        random: A generator that depends only on the seed, the floor and the game's number.
+    """
+
+    def __init__(self, state: State, game: int, history: tuple[Action, ...], generator: random.Random) -> None:
+        super().__init__(state.board, state.row)
+        self.floor_name, self.game, self.history, self.random = state.board.floor.name, game, history, generator
+
+    @cached_property
+    def text(self) -> str:
+        """The state as `state_text` describes it."""
+        return state_text(self)
+
+    @cached_property
+    def options(self) -> list[str]:
+        """One line of text for each of `actions()`."""
+        return option_texts(self)
+
+
+AgentFunction = Callable[[View], object]
+
+
+class _Answer(NamedTuple):
+    action: object
+    reasoning: str | None = None
+    llm_calls: int | None = None
+    parse_errors: int | None = None
+
+
+def _read_answer(given: object) -> _Answer:
+    """A bad action is the agent's failure. A bad wrapping is a fault in its code, and so raises."""
+    if isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[1], str | None):
+        return _Answer(given[0], given[1], llm_calls=1)
+    if not isinstance(given, Mapping):
+        return _Answer(given)
+    if "action" not in given or given.keys() - set(_Answer._fields):
+        raise InputError(
+            f"the agent answered with the keys {_quoted(list(given))}; "
+            f"a dict needs `action`, and may have {', '.join(_Answer._fields[1:])}"
+        )
+    if not isinstance(given.get("reasoning"), str | None):
+        raise InputError(f"the agent's `reasoning` must be text, and is {_quoted(given['reasoning'])}")
+    counts = {name: given[name] for name in _COUNTS if given.get(name) is not None}
+    for name, count in counts.items():
+        if not _is_whole(count) or not 0 <= count <= _LARGEST_COUNT:
+            raise InputError(f"the agent's `{name}` must be a whole number from 0 to {_LARGEST_COUNT:,}")
+    return _Answer(given["action"], given.get("reasoning"), **{name: int(count) for name, count in counts.items()})
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _node_meant(state: State, action: Any) -> int | None:
+    """None if the answer names no legal action."""
+    if isinstance(action, str) and action.strip().isdecimal() and len(action.strip()) <= _MOST_DIGITS:
+        action = int(action)
+    if _is_whole(action):
+        nodes = list(state.moves())
+        return nodes[action] if 0 <= action < len(nodes) else None
+    is_tile = isinstance(action, tuple | list) and len(action) == 2 and all(map(_is_whole, action))
+    if isinstance(action, Action) or is_tile:
+        with suppress(IllegalActionError):
+            return state.node_of(action)
+    return None
+
+
+def _quoted(value: object) -> str:
+    return _storable(repr(value)[:_QUOTED_LENGTH])
+
+
+def _storable(text: str) -> str:
+    """A model's reply can end in half a character, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+class OwnGame:
+    """One game. Its record is complete at every moment, so it can be written whenever the agent raises."""
+
+    def __init__(self, board: Board, number: int, seed: int, max_turns: int, auto_pickups: bool) -> None:
+        self._max_turns, self._auto_pickups = max_turns, auto_pickups
+        self.state, self._number = State(board, board.start), number
+        self._generator = random.Random(f"{seed} {board.floor.hash} {number}")
+        self.turns: list[tuple[Action, bool, int]] = []
+        self.thoughts: dict[int, Thought] = {}  # by the index of the turn; the last may have led to none
+        self.stop: dict[str, str] = {}  # the labels that say why it ended early
+
+    def play(self, agent: AgentFunction) -> None:
+        """Go on while the hero can survive a move. Whatever the agent raises passes through."""
+        try:
+            while moves := self.state.survivable():
+                if len(self.turns) >= self._max_turns:
+                    self._note_stop(TURN_LIMIT, self._max_turns)
+                    return
+                habits = self.state.habitual_moves(moves) if self._auto_pickups else {}
+                pickup = next((node for node, habit in habits.items() if habit == Habit.PICKUP), None)
+                node = self._ask(agent) if pickup is None else pickup
+                if node is None:
+                    return
+                self.state = self.state.after(node)
+                self.turns.append((self.state.board.floor.nodes[node].action, pickup is not None, self.state.hero.hp))
+        except BaseException as error:
+            # Only the type is kept, since the message of a model's client may hold a key or an address.
+            self.stop = dict(zip(STOP_LABELS, (ERROR, type(error).__name__), strict=True))
+            raise
+
+    def _ask(self, agent: AgentFunction) -> int | None:
+        view = View(self.state, self._number, tuple(turn[0] for turn in self.turns), self._generator)
+        began = time.perf_counter()
+        given = call_own(agent, view)
+        seconds, answer = round(time.perf_counter() - began, 6), _read_answer(given)
+        reasoning = answer.reasoning and _storable(answer.reasoning)
+        self.thoughts[len(self.turns)] = Thought(reasoning, answer.llm_calls, answer.parse_errors, seconds)
+        if (node := _node_meant(self.state, answer.action)) is None:
+            self._note_stop(ILLEGAL_ANSWER, answer.action)
+        return node
+
+    def _note_stop(self, cause: str, detail: object) -> None:
+        self.stop = dict(zip(STOP_LABELS, (cause, _quoted(detail)), strict=True))
