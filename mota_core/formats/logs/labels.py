@@ -1,6 +1,7 @@
 """The action labels of run logs, such as `Fight Red Slime at (11,8) dmg=103`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from mota_core.game.pieces import Kind
@@ -25,6 +26,7 @@ _POSITION = re.compile(r"at \(([0-9]{1,6}), ?([0-9]{1,6})\)")
 _TALK_ELSEWHERE = re.compile(r"Collect .*? on (\w+) \(talk")
 _DAMAGE = re.compile(r"dmg=([0-9]{1,15})")
 _PURCHASE = re.compile(r"Shop buy (\w+)(?: for ([0-9]{1,15}))?")
+_LONGEST_KEPT = 200  # characters
 
 
 class Label(NamedTuple):
@@ -47,6 +49,10 @@ def floor_of_talk(label: str) -> str | None:
 
 def parse_label(label: str) -> Label:
     """Names may hold brackets and coordinates, so only the verb and the last position count."""
+    return _parse_once(label) if len(label) <= _LONGEST_KEPT else _parse(label)
+
+
+def _parse(label: str) -> Label:
     label = label.strip()
     if prefix := _PREFIX.match(label):
         label = label[prefix.end() :]
@@ -58,3 +64,6 @@ def parse_label(label: str) -> Label:
         return Label(kind)
     damage = _DAMAGE.search(label, positions[-1].end())
     return Label(kind, int(positions[-1][1]), int(positions[-1][2]), None, int(damage[1]) if damage else None)
+
+
+_parse_once = lru_cache(maxsize=8192)(_parse)  # the episodes of a floor repeat the same few labels
