@@ -4,6 +4,7 @@ The Python versions run under NUMBA_DISABLE_JIT=1, so that kernels can be debugg
 return `np.int64`, which, like a compiled integer, treats bit 63 as the sign.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -131,3 +132,21 @@ def _llvm_call_formula(
 def call_formula(formula: Address, monster: Any, hp: Int, atk: Int, defense: Int, mdef: Int) -> int:
     """Call the damage formula through its address, which comes from `damage.formula_address`."""
     return cast(int, formula(monster, hp, atk, defense, mdef))
+
+
+def _llvm_nanoseconds(typing_context: Any, clock: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        reading = cgutils.alloca_once(builder, ir.ArrayType(cgutils.intp_t, 2))
+        kind = ir.FunctionType(cgutils.int32_t, [cgutils.int32_t, reading.type])
+        read_clock = cgutils.get_or_insert_function(builder.module, kind, "clock_gettime")
+        builder.call(read_clock, [builder.trunc(arguments[0], cgutils.int32_t), reading])
+        seconds, rest = cgutils.unpack_tuple(builder, builder.load(reading), 2)
+        return builder.add(builder.mul(seconds, cgutils.intp_t(10**9)), rest)
+
+    return types.intp(types.intp), build
+
+
+@_compiled_as(_llvm_nanoseconds)
+def nanoseconds(clock: int) -> int:
+    """The reading of a clock, such as `time.CLOCK_MONOTONIC`."""
+    return time.clock_gettime_ns(clock)

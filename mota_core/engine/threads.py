@@ -2,15 +2,48 @@
 
 A job is a tuple of everything that the worker needs. The worker is called through its address. If it were called by
 name inside `prange`, Numba would optimise its whole code three more times, which more than doubles the time to compile.
+
+A step on threads ends when its slowest part does. On a busy machine that part waits milliseconds for a core, which is
+ruinous if the steps are short. So `run_short_parts` counts the time that threads have saved or lost, and uses them only
+while they are in credit. That changes which thread runs a part, and never a result.
 """
 
-from mota_core.engine.intrinsics import Address, call_worker
+from time import CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID
+
+import numba
+import numpy as np
+
+from mota_core.engine.intrinsics import Address, call_worker, nanoseconds
 from mota_core.engine.jit import inline, prange, threaded
+from mota_core.engine.layout import Ints
+
+# An account holds, in nanoseconds, the work of each part in the last step, and then the time that threads may still lose.
+# All searches share one, because they share the machine.
+ACCOUNT = np.zeros(numba.config.NUMBA_NUM_THREADS + 1, np.int64)
+CREDIT = -1
+ACCOUNT[CREDIT] = -500_000  # so that a process with little to do never starts its threads
+_MOST_CREDIT = 10_000_000  # so that a machine that turns busy is soon noticed
+_MOST_DEBT = 100_000_000  # so that a process that was suspended soon gets its threads back
+_PATIENCE = 32  # threads get another try once the work without them has taken this many times what they lost
 
 
 @threaded
 def _run_on_threads(worker: Address, job: Address, parts: int) -> None:
     for part in prange(parts):
+        call_worker(worker, job, part)
+
+
+@threaded
+def _time_on_threads(worker: Address, job: Address, parts: int, account: Ints) -> None:
+    for part in prange(parts):
+        began = nanoseconds(CLOCK_THREAD_CPUTIME_ID)
+        call_worker(worker, job, part)
+        account[part] = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began
+
+
+@inline
+def _run_in_turn(worker: Address, job: Address, parts: int) -> None:
+    for part in range(parts):
         call_worker(worker, job, part)
 
 
@@ -20,5 +53,22 @@ def run_parts(worker: Address, job: Address, parts: int, on_threads: bool) -> No
     if on_threads and parts > 1:
         _run_on_threads(worker, job, parts)
     else:
+        _run_in_turn(worker, job, parts)
+
+
+@inline
+def run_short_parts(worker: Address, job: Address, parts: int, worth_threads: bool, account: Ints) -> None:
+    """Like `run_parts`, for one of many short steps. `account` is ACCOUNT."""
+    if not worth_threads or parts == 1:
+        _run_in_turn(worker, job, parts)
+        return
+    began = nanoseconds(CLOCK_MONOTONIC)
+    if account[CREDIT] > 0:
+        _time_on_threads(worker, job, parts, account)
+        credit = account[CREDIT] - (nanoseconds(CLOCK_MONOTONIC) - began)
         for part in range(parts):
-            call_worker(worker, job, part)
+            credit += account[part]
+        account[CREDIT] = max(-_MOST_DEBT, min(_MOST_CREDIT, credit))
+    else:
+        _run_in_turn(worker, job, parts)
+        account[CREDIT] += (nanoseconds(CLOCK_MONOTONIC) - began) // _PATIENCE

@@ -15,7 +15,7 @@ from mota_core.engine.intrinsics import Address, address_of
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won, settle
-from mota_core.engine.threads import run_parts
+from mota_core.engine.threads import run_short_parts
 from mota_core.search.forward_kernels import scratch_of
 from mota_core.search.store import CURSOR, PAIRS, Store, find
 from mota_core.search.successors import LOWEST_HP, NO_TRAIL, list_children
@@ -84,8 +84,8 @@ def back_up_part(job: Any, part: int) -> None:
 
 
 @kernel
-def back_up_layer(job: tuple[Graph, Store, Fronts, Scratch, int], worker: Address, on_threads: bool) -> None:
-    run_parts(worker, address_of(job), len(job[1].rows), on_threads)
+def back_up_layer(job: tuple[Graph, Store, Fronts, Scratch, int], worker: Address, worth_threads: bool, account: Ints) -> None:
+    run_short_parts(worker, address_of(job), len(job[1].rows), worth_threads, account)
 
 
 @kernel
@@ -143,6 +143,6 @@ def search_table_part(job: Any, part: int) -> None:
 
 
 @kernel
-def search_table(job: tuple[Graph, Store, Scratch, Ints, Ints, Ints], worker: Address) -> None:
+def search_table(job: tuple[Graph, Store, Scratch, Ints, Ints, Ints], worker: Address, account: Ints) -> None:
     """Find the value of each query, a row and an HP. This is for floors whose costs are not additive."""
-    run_parts(worker, address_of(job), len(job[3]), len(job[4]) > 1)
+    run_short_parts(worker, address_of(job), len(job[3]), len(job[4]) > 1, account)

@@ -9,6 +9,7 @@ from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
+from mota_core.engine.threads import ACCOUNT
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store
@@ -91,7 +92,7 @@ class Search:
             forward_kernels.scatter_children_of_one_word if self.graph.words == 1 else forward_kernels.scatter_children
         )
         workers = [worker_for(worker, self._job) for worker in (scatter, forward_kernels.merge_outboxes)]
-        while (status := forward_kernels.advance(self._job, *workers)) in (
+        while (status := forward_kernels.advance(self._job, *workers, ACCOUNT)) in (
             forward_kernels.PAUSED,
             forward_kernels.NEEDS_ROOM,
         ):

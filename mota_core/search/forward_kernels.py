@@ -13,7 +13,7 @@ from mota_core.engine.intrinsics import Address, address_of
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won
-from mota_core.engine.threads import run_parts
+from mota_core.engine.threads import run_short_parts
 from mota_core.search.bounds import bound_given, remaining_weights, weights_used
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store, hash_state, keep_best, part_of
 from mota_core.search.successors import NO_TRAIL, expand
@@ -124,7 +124,7 @@ def merge_outboxes(job: Any, part: int) -> None:
 
 
 @kernel
-def advance(job: tuple[Graph, Store, Outboxes, Scratch], scatter: Address, merge: Address) -> int:
+def advance(job: tuple[Graph, Store, Outboxes, Scratch], scatter: Address, merge: Address, account: Ints) -> int:
     """Run rounds of the search, and return why it stopped.
 
     After NEEDS_ROOM the caller must enlarge the store and call again. PAUSED only lets Python handle signals such as
@@ -154,6 +154,6 @@ def advance(job: tuple[Graph, Store, Outboxes, Scratch], scatter: Address, merge
             for part in range(parts):
                 store.counters[part, CURSOR] = store.heads[part, progress[LAYER]]
             continue
-        run_parts(scatter, job_address, parts, states > WORTH_THREADS)
-        run_parts(merge, job_address, parts, states > WORTH_THREADS)
+        run_short_parts(scatter, job_address, parts, states > WORTH_THREADS, account)
+        run_short_parts(merge, job_address, parts, states > WORTH_THREADS, account)
     return PAUSED
