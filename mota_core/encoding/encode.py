@@ -97,6 +97,7 @@ class Encoding:
     def _flags(self, bit: int, index: int, node: Node) -> int:
         blueprint, plain = self.blueprint, self.blueprint.hazards.is_plain(index, node)
         counts = any(node.gain) or index in blueprint.hazards.triggers or (blueprint.clear_all and node.monster)
+        dearer_with = blueprint.hazards.dearer_with.get(index, ())
         flags = {
             layout.REPEATS: node.kind == Kind.SHOP,
             layout.CONDITIONAL: node.needs or node.barred_by,
@@ -105,6 +106,7 @@ class Encoding:
             layout.WORTH_STOPPING: counts or node.needs or not plain,
             layout.SCALES: node.scale,
             layout.SCALES_STATS: node.scale and node.scale.stats,
+            layout.STATS_SET_COST: node.monster and not node.upgrades and "hp" not in dearer_with,
         }
         return sum(flag for flag, applies in flags.items() if applies)
 

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from mota_core.engine.jit import compile_worker
-from mota_core.engine.layout import Int
+from mota_core.engine.layout import Int, Ints
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _WORD = 1 << 64
@@ -150,3 +150,20 @@ def _llvm_nanoseconds(typing_context: Any, clock: Any) -> Any:
 def nanoseconds(clock: int) -> int:
     """The reading of a clock, such as `time.CLOCK_MONOTONIC`."""
     return time.clock_gettime_ns(clock)
+
+
+def _llvm_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        entry = builder.gep(target.make_array(array)(target, builder, arguments[0]).data, [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read_data = [cgutils.int32_t(number) for number in (0, 3, 1)]
+        builder.call(hint, [builder.bitcast(entry, cgutils.voidptr_t), *to_read_data])
+        return target.get_dummy_value()
+
+    return types.void(array, types.intp), build
+
+
+@_compiled_as(_llvm_prefetch)
+def prefetch(array: Ints, index: Int) -> None:
+    """Ask the CPU to fetch an entry of a contiguous array into its cache."""

@@ -40,6 +40,7 @@ SPARE_KEY = 8  # a door that is opened as soon as there are keys for every door 
 WORTH_STOPPING = 16  # ends a chain of moves, because it is a gain in itself or could cost more later
 SCALES = 32  # multiplies HP by `numerator` / `denominator`
 SCALES_STATS = 64  # multiplies ATK and DEF as well
+STATS_SET_COST = 128  # a fight whose cost depends on nothing but ATK, DEF and MDEF
 
 NODE = np.dtype(
     [
@@ -103,3 +104,5 @@ class Scratch(NamedTuple):
     trail: Ints  # the moves that lead to the child that the caller asked to trace, ended by -1
     lowest: Ints  # [depth]: the least HP on the way to each state of the path
     children: Ints  # [child, column]
+    cached_stats: Ints  # [slot]: the STATS for which that row of `cached_costs` holds, or -1
+    cached_costs: Ints  # [slot, node]: the cost of a fight with STATS_SET_COST, or -1 if it is not known yet

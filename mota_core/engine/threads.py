@@ -17,8 +17,8 @@ from mota_core.engine.intrinsics import Address, call_worker, nanoseconds
 from mota_core.engine.jit import inline, prange, threaded
 from mota_core.engine.layout import Ints
 
-# An account holds, in nanoseconds, the work of each part in the last step, and then the time that threads may still lose.
-# All searches share one, because they share the machine.
+# An account holds, in nanoseconds, the work of each part in the last step, and then the time that threads may still
+# lose. All searches share one, because they share the machine.
 ACCOUNT = np.zeros(numba.config.NUMBA_NUM_THREADS + 1, np.int64)
 CREDIT = -1
 ACCOUNT[CREDIT] = -500_000  # so that a process with little to do never starts its threads

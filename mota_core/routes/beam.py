@@ -50,6 +50,6 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
         depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
     moves, child = list[int](), best if best_depth else depths[-2][0]
     for states in depths[: best_depth or len(depths) - 2][::-1]:
-        moves[:0] = moves_between(graph, states[child[_PARENT_ROW]], child)
+        moves[:0] = moves_between(graph, scratch, states[child[_PARENT_ROW]], child)
         child = states[child[_PARENT_ROW]]
     return board.replay_route(BEAM, state, moves, int(best[HP]))

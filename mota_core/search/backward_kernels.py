@@ -84,7 +84,9 @@ def back_up_part(job: Any, part: int) -> None:
 
 
 @kernel
-def back_up_layer(job: tuple[Graph, Store, Fronts, Scratch, int], worker: Address, worth_threads: bool, account: Ints) -> None:
+def back_up_layer(
+    job: tuple[Graph, Store, Fronts, Scratch, int], worker: Address, worth_threads: bool, account: Ints
+) -> None:
     run_short_parts(worker, address_of(job), len(job[1].rows), worth_threads, account)
 
 

@@ -3,10 +3,14 @@
 `encoding/bound_weights.py` computes the weights.
 """
 
+import numpy as np
+
 from mota_core.engine.bits import trailing_zeros, without_lowest
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, HP, HP_WEIGHT, KEY_GUARD, KEY_WEIGHT, KEYS, PURCHASE_SHIFT, Graph, Ints
 from mota_core.engine.moves import has_won
+
+_BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8)) & 1
 
 
 @inline
@@ -34,6 +38,27 @@ def remaining_weights(graph: Graph, state: Ints) -> tuple[int, int]:
             hp -= weights[HP_WEIGHT]
             keys -= weights[KEY_WEIGHT]
             reached = without_lowest(reached)
+    return hp, keys
+
+
+def weights_by_byte(graph: Graph) -> Ints:
+    """For a graph of one word, what each value of each byte adds to `remaining_weights`: [byte, value, column]."""
+    weights = np.zeros((64, 2), np.int64)
+    used = min(64, len(graph.bound_weights) - 1)
+    weights[:used] = -graph.bound_weights[:used]
+    table: Ints = _BITS_OF_BYTES @ weights.reshape(8, 8, 2)
+    table[0] += graph.bound_weights[-1]
+    return table
+
+
+@inline
+def remaining_by_byte(table: Ints, bits: int) -> tuple[int, int]:
+    """The same as `remaining_weights`, in eight look-ups and without a branch."""
+    hp = keys = 0
+    for byte in range(8):
+        weights = table[byte, (bits >> 8 * byte) & 255]
+        hp += weights[HP_WEIGHT]
+        keys += weights[KEY_WEIGHT]
     return hp, keys
 
 

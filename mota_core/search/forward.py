@@ -11,13 +11,14 @@ from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
 from mota_core.engine.threads import ACCOUNT
 from mota_core.search import forward_kernels, store
-from mota_core.search.bounds import upper_bounds
+from mota_core.search.bounds import upper_bounds, weights_by_byte
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store
 from mota_core.search.successors import NO_TRAIL, list_children
 
 _CHILDREN_PER_ROUND = 8_192
 _USUAL_WIDTH = 10  # columns; a wider state counts as more than one against the budget, so that it limits memory
 _PADDING = 16  # unused entries, so that two threads never share a cache line
+_CACHED_COSTS = 1 << 16
 _FIRST_ROWS = 1 << 17
 _ROWS_PER_SLICE = 1 << 20
 
@@ -33,6 +34,7 @@ def budget_in_rows(max_states: int, width: int) -> int:
 def new_scratch(graph: Graph, *threads: int) -> Scratch:
     """Working memory for listing children. If a number of threads is given, each array gets a first axis for them."""
     depth, width, children = len(graph.nodes) + 2, BITS + graph.words, 256 + 2 * len(graph.nodes)
+    slots = min(1024, 1 << (_CACHED_COSTS // depth).bit_length() - 1)
 
     def array(rows: int, *columns: int) -> Ints:
         return np.empty((*threads, rows + _PADDING, *columns), np.int64)
@@ -44,6 +46,8 @@ def new_scratch(graph: Graph, *threads: int) -> Scratch:
         trail=array(depth),
         lowest=array(depth),
         children=array(children, width),
+        cached_stats=np.full((*threads, slots), -1),
+        cached_costs=np.empty((*threads, slots, len(graph.nodes)), np.int64),
     )
 
 
@@ -82,6 +86,7 @@ class Search:
             entries=np.empty((parts, parts, outbox_size, width + 1), np.int64),
             counts=np.zeros((parts, parts + _PADDING), np.int64),
             progress=progress,
+            byte_weights=weights_by_byte(self.graph),
         )
         self._headroom = parts * outbox_size  # the most rows that one round can add to a part
         self.store = new_store(parts, 2 * self._headroom + len(roots), width, encoding.layers)
@@ -91,7 +96,7 @@ class Search:
         scatter = (
             forward_kernels.scatter_children_of_one_word if self.graph.words == 1 else forward_kernels.scatter_children
         )
-        workers = [worker_for(worker, self._job) for worker in (scatter, forward_kernels.merge_outboxes)]
+        workers = worker_for(scatter, self._job), worker_for(forward_kernels.merge_outboxes, self._job)
         while (status := forward_kernels.advance(self._job, *workers, ACCOUNT)) in (
             forward_kernels.PAUSED,
             forward_kernels.NEEDS_ROOM,
@@ -143,10 +148,10 @@ class Search:
     def best_moves(self) -> list[int]:
         """The moves that lead to the best win. The search must have had a single root."""
         state = np.array(max(self.wins().tolist()))
-        moves: list[int] = []
+        moves, scratch = list[int](), new_scratch(self.graph)
         while not same_signature(state, self._roots[0]):
             parent = self.store.rows[store.find_by_hash(self.store, state[PARENT_HASH], self.graph.words)]
-            moves[:0] = moves_between(self.graph, parent, state)
+            moves[:0] = moves_between(self.graph, scratch, parent, state)
             state = parent
         return moves
 
@@ -181,9 +186,8 @@ def same_signature(states: Ints, state: Ints) -> np.ndarray:
     return np.asarray(equal.all(axis=-1))
 
 
-def moves_between(graph: Graph, parent: Ints, child: Ints) -> list[int]:
+def moves_between(graph: Graph, scratch: Scratch, parent: Ints, child: Ints) -> list[int]:
     """The chain of moves by which a search stepped from one state to the other."""
-    scratch = new_scratch(graph)
     children = scratch.children[: list_children(graph, parent, scratch, NO_TRAIL)]
     list_children(graph, parent, scratch, (children[:, HP] * same_signature(children, child)).argmax())
     trail: list[int] = scratch.trail.tolist()

@@ -14,8 +14,18 @@ from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.engine.threads import run_short_parts
-from mota_core.search.bounds import bound_given, remaining_weights, weights_used
-from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store, hash_state, keep_best, part_of
+from mota_core.search.bounds import bound_given, remaining_by_byte, remaining_weights, weights_used
+from mota_core.search.store import (
+    BEST_HP,
+    COUNT,
+    CURSOR,
+    PARENT_HASH,
+    Store,
+    hash_state,
+    keep_best,
+    part_of,
+    prefetch_slot,
+)
 from mota_core.search.successors import NO_TRAIL, expand
 
 # Entries of `Outboxes.progress`: the layer being expanded, the final HP that a state must be able to exceed, whether
@@ -24,6 +34,7 @@ LAYER, TO_BEAT, WINS_RAISE_TO_BEAT, BUDGET = range(4)
 # Why `advance` returned.
 FINISHED, OVER_BUDGET, NEEDS_ROOM, PAUSED = range(4)
 _ROUNDS_BETWEEN_PAUSES = 2_000
+_LOOK_AHEAD = 12  # entries; their slots are on the way from memory while earlier ones are merged
 WORTH_THREADS = 4_000  # a search of fewer states than this runs on one thread
 
 
@@ -33,6 +44,7 @@ class Outboxes(NamedTuple):
     entries: Ints  # [sender, receiver, index, column]: a child, with its hash in an extra last column
     counts: Ints  # [sender, receiver]: the entries in use
     progress: Ints  # the search's position and limits, which all threads read
+    byte_weights: Ints  # see `bounds.weights_by_byte`
 
 
 @inline
@@ -45,6 +57,8 @@ def scratch_of(scratches: Scratch, part: int) -> Scratch:
         trail=scratches.trail[part],
         lowest=scratches.lowest[part],
         children=scratches.children[part],
+        cached_stats=scratches.cached_stats[part],
+        cached_costs=scratches.cached_costs[part],
     )
 
 
@@ -84,14 +98,21 @@ def _scatter_children(graph: Graph, store: Store, outboxes: Outboxes, scratch: S
         if has_won(graph, state):
             counters[BEST_HP] = max(counters[BEST_HP], state[HP])
             continue
-        hp_ahead, keys_ahead = remaining_weights(graph, state)
+        if words == 1:
+            hp_ahead, keys_ahead = remaining_by_byte(outboxes.byte_weights, state[BITS])
+        else:
+            hp_ahead, keys_ahead = remaining_weights(graph, state)
         if bound_given(graph, state, hp_ahead, keys_ahead) <= to_beat:
             continue
         parent = hash_state(state, words)
         for index in range(expand(graph, state, scratch, NO_TRAIL)):
             child = scratch.children[index]
-            hp_used, keys_used = weights_used(graph, state[BITS:], child[BITS:])
-            if bound_given(graph, child, hp_ahead - hp_used, keys_ahead - keys_used) > to_beat:
+            if words == 1:
+                hp_left, keys_left = remaining_by_byte(outboxes.byte_weights, child[BITS])
+            else:
+                hp_used, keys_used = weights_used(graph, state[BITS:], child[BITS:])
+                hp_left, keys_left = hp_ahead - hp_used, keys_ahead - keys_used
+            if bound_given(graph, child, hp_left, keys_left) > to_beat:
                 hashed = hash_state(child, words)
                 receiver = part_of(hashed, parts)
                 entry = entries[receiver, counts[receiver]]
@@ -115,8 +136,10 @@ def merge_outboxes(job: Any, part: int) -> None:
     """Add the children in every outbox for this part to the store."""
     graph, store, outboxes, _ = job[0]
     for sender in range(len(store.rows)):
-        for index in range(outboxes.counts[sender, part]):
-            entry = outboxes.entries[sender, part, index]
+        entries, count = outboxes.entries[sender, part], outboxes.counts[sender, part]
+        for index in range(count):
+            prefetch_slot(store, part, entries[min(index + _LOOK_AHEAD, count - 1), BITS + graph.words])
+            entry = entries[index]
             if graph.words == 1:
                 keep_best(store, part, entry, entry[BITS + 1], np.int64(1))
             else:

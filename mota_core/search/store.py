@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.intrinsics import popcount, wrapping_product, wrapping_sum
+from mota_core.engine.intrinsics import popcount, prefetch, wrapping_product, wrapping_sum
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE, STATS, Int, Ints
 from mota_core.engine.moves import copy_state
@@ -85,6 +85,11 @@ def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> 
 
 
 @inline
+def prefetch_slot(store: Store, part: int, hashed: int) -> None:
+    prefetch(store.slots[part], (hashed >> 32) & _TAG_MASK & (store.slots.shape[1] - 1))
+
+
+@inline
 def _slot_entry(hashed: int, row: int) -> int:
     return (((hashed >> 32) & _TAG_MASK) << 32) | (row + 1)
 
@@ -106,8 +111,9 @@ def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> 
     if slots[slot]:
         known = rows[(slots[slot] & _ROW_MASK) - 1]
         # Ties go by the parent's hash, not by arrival, so routes are the same for any number of threads.
-        if state[HP] > known[HP] or (state[HP] == known[HP] and state[PARENT_HASH] < known[PARENT_HASH]):
-            known[HP], known[PARENT_HASH] = state[HP], state[PARENT_HASH]
+        better = (state[HP] > known[HP]) | ((state[HP] == known[HP]) & (state[PARENT_HASH] < known[PARENT_HASH]))
+        known[PARENT_HASH] ^= (known[PARENT_HASH] ^ state[PARENT_HASH]) & -np.int64(better)  # quicker than a branch
+        known[HP] = max(known[HP], state[HP])
         return
     row, layer = store.counters[part, COUNT], layer_of(state, words)
     store.counters[part, COUNT] = row + 1

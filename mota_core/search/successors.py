@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mota_core.engine.bits import mask_of, meets, pop_lowest, trailing_zeros, without_lowest
+from mota_core.engine.bits import meets, pop_lowest, trailing_zeros, without_lowest
+from mota_core.engine.intrinsics import wrapping_product
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     BITS,
@@ -11,13 +12,15 @@ from mota_core.engine.layout import (
     NODES,
     SHOPS,
     SPARE,
+    STATS,
+    STATS_SET_COST,
     WORTH_STOPPING,
     Graph,
     Int,
     Ints,
     Scratch,
 )
-from mota_core.engine.moves import copy_state, has_won, hp_cost, is_automatic, is_standing, play
+from mota_core.engine.moves import copy_state, has_won, hp_cost, is_allowed, is_automatic, is_spent, is_standing, play
 
 LOWEST_HP = SPARE  # in a child: the least HP that the hero had on the way from its parent
 # The `trail_to` that traces no child. It is an np.int64 because Numba compiles a function again for each literal
@@ -27,24 +30,56 @@ _STEPS_PER_CHILD = 8
 
 
 @inline
-def _find_moves(graph: Graph, state: Ints, moves: Ints) -> int:
+def _slot_for_costs(scratch: Scratch, stats: int) -> int:
+    """The row of `cached_costs` for these stats. Many states share their stats, so few fights are worked out twice."""
+    slot = (wrapping_product(stats, 0x2545F4914F6CDD1D) >> 52) & (len(scratch.cached_stats) - 1)
+    if scratch.cached_stats[slot] != stats:
+        scratch.cached_stats[slot] = stats
+        for node in range(scratch.cached_costs.shape[1]):
+            scratch.cached_costs[slot, node] = -1
+    return slot
+
+
+@inline
+def _cost(graph: Graph, state: Ints, node: int, costs: Ints) -> int:
+    """Like `hp_cost`, given the cached costs for the state's stats."""
+    cost = int(costs[node])
+    if cost < 0:
+        cost = hp_cost(graph, state, node)
+        if graph.nodes[node]["flags"] & STATS_SET_COST:
+            costs[node] = cost
+    return cost
+
+
+@inline
+def _unspent(graph: Graph, state: Ints, word: int) -> int:
+    """The nodes of one word that are in reach and not spent. There is no branch here for the CPU to guess wrongly."""
+    in_reach = state[BITS + word] & graph.masks[NODES, word]
+    unspent = np.int64(0)
+    while in_reach:
+        bit = trailing_zeros(in_reach)
+        in_reach = without_lowest(in_reach)
+        unspent |= np.int64(not is_spent(graph, state, 64 * word + bit)) << bit
+    return int(unspent)
+
+
+@inline
+def _find_moves(graph: Graph, state: Ints, moves: Ints, costs: Ints) -> int:
     """Return an automatic move if there is one. Otherwise fill the bit set `moves` with the survivable ones.
 
     In that case the result is -1.
     """
     for word in range(graph.words):
-        in_reach = state[BITS + word] & graph.masks[NODES, word]
-        survivable = np.int64(0)
-        while in_reach:
-            bit = trailing_zeros(in_reach)
-            in_reach = without_lowest(in_reach)
+        unspent, survivable = _unspent(graph, state, word), np.int64(0)
+        while unspent:
+            bit = trailing_zeros(unspent)
+            unspent = without_lowest(unspent)
             node: int = 64 * word + bit
-            if is_standing(graph, state, node):
-                cost = hp_cost(graph, state, node)
-                if cost < state[HP]:
-                    if is_automatic(graph, state, node, cost):
-                        return node
-                    survivable |= mask_of(bit)
+            if is_allowed(graph, state, node):
+                cost = _cost(graph, state, node, costs)
+                if is_automatic(graph, state, node, cost) and cost < state[HP]:
+                    return node
+                survivable |= np.int64(cost < state[HP]) << bit
         moves[word] = survivable
     return -1
 
@@ -62,7 +97,7 @@ def _is_gain(graph: Graph, before: Ints, after: Ints, node: int) -> bool:
 
 
 @inline
-def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> int:
+def _walk_chains(graph: Graph, scratch: Scratch, costs: Ints, macros: int, trail_to: Int) -> int:
     """List the children of `scratch.path[0]` by a depth-first search that starts with the moves in `todo[0]`.
 
     With `macros`, a chain of moves goes on through obstacles that give nothing, and ends at the first gain. Without,
@@ -78,7 +113,7 @@ def _walk_chains(graph: Graph, scratch: Scratch, macros: int, trail_to: Int) -> 
         here = scratch.path[depth]
         if depth and not is_standing(graph, here, node):
             continue
-        cost = hp_cost(graph, here, node)
+        cost = _cost(graph, here, node, costs)  # a change of stats ends a chain, so `costs` hold all along it
         if cost >= here[HP]:
             continue
         steps += 1
@@ -117,7 +152,8 @@ def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
     copy_state(state, here, graph.words)
     lowest, automatic, macros = here[HP], 0, graph.macros
     while not has_won(graph, here):
-        node = _find_moves(graph, here, scratch.todo[0])
+        costs = scratch.cached_costs[_slot_for_costs(scratch, here[STATS])]
+        node = _find_moves(graph, here, scratch.todo[0], costs)
         if node >= 0:
             cost = hp_cost(graph, here, node)
             lowest = min(lowest, here[HP] - cost)
@@ -128,7 +164,7 @@ def expand(graph: Graph, state: Ints, scratch: Scratch, trail_to: Int) -> int:
             break
         else:
             scratch.lowest[0] = lowest
-            count = _walk_chains(graph, scratch, macros, trail_to)
+            count = _walk_chains(graph, scratch, costs, macros, trail_to)
             if count >= 0:
                 return count
             macros = 0  # Too many chains, as in an open field of monsters. Single moves give exact results too.

@@ -36,7 +36,7 @@ def compile_steps() -> list[list[Callable[[], object]]]:
     table, scratch, scratches = new_store(1, 1, 1, 1), new_scratch(graph), new_scratch(graph, 1)
     fronts = backward_kernels.Fronts(np.zeros((1, 1, 1), np.int32), rows[None])
     stack = needs_kernels.Stack(rows, rows, row)
-    forward = graph, table, forward_kernels.Outboxes(rows[None, None], rows, row), scratches
+    forward = graph, table, forward_kernels.Outboxes(rows[None, None], rows, row, rows[None]), scratches
     backward, drained = (graph, table, fronts, scratches, 0), (graph, table, scratches, rows, rows, row)
     return [
         [
@@ -58,9 +58,9 @@ def compile_steps() -> list[list[Callable[[], object]]]:
         ],
         [partial(compile_worker, forward_kernels.scatter_children_of_one_word, forward)],
         [
-            partial(_kernel, forward_kernels.advance, forward, 0, 0),
-            partial(_kernel, backward_kernels.back_up_layer, backward, 0, True),
-            partial(_kernel, backward_kernels.search_table, drained, 0),
+            partial(_kernel, forward_kernels.advance, forward, 0, 0, row),
+            partial(_kernel, backward_kernels.back_up_layer, backward, 0, True, row),
+            partial(_kernel, backward_kernels.search_table, drained, 0, row),
         ],
         [
             partial(_kernel, store.add_states, table, rows, 0),
