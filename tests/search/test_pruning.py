@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM
+from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM, Pruning
 from mota_core.lab.agents.random_play import random_games
 from mota_core.search.backward import whole_table
 from mota_core.values.solve import search_state
@@ -37,7 +37,8 @@ def test_on_and_off(seed, turns):
 def test_each_rule_prunes(rule):
     boards = [Board(as_floor(random_floor(seed, things=14, side=5))) for seed in range(40)]
     boards.append(Board(as_floor(maze_floor(0, rooms=3) | {"map": [["q#q#q#q", "1#1#2#2", "@.....Z"]]})))
-    prunings = OPTIMUM, dataclasses.replace(OPTIMUM, **{rule: False})
+    with_rule = Pruning(pickups=True) if rule == "pickups" else OPTIMUM  # `rooms` leaves nothing for `pickups` to do
+    prunings = with_rule, dataclasses.replace(with_rule, **{rule: False})
     on, off = (sum(search_state(b, b.start, 10**7, pruning=pruning).states for b in boards) for pruning in prunings)
     assert on < off
 
