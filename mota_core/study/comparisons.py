@@ -5,7 +5,7 @@ from collections.abc import Callable
 import polars as pl
 from polars import col
 
-from mota_core.study.corpus import AGENTS_DECISION, Corpus
+from mota_core.study.corpus import AGENTS_DECISION, Corpus, steady_mean
 from mota_core.study.pairing import FLOOR, ROW, Pairing, for_side, pair_episodes, per_floor_and_overall
 from mota_core.study.statistics import fisher_test, holm, newcombe_interval, sign_test
 
@@ -19,7 +19,7 @@ def comparisons(corpus: Corpus) -> pl.LazyFrame:
     counting = per_floor_and_overall(pairing.episodes.lazy().filter(~col("interrupted")))
     # Sorting fixes the order of the additions, so that rounding is the same in every run.
     totals = counting.group_by(*FLOOR, "value").agg(
-        episodes=pl.len(), wins=col("won").sum(), mean_hp_ratio=col("hp_ratio").filter("won").sort().mean()
+        episodes=pl.len(), wins=col("won").sum(), mean_hp_ratio=steady_mean(col("hp_ratio").filter("won"))
     )
     no_value = counting.group_by(FLOOR).agg(no_value=col("value").null_count())
     rows = _with_both_sides(pairing.rows.lazy(), totals, *FLOOR)
@@ -84,7 +84,7 @@ def _pair_totals(pairing: Pairing) -> pl.LazyFrame:
             paired_a=col("episode_a").n_unique(),
             paired_b=col("episode_b").n_unique(),
             hp_ratio_pairs=gaps.len(),
-            paired_hp_ratio_difference=gaps.sort().mean(),
+            paired_hp_ratio_difference=steady_mean(gaps),
         )
     )
 

@@ -22,6 +22,11 @@ AGENTS_DECISION = (
 IS_LOST = col("first_lost_turn").is_not_null()
 
 
+def steady_mean(values: pl.Expr) -> pl.Expr:
+    """A group's mean, rounded alike in every run. Polars would drop a sort that came right before `mean`."""
+    return values.sort().implode().list.mean()
+
+
 class Corpus:
     """The tables of one outputs folder, grouped by the config key `group_by`.
 

@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from mota_core.study.corpus import Corpus
+from mota_core.study.corpus import Corpus, steady_mean
 from mota_core.study.registry import ACTION
 
 _ALTERNATIVES = col("n_options") - 1
@@ -18,7 +18,7 @@ def floors(corpus: Corpus) -> pl.LazyFrame:
             steps=pl.len(),
             critical=_sum_if_all_known("critical"),
             forced=_sum_if_all_known("forced"),
-            lose_share=pl.when(losing_shares.null_count() == 0).then(losing_shares.mean()),
+            lose_share=pl.when(losing_shares.null_count() == 0).then(steady_mean(losing_shares)),
         )
     )
     solved = corpus.scan("floors").select("floor", "floor_hash", "start_hp", "optimum", "upper_bound", "winning_sets")

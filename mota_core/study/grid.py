@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from mota_core.study.corpus import Corpus
+from mota_core.study.corpus import Corpus, steady_mean
 
 
 def grid_cells(corpus: Corpus) -> pl.LazyFrame:
@@ -13,7 +13,7 @@ def grid_cells(corpus: Corpus) -> pl.LazyFrame:
         episodes=pl.len(),
         wins=(col("outcome") == "won").sum(),
         deaths=(col("outcome") == "died").sum(),
-        mean_hp_ratio=col("hp_ratio").filter(outcome="won").sort().mean(),
+        mean_hp_ratio=steady_mean(col("hp_ratio").filter(outcome="won")),
         highest_floor=col("highest_floor").sort_by("highest_level").last(),
     )
     optima = corpus.scan("floors").select("floor_hash", "optimum", "upper_bound").unique("floor_hash")

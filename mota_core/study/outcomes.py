@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from mota_core.analysis.tables import COST_COLUMNS
-from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus
+from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus, steady_mean
 
 _Z = 1.959963984540054  # the normal quantile for a two-sided 95 % interval
 _SHORTFALLS = "hp_short_at_loss", "hp_short_at_end"
@@ -29,12 +29,11 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
     scores = col("goal_score").filter(~col("interrupted"))
     counts = runs.group_by(keys).agg(
         **{name: applies.sum().cast(pl.Int64) for name, applies in counted.items()},
-        # Sorting fixes the order of the additions, so that rounding is the same in every run.
-        mean_hp_ratio=col("hp_ratio").filter(outcome="won").sort().mean(),
+        mean_hp_ratio=steady_mean(col("hp_ratio").filter(outcome="won")),
         **{f"mean_{name}": col(name).filter("lost").mean() for name in _SHORTFALLS},
         # Only a win can lack a score, so a mean of the others would be too low.
-        mean_goal_score=pl.when(scores.null_count() == 0).then(scores.sort().mean()),
-        **{f"mean_{name}": col(name).filter(~col("interrupted")).sort().mean() for name in COST_COLUMNS},
+        mean_goal_score=pl.when(scores.null_count() == 0).then(steady_mean(scores)),
+        **{f"mean_{name}": steady_mean(col(name).filter(~col("interrupted"))) for name in COST_COLUMNS},
         highest_floor=col("highest_floor").sort_by("highest_level", "highest_floor").drop_nulls().last(),
     )
     low, high = wilson_interval(col("wins"), col("episodes"))

@@ -1,9 +1,13 @@
 """The error-analysis tables."""
 
+import random
+import statistics
+
 import polars as pl
 import pytest
 
 from mota_core.study.build import build_tables
+from mota_core.study.corpus import steady_mean
 
 
 def table(report_outputs, name, **conditions):
@@ -27,6 +31,15 @@ def test_summary(report_outputs):
     assert [row[name] for name in counts] == [5, 3, 1, 1, 1, 1, 1, 1, 8, 1]
     assert (row["win_rate"], row["mean_hp_ratio"]) == (0.6, 1)
     assert (row["win_rate_low"], row["win_rate_high"]) == pytest.approx((0.23072, 0.88238), abs=1e-5)
+
+
+def test_a_mean_does_not_depend_on_the_order_of_the_episodes():
+    rng = random.Random(0)
+    ratios = [rng.random() for _ in range(300)]
+    rows = [(group, ratio) for group in range(20) for ratio in rng.sample(ratios, len(ratios))]
+    groups = pl.LazyFrame(rows, ["group", "ratio"], orient="row").group_by("group")
+    (mean,) = set(groups.agg(steady_mean(pl.col("ratio"))).collect()["ratio"])
+    assert mean == pytest.approx(statistics.fmean(ratios))
 
 
 def test_census_and_departures(report_outputs):
