@@ -14,4 +14,6 @@ rerun-incomplete: true
 keep-incomplete: true
 # Jobs are named after their code, config and inputs, so the other triggers could only cause needless work.
 rerun-triggers: mtime
+# Snakemake would hash every input of a job once for each of its outputs.
+max-checksum-file-size: 0
 scheduler: greedy
