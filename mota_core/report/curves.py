@@ -123,7 +123,7 @@ def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, ex
     shifted = {"yOffset": {"expr": "datum.shift"}}
     met = [end for end in _ENDS if any(row["end"] == end for row in ends)]
     end_legend = below | {"legendY": height + 29, "symbolSize": 25, "symbolStrokeWidth": 0.9}
-    end_legend |= {"symbolStrokeColor": GREY, "symbolFillColor": "#fff"}
+    end_legend |= {"symbolStrokeColor": GREY, "symbolFillColor": {"expr": f"datum.value == 'won' ? '{GREY}' : '#fff'"}}
     layers = [
         layer(
             [{"hp": hp} for hp in (0, optimum) if hp is not None],

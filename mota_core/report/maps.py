@@ -5,15 +5,38 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from mota_core.game.floor import STAIRS, WALL, Floor
-from mota_core.game.pieces import Position
+from mota_core.game.floor import STAIRS, WALL, Floor, Node
+from mota_core.game.pieces import Kind, Position
 from mota_core.report import svg, tiles
 from mota_core.report.styles import Series
 from mota_core.report.svg import GREY, dot, short_label, text
 from mota_core.report.tiles import GROUND_COLOUR, INK, TILE, WALL_COLOUR
 
-_MARGIN, _HEAD = 22, 4
+_MARGIN, _HEAD, _LEAST_WIDTH = 22, 4, 200
+_LEGEND_SIZE, _INDENT = 9, 18  # of the words in a legend
+_HERO = tiles.Look("hero", INK)
 _HEAT = "#fde8c8", "#fbc27d", "#f08c3e", "#cf4f14", "#8a2a04"  # from light to dark, so it also reads in greyscale
+
+
+def _drawing(look: tiles.Look, x: int = 0, y: int = 0) -> str:
+    drawn = f'<use href="#{look.shape}" x="{x}" y="{y}" color="{look.colour}"/>'
+    across, down, height = (12, 13.5, 7) if look.shape == "door" else (20, 19.5, 5)
+    return drawn + (short_label(x + across, y + down, look.letter, height) if look.letter else "")
+
+
+def _legend(entries: Iterable[tuple[str, str]], top: int, width: int) -> tuple[list[str], int]:
+    """Each entry is a drawing on a tile at the origin, and its meaning. Returns their elements, and where they end."""
+    parts, left, height, right = [], float(_MARGIN), 0, width - 4
+    for drawing, meaning in entries:
+        lines = svg.wrap(meaning, right - _MARGIN - _INDENT, _LEGEND_SIZE)
+        needed = _INDENT + max(svg.text_width(line, _LEGEND_SIZE) for line in lines)
+        if left + needed > right:
+            left, top, height = _MARGIN, top + height, 0
+        parts.append(f'<g transform="translate({left:.1f} {top}) scale(.625)">{drawing}</g>')
+        for row, line in enumerate(lines, 1):
+            parts.append(text(left + _INDENT, top + 11 * row, line, style=f'font-size="{_LEGEND_SIZE}"'))
+        left, height = left + needed + 8, max(height, 7 + 11 * len(lines))
+    return parts, top + height
 
 
 class _MapLayout:
@@ -23,7 +46,7 @@ class _MapLayout:
         self._floor, self._per_row = floor, math.ceil(math.sqrt(len(floor.terrain)))
         self._width = TILE * max(len(level[0]) for level in floor.terrain) + _MARGIN + 8
         self._height = TILE * max(map(len, floor.terrain)) + _MARGIN + 14 * (len(floor.terrain) > 1)
-        self.width = self._width * self._per_row
+        self.width = max(self._width * self._per_row, _LEAST_WIDTH)
         self.bottom = _HEAD + self._height * math.ceil(len(floor.terrain) / self._per_row)
 
     def corner(self, at: Position) -> tuple[int, int]:
@@ -33,10 +56,7 @@ class _MapLayout:
         return _MARGIN + self._width * column + TILE * at.x, top + TILE * at.y
 
     def _shape(self, at: Position, look: tiles.Look) -> str:
-        x, y = self.corner(at)
-        drawn = f'<use href="#{look.shape}" x="{x}" y="{y}" color="{look.colour}"/>'
-        across, down, height = (12, 13.5, 7) if look.shape == "door" else (20, 19.5, 5)
-        return drawn + (short_label(x + across, y + down, look.letter, height) if look.letter else "")
+        return _drawing(look, *self.corner(at))
 
     def _ground(self, level: int) -> Iterable[str]:
         rows, (left, top) = self._floor.terrain[level], self.corner(Position(level, 0, 0))
@@ -50,13 +70,30 @@ class _MapLayout:
         if len(self._floor.terrain) > 1:
             yield text(left, top - 16, self._floor.level_name(level))
 
-    def draw(self, overlay: Iterable[str], footer_height: int = 0, least_width: int = 0) -> str:
+    def draw(self, overlay: Iterable[str], marks: Iterable[tuple[str, str]], bottom: int) -> str:
+        """`marks` explain the overlay, which ends at `bottom`. They lead the legend."""
         floor = self._floor
         parts = [f"<defs>{tiles.shapes()}{svg.glyphs()}</defs>"]
         parts += [part for level in range(len(floor.terrain)) for part in self._ground(level)]
-        on_tile = {node.at: look for node, look in reversed(list(zip(floor.nodes, tiles.looks(floor), strict=True)))}
-        parts += [self._shape(at, look) for at, look in (on_tile | {floor.start: tiles.Look("hero", INK)}).items()]
-        return svg.document(max(self.width, least_width), self.bottom + footer_height, [*parts, *overlay])
+        drawn = zip(floor.nodes, tiles.looks(floor), strict=True)
+        on_tile = {node.at: (node, look) for node, look in reversed(list(drawn)) if node.at != floor.start}
+        parts += [self._shape(at, look) for at, (_, look) in on_tile.items()]
+        parts.append(self._shape(floor.start, _HERO))
+        legend, end = _legend([*marks, *self._meanings(on_tile.values())], bottom, self.width)
+        return svg.document(self.width, end + 2, [*parts, *overlay, *legend])
+
+    def _meanings(self, drawn: Iterable[tuple[Node, tiles.Look]]) -> list[tuple[str, str]]:
+        cells = "".join(map("".join, self._floor.terrain))
+        ways, things = {way for cell, way in STAIRS.items() if cell in cells}, set()
+        for node, look in drawn:
+            if node.kind == Kind.STAIRS:
+                ways.add(look.shape)
+            else:  # potions of several sizes often have one name
+                heals = f" (+{node.gain.hp} HP)" if look.shape.startswith("potion") else ""
+                things.add((node.kind, look, node.name + heals))
+        stairs = [(tiles.Look(way, INK), f"stairs {way}") for way in sorted(ways)]
+        named = [(_HERO, "the hero"), *stairs, *((look, name) for _, look, name in sorted(things))]
+        return [(_drawing(look), name) for look, name in named]
 
 
 def route_map(floor: Floor, steps: Iterable[Position]) -> str:
@@ -65,20 +102,25 @@ def route_map(floor: Floor, steps: Iterable[Position]) -> str:
     for number, at in enumerate(steps, 1):
         numbers[at].append(number)
     for at, visits in numbers.items():
-        (x, y), label = layout.corner(at), f"{visits[0]}{'+' * (len(visits) > 1)}"
-        badges.append(dot(x + 18, y + 6, 5 + len(label), "#fff", INK))
-        badges.append(short_label(x + 18, y + 6, label, 6.5))
-    return layout.draw(badges)
+        x, y = layout.corner(at)
+        badges.append(_badge(x + 18, y + 6, f"{visits[0]}{'+' * (len(visits) > 1)}"))
+    marks = [("1", "a step of the route")] if numbers else []
+    marks += [("1+", "and again later")] if any(visits[1:] for visits in numbers.values()) else []
+    enlarged = '<g transform="translate(12 12) scale(1.6)">{}</g>'
+    return layout.draw(badges, [(enlarged.format(_badge(0, 0, label)), words) for label, words in marks], layout.bottom)
+
+
+def _badge(x: int, y: int, label: str) -> str:
+    return dot(x, y, 5 + len(label), "#fff", INK) + short_label(x, y, label, 6.5)
 
 
 def loss_map(floor: Floor, groups: Mapping[Series, Counter[Position]]) -> str:
     """The map with each tile shaded by how many episodes were lost by acting on it, above a bar of their groups."""
     layout, losses, parts = _MapLayout(floor), sum(groups.values(), Counter[Position]()), []
-    most, width = max(losses.values(), default=1), max(layout.width, 200)
+    most, width = max(losses.values(), default=1), layout.width
     for at, count in sorted(losses.items()):
-        (x, y), heat = layout.corner(at), math.ceil(len(_HEAT) * count / most) - 1
-        parts.append(svg.box(x, y, TILE, TILE, _HEAT[heat], _HEAT[-1]))
-        parts.append(short_label(x + 12, y + 9, count, 8 if count < 1000 else 6, "#fff" if heat > 2 else INK))
+        x, y = layout.corner(at)
+        parts.append(_shaded(x, y, count, most))
         left = float(x)
         for series, its_losses in groups.items():
             if share := round(TILE * its_losses[at] / count, 2):
@@ -90,12 +132,16 @@ def loss_map(floor: Floor, groups: Mapping[Series, Counter[Position]]) -> str:
         parts.append(svg.box(_MARGIN, bottom - 8, 9, 9, series.colour, "none"))
         lines = svg.wrap(f"{series.label}: {its_losses.total()} lost", width - _MARGIN - 16)
         if colours_repeat:  # then the bars cannot tell the groups apart
-            places = (
-                f"{n} at ({at.x},{at.y})" + (f" on level {at.level}" if at.level else "")
-                for at, n in sorted(its_losses.items())
-            )
+            places = (f"{n} at {floor.place(at)}" for at, n in sorted(its_losses.items()))
             lines += textwrap.wrap(", ".join(places), (width - _MARGIN - 16) // 6)
         for line in lines:
             parts.append(text(_MARGIN + 13, bottom, line))
             bottom += 13
-    return layout.draw(parts, bottom - layout.bottom - 6, width if groups else 0)
+    marks = [(_shaded(0, 0, most, most), "episodes lost by acting here")] if losses else []
+    return layout.draw(parts, marks, bottom - 6)
+
+
+def _shaded(x: int, y: int, count: int, most: int) -> str:
+    heat = math.ceil(len(_HEAT) * count / most) - 1
+    label = short_label(x + 12, y + 9, count, 8 if count < 1000 else 6, "#fff" if heat > 2 else INK)
+    return svg.box(x, y, TILE, TILE, _HEAT[heat], _HEAT[-1]) + label

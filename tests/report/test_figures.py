@@ -1,5 +1,6 @@
 """What the charts show, the groups' styles, and the figures' bytes."""
 
+import re
 import sys
 from collections import Counter
 from xml.etree import ElementTree
@@ -8,11 +9,16 @@ import polars as pl
 import pytest
 import vl_convert
 
+import mota_core
+from mota_core.game.pieces import Position
 from mota_core.pipeline.jobs.figures import FigureWriter
+from mota_core.report.charts import forest_plot, mistake_chart
 from mota_core.report.curves import Curve, distinct_curves, trace, value_chart, value_curves
+from mota_core.report.maps import loss_map, route_map
 from mota_core.report.pdf import as_pdf
 from mota_core.report.styles import Series, assign_styles
 from mota_core.report.vega import COLUMN, PAGE, as_svg
+from tests.conftest import ROOT
 
 WON = Counter([Curve((0, 2), (9, 5), 3, True)])
 
@@ -36,6 +42,68 @@ def test_only_a_proven_loss_reaches_zero(states, stretches, marks):
     decisions = pl.LazyFrame(columns, dict.fromkeys(columns, pl.Int64)).with_columns(episode=pl.lit("a"))
     (curve,) = distinct_curves(value_curves(pl.DataFrame({"episode": ["a"], "outcome": ["stuck"]}), decisions))
     assert trace(curve) == (stretches, marks)
+
+
+def marks_of(drawn, kind, role):
+    return [mark for group in drawn.iter() if f"mark-{kind} role-{role}" in group.get("class", "") for mark in group]
+
+
+def read_off(spec):
+    """Each row's label, and where its interval and point stand on the axis, as a reader of the SVG finds them."""
+    drawn = ElementTree.fromstring(as_svg(spec))
+
+    def across(mark):
+        return float(re.match(r"translate\(([^,]+)", mark.get("transform"))[1])
+
+    ticks = {across(t): float(t.text.replace("−", "-")[:-1]) / 100 for t in marks_of(drawn, "text", "axis-label")}
+    (x0, v0), *_, (x1, v1) = ticks.items()
+    labels = [" ".join(label.itertext()) for label in marks_of(drawn, "text", "mark")]
+    _zero, *intervals = marks_of(drawn, "rule", "mark")
+    places = [
+        (across(line), across(point), across(line) + float(line.get("x2")))
+        for line, point in zip(intervals, marks_of(drawn, "symbol", "mark"), strict=True)
+    ]
+    values = [tuple(round(v0 + (x - x0) * (v1 - v0) / (x1 - x0), 2) for x in row) for row in places]
+    return list(zip(labels, values, strict=True))
+
+
+def test_the_forest_plot_shows_each_difference_and_its_interval():
+    names = "a", "b", "floor", "wins_a", "episodes_a", "wins_b", "episodes_b"
+    rows = [("x", "y", None, 7, 10, 5, 20, 0.1, 0.45, 0.7), ("x", "y", "crypt", 1, 4, 2, 4, -0.65, -0.25, 0.3)]
+    table = pl.DataFrame(rows, [*names, "difference_low", "difference", "difference_high"], orient="row")
+    assert read_off(forest_plot(table, ["", "crypt"], PAGE)) == [
+        ("x − y · crypt (1/4, 2/4)", (-0.65, -0.25, 0.3)),
+        ("x − y · all floors (7/10, 5/20)", (0.1, 0.45, 0.7)),
+    ]
+
+
+def test_the_chart_of_mistakes_adds_up_a_group_over_its_floors():
+    rows = [("too_early", 3, "a"), ("too_early", 2, "a"), (None, 4, "b"), ("needless", 0, "b")]
+    kinds = pl.DataFrame(rows, ["cause", "errors", "series"], orient="row")
+    summary = pl.DataFrame({"decisions": [20, 30, 10], "series": ["a", "a", "b"]})
+    assert read_off(mistake_chart(kinds, summary, {"a": Series("A", 0), "b": Series("B", 1)}, PAGE)) == [
+        ("too early · A (5/50)", (0, 0.1, 0.1)),
+        ("too early · B (0/10)", (0, 0, 0)),
+        ("unknown cause · A (0/50)", (0, 0, 0)),
+        ("unknown cause · B (4/10)", (0, 0.4, 0.4)),
+    ]
+
+
+def test_the_dot_for_a_win_is_filled_in_the_legend_too():
+    drawn = ElementTree.fromstring(as_svg(value_chart({Series("a", 0): WON}, 9, True, PAGE)))
+    assert marks_of(drawn, "symbol", "legend-symbol")[-1].get("fill") not in (None, "#fff", "transparent")
+
+
+def test_a_map_has_a_legend_of_all_that_is_on_it():
+    floor, at = mota_core.load_floor(ROOT / "floors" / "market.toml"), Position(0, 2, 2)
+    things = {"the hero", "stairs up", "stairs down", "Red Potion (+50 HP)", "Blue Potion (+150 HP)"}
+    things |= {node.name for node in floor.nodes if "Potion" not in node.name}
+    for drawn, marks in [
+        (route_map(floor, [at, at]), {"a step of the route", "and again later"}),
+        (loss_map(floor, {Series("a", 0): Counter([at])}), {"a: 1 lost", "episodes lost by acting here"}),
+    ]:
+        words = set(ElementTree.fromstring(drawn).itertext()) - {"level 0", "level 1"}
+        assert set(filter(str.strip, words)) == things | marks
 
 
 def test_groups_keep_distinct_styles_as_others_come_and_go():
