@@ -101,7 +101,9 @@ class Floor(Struct, frozen=True, eq=False):
         return self.level_ids[level] if self.level_ids else f"level {level}"
 
     def place(self, at: Position) -> str:
-        return f"{self.level_ids[at.level]} ({at.x},{at.y})" if self.level_ids else str(at)
+        if self.level_ids:
+            return f"{self.level_ids[at.level]} ({at.x},{at.y})"
+        return f"({at.x},{at.y}) on level {at.level}" if len(self.terrain) > 1 else str(at)
 
     def with_hp(self, hp: int) -> "Floor":
         """Return a copy of this floor in which the hero starts with `hp` HP."""

@@ -10,9 +10,10 @@ import polars as pl
 
 from mota_core.analysis.columns import Column
 from mota_core.analysis.parquet import write_table
+from mota_core.game.floor import Floor
 from mota_core.report.filenames import floor_file_names
 from mota_core.report.grid import grid, page_wide_parts
-from mota_core.report.readable import TextTable, as_text
+from mota_core.report.readable import TextTable, as_text, level_names_of
 from mota_core.study.registry import GRID, GROUP_KEYS, STUDY_TABLES, group_column
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages
@@ -81,31 +82,25 @@ def _wrapped(text: str, width: int) -> str:
     return f"\\parbox[t]{{{width / 2}em}}{{\\raggedright\\strut {' '.join(words)}\\strut}}"
 
 
-def export_tables(tables: Mapping[str, pl.DataFrame], folder: Path, metadata: dict[str, str]) -> None:
+def export_tables(
+    tables: Mapping[str, pl.DataFrame], floors: Mapping[str, Floor], folder: Path, metadata: dict[str, str]
+) -> None:
     """Write the error-analysis tables into `folder`. `metadata` goes into each Parquet file."""
-    file_names = floor_file_names(tables["floors"])
+    file_names, level_names = floor_file_names(tables["floors"]), level_names_of(floors)
     for name, table in tables.items():
         declared = {column.name: column for column in STUDY_TABLES[name].all_columns(list(GROUP_KEYS))}
         declared |= {
             key: group_column(key, table[key].dtype.to_python()) for key in table.columns if key not in declared
         }
-        export(table, [declared[column] for column in table.columns], folder, name, metadata)
+        parts = [(table, as_text(table, level_names), folder, name)]
         if STUDY_TABLES[name].file_per_floor:
-            for (floor_hash,), rows in table.group_by("floor_hash"):
-                own = rows.drop("floor", "floor_hash")
-                export(
-                    own,
-                    [declared[column] for column in own.columns],
-                    folder / name,
-                    file_names[str(floor_hash)],
-                    metadata,
-                )
+            for (key,), rows in table.drop("floor").group_by("floor_hash"):
+                cells = as_text(rows, {key: level_names[key]} if key in level_names else None)
+                parts.append((rows.drop("floor_hash"), cells, folder / name, file_names[key]))
+        for rows, cells, its_folder, its_name in parts:
+            columns = [declared[column] for column in rows.columns]
+            _write(rows, columns, its_folder, its_name, metadata, as_markdown(cells), as_latex(cells))
     export_grid(tables["grid_cells"], folder, metadata)
-
-
-def export(table: pl.DataFrame, columns: Sequence[Column], folder: Path, name: str, metadata: dict[str, str]) -> None:
-    cells = as_text(table)
-    _write(table, columns, folder, name, metadata, as_markdown(cells), as_latex(cells))
 
 
 def export_grid(grid_cells: pl.DataFrame, folder: Path, metadata: dict[str, str]) -> None:

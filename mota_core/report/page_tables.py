@@ -8,7 +8,7 @@ from polars import col
 
 from mota_core.game.floor import Floor
 from mota_core.report.grid import grid
-from mota_core.report.readable import as_text
+from mota_core.report.readable import as_text, level_names_of
 from mota_core.report.selections import Selections
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import GRID, STUDY_TABLES
@@ -19,11 +19,7 @@ _LARGEST_FIRST = {"loss_census": ["episodes"], "departures": ["episodes"], "mist
 
 
 def page_tables(corpus: Corpus, floors: Mapping[str, Floor], tables: Mapping[str, pl.DataFrame]) -> dict[str, Any]:
-    level_names = {
-        key: [floor.level_name(level) for level in range(len(floor.terrain))]
-        for key, floor in floors.items()
-        if len(floor.terrain) > 1
-    }
+    level_names = level_names_of(floors)
     selections = Selections(corpus, level_names)
     whole = {name: table for name, table in tables.items() if STUDY_TABLES[name].heading}
     whole |= {name: whole[name].sort(by, descending=True, maintain_order=True) for name, by in _LARGEST_FIRST.items()}

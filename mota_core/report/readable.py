@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
+from mota_core.game.floor import Floor
 from mota_core.study.registry import COLUMN_NAMES
 from mota_core.wording import describe_bracket
 
@@ -46,6 +47,15 @@ def _fold_action(table: pl.DataFrame, pattern: str, level_names: Mapping[str, Se
     return table.with_columns(pl.concat_str(parts, ignore_nulls=True)).drop(level, x, y, choice, strict=False)
 
 
+def level_names_of(floors: Mapping[str, Floor]) -> dict[str, list[str]]:
+    """For each floor that has several levels, by its hash."""
+    return {
+        key: [floor.level_name(level) for level in range(len(floor.terrain))]
+        for key, floor in floors.items()
+        if len(floor.terrain) > 1
+    }
+
+
 def floor_label() -> pl.Expr:
     """The floor's name, with the start of its hash where that tells apart floors with the same name."""
     is_shared = col("floor_hash").drop_nulls().n_unique().over("floor") > 1
@@ -64,7 +74,7 @@ def as_text(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None
         if pattern.format("target") in table:
             table = _fold_action(table, pattern, level_names or {})
     if "floor_hash" in table:
-        table = table.with_columns(floor=floor_label()).drop("floor_hash")
+        table = (table.with_columns(floor=floor_label()) if "floor" in table else table).drop("floor_hash")
     if "difference" in table and "floor" in table:
         table = table.with_columns(col("floor").fill_null("all floors"))
     if "state" in table:  # the long ids become 1, 2, 3 and so on

@@ -1,7 +1,10 @@
 """The exported tables and figures."""
 
 import csv
+import re
 from xml.etree import ElementTree
+
+import polars as pl
 
 from mota_core.study.registry import GRID, STUDY_TABLES
 from tests.commands import mota
@@ -27,3 +30,12 @@ def test_latex_compiles(report_outputs, tmp_path):
 def test_explain_exports_a_figure(report_outputs, tmp_path):
     mota("explain", "died", "--outputs", report_outputs, "--figure", tmp_path / "a.svg")
     assert "optimum 14" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
+def test_level_0_is_named_where_a_floor_has_several(review_outputs):
+    tables = review_outputs / "tables"
+    for name in ("routes.md", "routes/market.md", "routes/market.tex"):
+        assert "Rat (2,2) on level 0 " in (tables / name).read_text(encoding="utf-8")
+    assert "level" not in (tables / "routes" / "yard.md").read_text(encoding="utf-8")
+    explanations = pl.read_parquet(review_outputs / "mistakes.parquet").filter(floor="market")["explanation"]
+    assert set(re.findall(r"\(\d,\d\)( on level \d)?", " ".join(explanations))) == {" on level 0", " on level 1"}

@@ -26,5 +26,6 @@ def run(job: Job) -> None:
     corpus = Corpus(stage, job.plan.study.group_by, job.plan.study.compare)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         pages = pool.submit(write_report, stage, corpus, floors, tables, figures)
-        export_tables(tables, stage / "tables", file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"])))
+        metadata = file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"]))
+        export_tables(tables, floors, stage / "tables", metadata)
         pages.result()
