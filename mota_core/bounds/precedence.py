@@ -3,6 +3,7 @@
 from collections import deque
 from functools import cached_property
 
+from mota_core.bounds.linear import LinearProgramme
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import as_integer, bit_set, members, unpack
 from mota_core.encoding.pruning import NO_PRUNING
@@ -34,6 +35,7 @@ class Remainder:
         self._in_reach = bits & standing
         self._opens = [0 if winners >> index & 1 else opens & standing for index, opens in enumerate(blueprint.opens)]
         self.before = self._find_predecessors(winners)
+        self._direct: dict[int, list[int]] = {}
         self.openers: dict[int, list[int]] = {index: [] for index in self.before if not self._in_reach >> index & 1}
         for opener in self.before:
             for index in members(self._opens[opener] & ~(1 << opener)):
@@ -84,13 +86,24 @@ class Remainder:
                     queue.append(other)
         return before
 
-    def direct_predecessors(self, index: int) -> list[int]:
+    def add_precedence(self, programme: LinearProgramme, taken: dict[int, int], required: int) -> None:
+        """Rows that keep the shares `taken` from passing those of the nodes before them. A node without one has 0."""
+        for index, share in taken.items():
+            for other in () if required >> index & 1 else self._direct_predecessors(index):
+                if not required >> other & 1:
+                    programme.row([(share, 1), (taken[other], -1)], 0)
+            if len(openers := self.openers.get(index, ())) > 1:
+                terms = [(share, 1), *((taken[other], -1) for other in openers if other in taken)]
+                programme.row(terms, 0, 10 * self.most.hp)
+
+    def _direct_predecessors(self, index: int) -> list[int]:
         """Those of its predecessors that come before none of the others."""
-        found, left = [], self.before[index]
-        while left:
-            found.append(max(members(left), key=lambda other: self.before[other].bit_count()))
-            left &= ~self.with_predecessors(found[-1:])
-        return found
+        if index not in self._direct:
+            found, left = self._direct.setdefault(index, []), self.before[index]
+            while left:
+                found.append(max(members(left), key=lambda other: self.before[other].bit_count()))
+                left &= ~self.with_predecessors(found[-1:])
+        return self._direct[index]
 
     @cached_property
     def most(self) -> Resources:

@@ -14,9 +14,9 @@ from mota_core.encoding.bound_weights import cheapest
 from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Monster, Resources
 
-_SPENT = "gold", "exp", "yellow", "blue", "red", "green"
+SPENT = "gold", "exp", "yellow", "blue", "red", "green"
 _PRICE_STEPS = 200  # after this many purchases, a rising price is taken to rise no further
-_HP_PENALTY = 1e4
+HP_PENALTY = 1e4
 
 
 class StatRange(NamedTuple):
@@ -68,15 +68,15 @@ class Relaxation:
         self._stat_rows = {stat: programme.row((), 0, most.hp) for stat in ("atk", "defense")}
         self._spent_rows = {
             name: [programme.row((), getattr(hero, name), 10 * most.hp) for _ in range(len(self._phases))]
-            for name in _SPENT
+            for name in SPENT
         }
         hp = programme.variable(most.hp)
-        self._hp_rows = [programme.row([(hp, 1)], hero.hp, _HP_PENALTY)]
+        self._hp_rows = [programme.row([(hp, 1)], hero.hp, HP_PENALTY)]
         for event in self._phases.events:
             earlier, hp, factor = hp, programme.variable(most.hp), self._phases.hp_factor(event)
             # A drain is rounded down, and MDEF may take some of it away.
             spared = 0 if self._rest.nodes[event].scale else 1 + most.mdef
-            self._hp_rows.append(programme.row([(hp, 1), (earlier, -factor)], spared, _HP_PENALTY))
+            self._hp_rows.append(programme.row([(hp, 1), (earlier, -factor)], spared, HP_PENALTY))
         return hp
 
     def _add_precedence(self) -> dict[int, int]:
@@ -86,13 +86,7 @@ class Relaxation:
         for index in rest.before:
             node = rest.nodes[index]
             taken[index] = programme.variable(0 if node.scale and index not in events else 1, required >> index & 1)
-        for index, share in taken.items():
-            for other in () if required >> index & 1 else rest.direct_predecessors(index):
-                if not required >> other & 1:
-                    programme.row([(share, 1), (taken[other], -1)], 0)
-            openers = rest.openers.get(index)
-            if openers and len(openers) > 1:
-                programme.row([(share, 1), *((taken[other], -1) for other in openers)], 0)
+        rest.add_precedence(programme, taken, required)
         if rest.goals:
             for sign in (1, -1):
                 programme.row([(taken[goal], sign) for goal in rest.goals], sign, rest.most.hp)

@@ -1,12 +1,15 @@
 """The strong upper bound: the best of the relaxations, over all orders of events and all final stats.
 
 A wide range of stats gives a loose bound, since it pays for the bottom of the range and fights at the top. So the range
-with the highest bound is halved again and again. The highest bound among all ranges holds at every step.
+with the highest bound is halved again and again. Once it holds only one ATK and DEF, it is split by the
+order in which they are gained. The highest bound among all parts holds at every step.
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from mota_core.bounds.gain_order import GainOrder
 from mota_core.bounds.phases import MOST_MULTIPLIERS, multipliers, possible_phases
 from mota_core.bounds.precedence import Remainder
 from mota_core.bounds.relaxation import Relaxation, StatRange
@@ -21,23 +24,50 @@ def _halves(stats: StatRange) -> Iterator[StatRange]:
         yield from (stats._replace(most_defense=middle), stats._replace(least_defense=middle + 1))
 
 
+@dataclass(frozen=True)
+class _Range:
+    """The plays that follow a relaxation's phases, and end with stats in a range."""
+
+    relaxation: Relaxation
+    stats: StatRange
+
+    def upper_bound(self) -> int:
+        return self.relaxation.upper_bound(self.stats)
+
+
+def _split(rest: Remainder, plays: _Range | GainOrder) -> Sequence[_Range | GainOrder] | None:
+    """Smaller sets that together hold all these plays, or None if there is nothing left to split them by."""
+    if isinstance(plays, GainOrder):
+        return None if plays.is_complete else list(plays.extended())
+    stats = plays.stats
+    if (stats.least_atk, stats.least_defense) != (stats.most_atk, stats.most_defense):
+        return [_Range(plays.relaxation, half) for half in _halves(stats)]
+    return None if multipliers(rest) else [GainOrder(rest, stats.most_atk, stats.most_defense)]
+
+
+def _effort(plays: _Range | GainOrder) -> int:
+    """A range changes a programme that is there. An order needs a new one, with a copy of the map for each phase."""
+    return len(plays.phases()) if isinstance(plays, GainOrder) else 1
+
+
 def strong_bound(rest: Remainder, most_programmes: int, known: int = 0) -> int:
     """An upper bound on the final HP, or 0 if there is no win.
 
-    It stops after solving `most_programmes` linear programmes, or once the bound is down to `known`, and returns that.
+    It stops after about `most_programmes` linear programmes, or once the bound is down to `known`, and returns that.
     """
     if not rest.is_possible:
         return known
     if len(multipliers(rest)) > MOST_MULTIPLIERS:
         return rest.most.hp
-    relaxations = list(map(Relaxation, possible_phases(rest)))
     whole = StatRange(rest.hero.atk, rest.most.atk, rest.hero.defense, rest.most.defense)
-    ranges = sorted((-min(rest.most.hp, one.upper_bound(whole)), place, whole) for place, one in enumerate(relaxations))
-    for _ in range((most_programmes - len(relaxations)) // 2 if ranges else 0):
-        negated, place, stats = ranges[0]
-        if -negated <= known or (stats.least_atk, stats.least_defense) == (stats.most_atk, stats.most_defense):
-            break
-        heapq.heappop(ranges)
-        for half in _halves(stats):
-            heapq.heappush(ranges, (max(negated, -relaxations[place].upper_bound(half)), place, half))
-    return max(known, -ranges[0][0]) if ranges else known
+    parts: Sequence[_Range | GainOrder] | None = [_Range(Relaxation(one), whole) for one in possible_phases(rest)]
+    heap: list[tuple[int, int, _Range | GainOrder]] = []
+    bound, spent = rest.most.hp, 0
+    while parts is not None:
+        for part in parts:
+            spent += _effort(part)
+            heapq.heappush(heap, (-min(bound, part.upper_bound()), -spent, part))
+        if not heap or (bound := -heap[0][0]) <= known:
+            return known
+        parts = _split(rest, heapq.heappop(heap)[2]) if spent < most_programmes else None
+    return bound

@@ -4,6 +4,7 @@ import os
 import random
 
 import mota_core
+from mota_core.bounds.gain_order import GainOrder
 from mota_core.bounds.precedence import Remainder
 from mota_core.bounds.strong import strong_bound
 from mota_core.encoding.board import Board
@@ -41,6 +42,19 @@ def test_on_floors():
         found += bounds_along_a_game(Board(as_floor(game.floor)), game.start, game.value, play, random.Random(seed))
     assert sum(value == bound > 0 for value, bound in found) > len(found) / 10
     assert sum(value == bound == 0 for value, bound in found) > len(found) / 10
+
+
+def test_by_the_order_of_gains_on_floors_with_gold_for_several_purchases(monkeypatch):
+    orders, bound_of = [], GainOrder.upper_bound
+    monkeypatch.setattr(GainOrder, "upper_bound", lambda order: orders.append(order) or bound_of(order))
+    for seed in range(2 * SEEDS):
+        floor = random_floor(seed, things=7)
+        if any("$" in row for level in floor["map"] for row in level):
+            floor["hero"]["gold"] += 8
+            game, board = naive.Game(floor), Board(as_floor(floor))
+            assert strong_bound(Remainder(board, board.start), 300) >= game.value(game.start), seed
+    assert sum(len(order.gains) > 1 for order in orders) > 20
+    assert sum(len(order.phases()) > len(order.gains) + 1 for order in orders) > 20
 
 
 def test_on_scripted_towers(tmp_path):
