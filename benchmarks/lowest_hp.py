@@ -1,4 +1,4 @@
-"""Brackets the lowest start HP that wins a floor: a replayed route above, and an exhausted search below."""
+"""Brackets the lowest start HP that wins a floor: a replayed route above, and a proof of loss below."""
 
 import argparse
 from pathlib import Path
@@ -8,7 +8,6 @@ from benchmarks.measure import SHARED, report
 from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.routes.planner import annealed_route
-from mota_core.values.solve import search_state
 from mota_core.values.state import State
 
 
@@ -29,11 +28,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--floor", type=Path, default=SHARED / "floors" / "four-levels.txt", help="without vampires")
     parser.add_argument("--won", type=int, default=3000, help="a start HP that wins")
-    parser.add_argument("--lost", type=int, default=1530, help="the start HP to prove lost")
-    parser.add_argument("--max-states", type=int, default=150_000_000)
+    parser.add_argument("--lost", type=int, default=2130, help="the start HP to prove lost")
+    parser.add_argument("--max-states", type=int, default=SOLVE_BUDGET)
     arguments = parser.parse_args()
     four_levels = mota_core.load_floor(arguments.floor)
     lowest_known_win(four_levels, arguments.won)
-    poorer = Board(four_levels.with_hp(arguments.lost))
-    found = search_state(poorer, poorer.start, arguments.max_states)
-    report(f"at {arguments.lost} HP, after {found.states:,} states", f"{found.low} to {found.high} HP")
+    found = mota_core.solve(four_levels.with_hp(arguments.lost), max_states=arguments.max_states)
+    report(f"at {arguments.lost} HP", f"{found.optimum or 0} to {found.upper_bound} HP")

@@ -41,7 +41,7 @@ def report_episodes(project: Path, route: list[mota_core.Action]) -> None:
     start = State(board, board.start)
     nodes = replay_actions(start, route)
     final_hp = int(replay_nodes(board, [nodes]).hp[-1])
-    high = tightened(board, board.start, final_hp, board.hazards.best.hp, 600)
+    high = tightened(board, board.start, final_hp, board.hazards.best.hp, PIPELINE_BUDGET)
     table = restore_table(board, Bracket(final_hp, high, nodes), None, PIPELINE_BUDGET)
     heuristic = replay_actions(start, [action for action, _ in heuristic_game(board) if action.kind != "stairs"])
     episodes = spoiled_episodes(start, nodes)

@@ -22,7 +22,7 @@ from mota_core.values.solve import Bracket, search_state, tightened
 LOW, HIGH = range(2)
 _BUDGETS_PER_GAME = 8
 _TURNS_AFTER_THE_LAST_WIN = 3
-_DROPS_BOUNDED, _STATES_PER_PROGRAMME = 3, 15_000
+_DROPS_BOUNDED = 3
 _VISITS_PER_STATE = 30  # where HP changes costs, each query walks the table
 
 
@@ -121,8 +121,8 @@ class _Game:
         for turn in sorted(np.argsort(-drops, kind="stable")[:_DROPS_BOUNDED] + 1):
             if drops[turn - 1] and not self._is_exact(turn):
                 low, high = self.of_states[turn].tolist()
-                programmes = self._max_states // _STATES_PER_PROGRAMME
-                self._learn(turn, 0, tightened(self._board, self._rows[turn], low, high, programmes))
+                share = self._max_states // _DROPS_BOUNDED
+                self._learn(turn, 0, tightened(self._board, self._rows[turn], low, high, share))
 
     def find_first_hopeless(self) -> None:
         """Find by bisection the first state that the cheap proof of loss settles."""

@@ -19,8 +19,9 @@ _log = logging.getLogger(__name__)
 _ALWAYS_TRIED = 1_000_000  # states
 # On a larger map the full search has no chance where the first one failed, so the time goes into the route.
 _MOST_NODES_FOR_A_PROOF = 500
-# The strong bound's share of the budget. It gains little after this many linear programmes.
-_STATES_PER_PROGRAMME, _PROGRAMMES, _WORTH_A_RELAXATION = 5_000, 3_000, 10
+# A linear programme counts against the budget as this many states for each node. A small map counts as a larger one.
+_STATES_PER_NODE, _LEAST_NODES = 12, 100
+_WORTH_A_RELAXATION = 10  # programmes
 
 
 @dataclass(frozen=True)
@@ -116,15 +117,14 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
     if not found.exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
         route = max(route, annealed_route(board, state, max_states, route.nodes))
-        high = tightened(
-            board, state, route.final_hp, found.high, min(max_states // _STATES_PER_PROGRAMME, _PROGRAMMES)
-        )
+        high = tightened(board, state, route.final_hp, found.high, max_states)
         found = Bracket(route.final_hp, high, route.nodes, found.states)
     return found
 
 
-def tightened(board: Board, state: Ints, low: int, high: int, most_programmes: int) -> int:
+def tightened(board: Board, state: Ints, low: int, high: int, max_states: int) -> int:
     """The lower of `high` and the strong bound. One below the known win `low` is a fault, and is not hidden."""
+    most_programmes = max_states // (_STATES_PER_NODE * max(_LEAST_NODES, len(board.floor.nodes)))
     if most_programmes < _WORTH_A_RELAXATION or low == high:
         return high
     from mota_core.bounds.precedence import Remainder
