@@ -72,6 +72,9 @@ def main(folder: Path, floors: Path, count: int, cores: int) -> None:
     shutil.rmtree(outputs)
     baseline = seconds(lambda: load_all(logs))
     report(f"json.load of {len(logs)} logs, {sum(p.stat().st_size for p in logs) / 1e9:.1f} GB", f"{baseline:6.1f} s")
+    # A table as a target would wait for the pages and the figures, since all are published together.
+    show("the tables alone, before pages and figures", run("--", "--until", "tables"))
+    shutil.rmtree(outputs)
     show("whole run", run())
     report("opening the overview in Chromium", overview_seconds(outputs))
     show("nothing to do", run())
