@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mota_core
-from mota_core.cli import check, convert, diff, explain, explore, generate, play, run, solve, sweep
+from mota_core.cli import check, convert, diff, explain, explore, generate, play, positions, run, score, solve, sweep
 from mota_core.game.errors import InputError
 from mota_core.progress import show_progress
 
@@ -18,7 +18,7 @@ app = typer.Typer(
 )
 app.command(context_settings={"allow_extra_args": True})(run.run)
 _LAB_COMMANDS = play.play, sweep.sweep, check.check, generate.generate, convert.convert, explore.explore
-for command in (solve.solve, explain.explain, diff.diff, *_LAB_COMMANDS):
+for command in (solve.solve, explain.explain, diff.diff, *_LAB_COMMANDS, positions.positions, score.score):
     app.command()(command)
 
 

@@ -1,0 +1,129 @@
+"""`mota positions`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.cli.console import show, show_json, show_table
+from mota_core.cli.options import AsJson, Floors, GoalFloor, Rules, Seed, check_replaceable, floors_folder, open_floor
+from mota_core.formats.floors.load import find_floor_files
+from mota_core.formats.sources import find_projects
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
+from mota_core.lab.positions.splits import SPLITS, read_shares
+from mota_core.wording import counted
+
+if TYPE_CHECKING:
+    from mota_core.lab.positions.in_episodes import JudgedStates
+    from mota_core.lab.positions.rows import Tally
+
+_NAMES_SHOWN = 5
+
+
+def positions(
+    sources: Annotated[list[Path], typer.Argument(help="Floors, towers, folders of them, or outputs folders.")],
+    out: Annotated[Path, typer.Option(help="The Parquet file to write.")] = Path("positions.parquet"),
+    limit: Annotated[
+        int, typer.Option(min=1, help="The most positions of one floor. Past it, they are sampled.")
+    ] = 1000,
+    seed: Seed = 0,
+    shares: Annotated[str, typer.Option(help="The percentages of floors for train, validation and test.")] = "80,10,10",
+    rules: Rules = "game",
+    goal: GoalFloor = None,
+    floors: Floors = None,
+    episodes: Annotated[Path | None, typer.Option(help="The logs, if an outputs folder has lost its floors.")] = None,
+    max_states: Annotated[int, typer.Option(min=1, help="The most states of one search on a floor.")] = PIPELINE_BUDGET,
+    as_json: AsJson = False,
+) -> None:
+    """Write the critical states of floors or of judged episodes, with the exact value of each option."""
+    from mota_core.lab.positions.on_floor import critical_on_floor
+    from mota_core.lab.positions.rows import Tally, floor_rows
+    from mota_core.lab.positions.table import write_positions
+    from mota_core.pipeline.files import atomically
+
+    percentages, tally = read_shares(shares), Tally()
+    _check_out(out)
+    by_hash, searched, judged = dict[str, Floor](), set[str](), list["JudgedStates"]()
+    for source in {os.path.realpath(source): source for source in sources}.values():
+        if (source / "episodes.parquet").is_file():
+            judged.append(_open_outputs(source, floors_folder(floors), episodes, by_hash))
+        else:
+            for floor in _open_floors(source, rules, goal):
+                searched.add(by_hash.setdefault(floor.hash, floor).hash)
+
+    def rows() -> Iterator[list[dict[str, Any]]]:
+        for floor_hash, floor in sorted(by_hash.items(), key=lambda item: (item[1].name, item[0])):
+            finds = [outputs.on(floor) for outputs in judged]
+            finds += [critical_on_floor(floor, limit, seed, max_states)] if floor_hash in searched else []
+            yield floor_rows(floor, finds, limit, seed, percentages, tally)
+
+    with atomically(out) as file:
+        write_positions(file, rows(), {"limit": str(limit), "seed": str(seed), "shares": str(percentages)})
+    if as_json:
+        by_split = {name: {split: vars(tally)[name][split] for split in SPLITS} for name in ("floors", "positions")}
+        show_json(vars(tally) | by_split)
+    else:
+        _show_tally(tally, out, limit)
+
+
+def _check_out(out: Path) -> None:
+    from mota_core.analysis.tables import TABLES
+
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; give --out the name of a .parquet file")
+    if out.stem in TABLES and (out.parent / "episodes.parquet").is_file():
+        raise InputError(f"{out} is a table of a run; choose another name")
+    check_replaceable(out, ".parquet", b"PAR1")
+
+
+def _open_floors(source: Path, rules: str, goal: str | None) -> Iterator[Floor]:
+    """In a folder, `goal` is for the towers only. A file that is no floor stops the command, before any search."""
+    projects = find_projects(source)
+    if not source.is_dir() or any(Path(os.fsdecode(project.path)) == source for project in projects):
+        yield open_floor(source, None, rules, goal)
+        return
+    files = find_floor_files(source, projects)
+    if not files and not projects:
+        raise InputError(f"{source} holds no floors, and is no outputs folder; judge episodes with `mota run` first")
+    for found in *files, *projects:
+        if found.unusable:
+            raise InputError(f"{source / found.name}: {found.unusable}", "unreadable")
+        yield open_floor(Path(os.fsdecode(found.path)), None, rules, goal if found in projects else None)
+
+
+def _open_outputs(outputs: Path, floors: Path | None, logs: Path | None, by_hash: dict[str, Floor]) -> "JudgedStates":
+    """Also adds the floors of its episodes to `by_hash`."""
+    from msgspec.structs import replace
+
+    from mota_core.cli.stored_floor import _candidates, find_floor
+    from mota_core.lab.positions.in_episodes import JudgedStates
+
+    judged, stored = JudgedStates(outputs), {floor.hash: floor for floor in _candidates("", outputs, None, None)}
+    for about in judged.floors:
+        floor = stored.get(about["floor_hash"]) or find_floor(about, outputs, floors, logs)
+        by_hash.setdefault(about["floor_hash"], replace(floor, name=about["floor"]))
+    return judged
+
+
+def _named(floors: list[str]) -> str:
+    more = f" and {len(floors) - _NAMES_SHOWN} more" if len(floors) > _NAMES_SHOWN else ""
+    return ", ".join(floors[:_NAMES_SHOWN]) + more
+
+
+def _show_tally(tally: "Tally", out: Path, limit: int) -> None:
+    duplicates, not_exact = counted(tally.duplicates, "duplicate"), counted(tally.not_exact, "state")
+    show(f"{out}: {counted(tally.positions.total(), 'position')} of {counted(tally.floors.total(), 'floor')}\n")
+    show_table(["split", "floors", "positions"], ([s, tally.floors[s], tally.positions[s]] for s in SPLITS))
+    show(f"\nLeft out: {duplicates}, and {not_exact} without exact values.")
+    if tally.not_exact_floors:
+        show(f"Not exact, and what follows such a state may be missing too: {_named(tally.not_exact_floors)}.")
+    if tally.sampled_floors:
+        show(
+            f"Sampled for --limit {limit}, which left out at least {tally.over_limit}: {_named(tally.sampled_floors)}."
+        )
+    if tally.floors_without_positions:
+        show(f"No positions: {_named(tally.floors_without_positions)}.")
