@@ -66,7 +66,10 @@ def main(scratch: Path) -> None:
     show("a first run in a second clone", run(second).seconds)
     report("  kernels that it compiled", f"{len(set(cache.rglob('*.nbc')) - compiled):6}")
     formula = first / "mota_core" / "engine" / "damage.py"
-    formula.write_text(formula.read_text().replace("9 * defense // 10", "8 * defense // 10"))
+    before, term, after = formula.read_text().partition("9 * defense // 10")
+    if not term:
+        raise SystemExit(f"{formula.name} no longer has the term that this benchmark edits")
+    formula.write_text(f"{before}8 * defense // 10{after}")
     show("after an edit of the damage formula", run(first, "outputs").seconds)
     small_floors(second, 500)
     report("500 small floors with an episode each", f"{run(second).cpu_seconds:6.1f} CPU seconds")
