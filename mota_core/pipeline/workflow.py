@@ -22,6 +22,7 @@ from mota_core.pipeline.plan import make_plan
 from mota_core.pipeline.records import Catalog, Plan, Published
 
 _THREAD_LIMITS = "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"
+_GRAPH_FLAGS = "--dag", "--rulegraph", "--filegraph", "--d3dag"
 
 
 class Run:
@@ -142,6 +143,11 @@ class Run:
         if published:
             where = f"Tables are in {self.outputs}; open report/index.html there."
             files.say("\n".join(["", *published.summary.results, *changes, where]))
+
+
+def draws_graph(arguments: Collection[str]) -> bool:
+    """Snakemake runs no job for these flags, but none of its settings tells a Snakefile so."""
+    return any(argument.partition("=")[0] in _GRAPH_FLAGS for argument in arguments)
 
 
 def stop(message: str) -> NoReturn:

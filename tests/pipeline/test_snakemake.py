@@ -57,7 +57,9 @@ def test_the_report_has_figures_and_tables(project):
     assert "yard.route.svg" in printed and "summary.csv" in printed
 
 
-def test_the_rules_show_before_any_run(tmp_path):
+@pytest.mark.parametrize("flag", ["--rulegraph", "--dag=dot"])
+def test_the_rules_show_before_any_run(tmp_path, flag):
     write_inputs(tmp_path)
-    graph = snakemake(tmp_path, *OURS, "--rulegraph")
-    assert '"solve"' in graph and '"judge"' in graph
+    graph = snakemake(tmp_path, *OURS, flag)
+    assert '"solve' in graph and '"judge' in graph
+    assert not (tmp_path / "outputs").exists()
