@@ -193,6 +193,14 @@ def test_vector_environments_agree_with_each_other(observation):
     assert runs[0] == runs[1] and any(any(over) for _, _, over in runs[0])
 
 
+def test_forked_workers_survive_a_search_that_used_threads(shared):
+    floor = shared / "floors" / "complex.txt"
+    mota_core.ValueTable(mota_core.load_floor(floor))
+    envs = gymnasium.make_vec(ID, 1, "async", floor=floor, reward="dense")
+    assert not envs.step(envs.reset()[1]["action_mask"].argmax(axis=1))[2].any()
+    envs.close()
+
+
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_plays_on_by_itself(duplicate):
     env = gymnasium.make(ID, floor=CRYPT, reward="dense")
