@@ -99,10 +99,10 @@ def _open_outputs(outputs: Path, floors: Path | None, logs: Path | None, by_hash
     """Also adds the floors of its episodes to `by_hash`."""
     from msgspec.structs import replace
 
-    from mota_core.cli.stored_floor import _candidates, find_floor
+    from mota_core.cli.stored_floor import candidate_floors, find_floor
     from mota_core.lab.positions.in_episodes import JudgedStates
 
-    judged, stored = JudgedStates(outputs), {floor.hash: floor for floor in _candidates("", outputs, None, None)}
+    judged, stored = JudgedStates(outputs), {floor.hash: floor for floor in candidate_floors("", outputs, None, None)}
     for about in judged.floors:
         floor = stored.get(about["floor_hash"]) or find_floor(about, outputs, floors, logs)
         by_hash.setdefault(about["floor_hash"], replace(floor, name=about["floor"]))

@@ -18,7 +18,7 @@ from mota_core.pipeline.records import Catalog
 
 def find_floor(about: dict[str, str], outputs: Path, floors: Path | None, episodes: Path | None) -> Floor:
     """`about` is the episode's row in the outputs."""
-    for floor in _candidates(about["source"], outputs, floors, episodes):
+    for floor in candidate_floors(about["source"], outputs, floors, episodes):
         if floor.hash == about["floor_hash"]:
             return floor
     raise InputError(
@@ -28,7 +28,7 @@ def find_floor(about: dict[str, str], outputs: Path, floors: Path | None, episod
     )
 
 
-def _candidates(log: str, outputs: Path, floors: Path | None, episodes: Path | None) -> Iterator[Floor]:
+def candidate_floors(log: str, outputs: Path, floors: Path | None, episodes: Path | None) -> Iterator[Floor]:
     if catalog := files.load_if_usable(outputs / files.WORK / files.CATALOG, Catalog):
         with suppress(msgspec.DecodeError):  # another release may have packed its floors otherwise
             yield from (msgspec.msgpack.decode(entry.encoded, type=Floor) for entry in catalog.floors.values())
