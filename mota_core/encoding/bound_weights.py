@@ -30,14 +30,14 @@ def cheapest(monster: Monster, best: Resources) -> int:
     return min(_HOPELESS, damage_of(pack_monsters([monster]), 0, 0, best.atk, best.defense, best.mdef))
 
 
-def find_guards(blueprint: Blueprint) -> dict[int, int]:
-    """For each bit that can be set at all, the nodes that must be cleared first: its dominators."""
-    guards = dict.fromkeys(members(blueprint.start), 0)
+def find_guards(blueprint: Blueprint, start: int) -> dict[int, int]:
+    """For each bit that can be set once those of `start` are, the nodes that must be cleared first: its dominators."""
+    guards = dict.fromkeys(members(start), 0)
     waiting = deque(bit for bit in guards if bit < blueprint.won)
     while waiting:
         node = waiting.popleft()
         through = guards[node] | 1 << node
-        for bit in members(blueprint.opens[node] & ~blueprint.start):
+        for bit in members(blueprint.opens[node] & ~start):
             narrowed = guards.get(bit, through) & through
             if guards.get(bit) != narrowed:
                 guards[bit] = narrowed
@@ -46,14 +46,19 @@ def find_guards(blueprint: Blueprint) -> dict[int, int]:
     return guards
 
 
+def nearest_guards(blueprint: Blueprint, guards: dict[int, int]) -> dict[int, int]:
+    """For each bit that has guards, the last of them."""
+    node_with = {others | 1 << node: node for node, others in guards.items() if node < blueprint.won}
+    return {bit: node_with[others] for bit, others in guards.items() if others}
+
+
 class BoundWeights:
     """`hp` and `keys` hold a weight for each bit, and then the total. `least` holds each node's lowest cost."""
 
     def __init__(self, blueprint: Blueprint) -> None:
-        self._blueprint, self._guards = blueprint, find_guards(blueprint)
-        by_guards = {guards | 1 << node: node for node, guards in self._guards.items() if node < blueprint.won}
+        self._blueprint, self._guards = blueprint, find_guards(blueprint, blueprint.start)
         self._deepest_first = sorted(self._guards, key=lambda bit: -self._guards[bit].bit_count())
-        self._parent = {bit: by_guards[guards] for bit, guards in self._guards.items() if guards}
+        self._parent = nearest_guards(blueprint, self._guards)
         # A bit that is set exactly when the node is cleared.
         self._marker = {node: bit for bit, node in self._parent.items() if blueprint.opens[node] >> bit & 1}
         self._gains = [

@@ -1,10 +1,12 @@
 """A beam search, which looks quickly for a win that need not be the best."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mota_core.encoding.board import Board, Route
 from mota_core.encoding.packing import is_set
-from mota_core.encoding.pruning import BEAM
+from mota_core.encoding.pruning import BEAM, Pruning
 from mota_core.engine.layout import HP, SPARE, Graph, Ints, Scratch
 from mota_core.engine.replay import COST
 from mota_core.routes import beam_kernels
@@ -29,12 +31,24 @@ def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Int
 
 
 def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
-    """Keep the `width` best-scoring states at each depth. Returns the best win, or else the longest route."""
+    """A beam that scores states by what they hold, and by what the remaining monsters would cost."""
     graph, unit = board.encoding(BEAM).graph, typical_cost(board)
     weights = beam_kernels.BeamWeights(
         key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent
     )
-    scratch, depths = new_scratch(graph), [board.project(BEAM, state[None])]
+
+    def score(states: Ints) -> Ints:
+        scores = np.empty(len(states), np.int64)
+        beam_kernels.score_states(graph, weights, states, scores)
+        return scores
+
+    return scored_beam_route(board, BEAM, state, width, score)
+
+
+def scored_beam_route(board: Board, pruning: Pruning, state: Ints, width: int, score: Callable[[Ints], Ints]) -> Route:
+    """Keep the `width` best-scoring states at each depth. Returns the best win, or else the longest route."""
+    graph = board.encoding(pruning).graph
+    scratch, depths = new_scratch(graph), [board.project(pruning, state[None])]
     best_depth, best = 0, depths[0][0] * 0
     while len(depths[-1]):
         children, origins = children_of(graph, scratch, depths[-1])
@@ -45,11 +59,10 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
         won = is_set(distinct, graph.won)
         if won.any() and distinct[won][0, HP] > best[HP]:
             best_depth, best = len(depths), distinct[won][0]
-        distinct, scores = distinct[~won], np.empty((~won).sum(), np.int64)
-        beam_kernels.score_states(graph, weights, distinct, scores)
-        depths.append(distinct[np.argsort(-scores, kind="stable")[:width]])
+        distinct = distinct[~won]
+        depths.append(distinct[np.argsort(-score(distinct), kind="stable")[:width]])
     moves, child = list[int](), best if best_depth else depths[-2][0]
     for states in depths[: best_depth or len(depths) - 2][::-1]:
         moves[:0] = moves_between(graph, scratch, states[child[_PARENT_ROW]], child)
         child = states[child[_PARENT_ROW]]
-    return board.replay_route(BEAM, state, moves, int(best[HP]))
+    return board.replay_route(pruning, state, moves, int(best[HP]))

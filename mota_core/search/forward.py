@@ -12,6 +12,8 @@ from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
 from mota_core.engine.threads import ACCOUNT
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds, weights_by_byte
+from mota_core.search.prices import NO_PRICES, bounds_at
+from mota_core.search.prices_kernels import Prices
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store
 from mota_core.search.successors import NO_TRAIL, list_children
 
@@ -68,12 +70,15 @@ class Search:
 
     The search runs when the object is made. It stops early, with `finished` false, if it stores more than `max_states`
     states. With `to_beat`, it looks only for wins with more HP than that, and each win that it finds raises the mark.
+    `prices` for a single root let it drop more states.
     """
 
-    def __init__(self, encoding: Encoding, roots: Ints, max_states: int, to_beat: int | None = None) -> None:
+    def __init__(
+        self, encoding: Encoding, roots: Ints, max_states: int, to_beat: int | None = None, prices: Prices | None = None
+    ) -> None:
         parts, width = thread_count(), len(encoding.start)
         max_states = budget_in_rows(max_states, width)
-        self.graph, self._max_states = encoding.graph, max_states
+        self.graph, self._max_states, self._prices = encoding.graph, max_states, prices
         self.scratches = new_scratch(self.graph, parts)
         outbox_size = self.scratches.children.shape[1] + _CHILDREN_PER_ROUND // parts
         progress = np.zeros(4, np.int64)
@@ -96,7 +101,8 @@ class Search:
         scatter = (
             forward_kernels.scatter_children_of_one_word if self.graph.words == 1 else forward_kernels.scatter_children
         )
-        workers = worker_for(scatter, self._job), worker_for(forward_kernels.merge_outboxes, self._job)
+        merge = forward_kernels.merge_at_prices if prices else forward_kernels.merge_outboxes
+        workers = worker_for(scatter, self._job), worker_for(merge, self._job)
         while (status := forward_kernels.advance(self._job, *workers, ACCOUNT)) in (
             forward_kernels.PAUSED,
             forward_kernels.NEEDS_ROOM,
@@ -106,8 +112,8 @@ class Search:
         self.finished = status == forward_kernels.FINISHED
 
     @property
-    def _job(self) -> tuple[Graph, Store, forward_kernels.Outboxes, Scratch]:
-        return self.graph, self.store, self._outboxes, self.scratches
+    def _job(self) -> forward_kernels.Job:
+        return self.graph, self.store, self._outboxes, self.scratches, self._prices or NO_PRICES
 
     @property
     def states(self) -> int:
@@ -142,6 +148,8 @@ class Search:
         for rows in self.slices():
             bounds = np.empty(len(rows), np.int64)
             upper_bounds(self.graph, rows, bounds)
+            if self._prices:
+                bounds = np.minimum(bounds, bounds_at(self.graph, self._prices, rows))
             highest = max(highest, int(bounds[layers_of(rows) >= self.layer].max(initial=0)))
         return highest
 

@@ -15,12 +15,14 @@ from mota_core.engine.layout import BITS, HP, Graph, Ints, Scratch
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.engine.threads import run_short_parts
 from mota_core.search.bounds import bound_given, remaining_by_byte, remaining_weights, weights_used
+from mota_core.search.prices_kernels import Prices, priced_bound
 from mota_core.search.store import (
     BEST_HP,
     COUNT,
     CURSOR,
     PARENT_HASH,
     Store,
+    find,
     hash_state,
     keep_best,
     part_of,
@@ -45,6 +47,9 @@ class Outboxes(NamedTuple):
     counts: Ints  # [sender, receiver]: the entries in use
     progress: Ints  # the search's position and limits, which all threads read
     byte_weights: Ints  # see `bounds.weights_by_byte`
+
+
+Job = tuple[Graph, Store, Outboxes, Scratch, Prices]
 
 
 @inline
@@ -123,18 +128,18 @@ def _scatter_children(graph: Graph, store: Store, outboxes: Outboxes, scratch: S
 
 
 def scatter_children(job: Any, part: int) -> None:
-    graph, store, outboxes, scratches = job[0]
+    graph, store, outboxes, scratches, _ = job[0]
     _scatter_children(graph, store, outboxes, scratch_of(scratches, part), part)
 
 
 def scatter_children_of_one_word(job: Any, part: int) -> None:
-    graph, store, outboxes, scratches = job[0]
+    graph, store, outboxes, scratches, _ = job[0]
     _scatter_children(one_word(graph), store, outboxes, scratch_of(scratches, part), part)
 
 
 def merge_outboxes(job: Any, part: int) -> None:
     """Add the children in every outbox for this part to the store."""
-    graph, store, outboxes, _ = job[0]
+    graph, store, outboxes, _, _ = job[0]
     for sender in range(len(store.rows)):
         entries, count = outboxes.entries[sender, part], outboxes.counts[sender, part]
         for index in range(count):
@@ -146,14 +151,26 @@ def merge_outboxes(job: Any, part: int) -> None:
                 keep_best(store, part, entry, entry[BITS + graph.words], graph.words)
 
 
+def merge_at_prices(job: Any, part: int) -> None:
+    """Like `merge_outboxes`, but a new signature must pass the priced bound too."""
+    graph, store, outboxes, _, prices = job[0]
+    for sender in range(len(store.rows)):
+        for index in range(outboxes.counts[sender, part]):
+            entry = outboxes.entries[sender, part, index]
+            is_known = find(store, entry, graph.words)[1] >= 0
+            # No win from a state ends above its bound, so a state that is dropped could not have beaten the best.
+            if is_known or priced_bound(graph, prices, entry) > outboxes.progress[TO_BEAT]:
+                keep_best(store, part, entry, entry[BITS + graph.words], graph.words)
+
+
 @kernel
-def advance(job: tuple[Graph, Store, Outboxes, Scratch], scatter: Address, merge: Address, account: Ints) -> int:
+def advance(job: Job, scatter: Address, merge: Address, account: Ints) -> int:
     """Run rounds of the search, and return why it stopped.
 
     After NEEDS_ROOM the caller must enlarge the store and call again. PAUSED only lets Python handle signals such as
     Ctrl-C.
     """
-    _, store, outboxes, _ = job
+    _, store, outboxes, _, _ = job
     parts, progress, job_address = len(store.rows), outboxes.progress, address_of(job)
     for _round in range(_ROUNDS_BETWEEN_PAUSES):
         states = fullest = best = 0

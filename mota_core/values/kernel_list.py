@@ -19,6 +19,7 @@ from mota_core.engine.jit import compile_worker
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.search import backward_kernels, bounds, forward_kernels, needs_kernels, store, successors
 from mota_core.search.forward import new_scratch, new_store
+from mota_core.search.prices import NO_PRICES
 from mota_core.values import line_kernels
 
 _ANY_FLOOR = 'map = "@ Z"\nhero = { hp = 1, atk = 1 }\nmonsters.Z = { hp = 1, atk = 0, def = 0, boss = true }'
@@ -36,7 +37,7 @@ def compile_steps() -> list[list[Callable[[], object]]]:
     table, scratch, scratches = new_store(1, 1, 1, 1), new_scratch(graph), new_scratch(graph, 1)
     fronts = backward_kernels.Fronts(np.zeros((1, 1, 1), np.int32), rows[None])
     stack = needs_kernels.Stack(rows, rows, row)
-    forward = graph, table, forward_kernels.Outboxes(rows[None, None], rows, row, rows[None]), scratches
+    forward = graph, table, forward_kernels.Outboxes(rows[None, None], rows, row, rows[None]), scratches, NO_PRICES
     backward, drained = (graph, table, fronts, scratches, 0), (graph, table, scratches, rows, rows, row)
     return [
         [

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import NO_ROUTE, Board, Route
@@ -10,8 +11,11 @@ from mota_core.engine.layout import HP, Ints
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
+from mota_core.routes.beam import scored_beam_route
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.forward import Search
+from mota_core.search.prices import bounds_at, find_prices
+from mota_core.search.prices_kernels import Prices
 from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.state import State, start
 
@@ -22,6 +26,7 @@ _MOST_NODES_FOR_A_PROOF = 500
 # A linear programme counts against the budget as this many states for each node. A small map counts as a larger one.
 _STATES_PER_NODE, _LEAST_NODES = 12, 100
 _WORTH_A_RELAXATION = 10  # programmes
+_STATES_PER_BEAM_WIDTH, _WIDEST_BEAM = 1_000, 5_000
 
 
 @dataclass(frozen=True)
@@ -86,12 +91,17 @@ def solve(floor: Floor | State, *, max_states: int = SOLVE_BUDGET) -> Solution:
 
 
 def search_state(
-    board: Board, state: Ints, max_states: int, known: Route = NO_ROUTE, pruning: Pruning = OPTIMUM
+    board: Board,
+    state: Ints,
+    max_states: int,
+    known: Route = NO_ROUTE,
+    pruning: Pruning = OPTIMUM,
+    prices: Prices | None = None,
 ) -> Bracket:
     """One exact search for a win better than `known`."""
     if state[HP] <= 0 or board.has_won(state):
         return Bracket(max(0, int(state[HP])), max(0, int(state[HP])), [])
-    search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, known.final_hp)
+    search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, known.final_hp, prices)
     if not search.finished:
         return Bracket(known.final_hp, min(search.upper_bound(), board.hazards.best.hp), known.nodes, search.states)
     if search.best_hp > known.final_hp:
@@ -112,14 +122,26 @@ def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
     _log.info("%s: not settled in %s states; looking for a route", board.floor.name, f"{found.states:,}")
     route = quick_route(board, state, max_states)
     if len(board.floor.nodes) <= _MOST_NODES_FOR_A_PROOF:
+        prices, route = _priced(board, state, max_states, route)
         _log.info("%s: searching for a win above %s HP", board.floor.name, route.final_hp)
-        found = search_state(board, state, max_states, route)
+        found = search_state(board, state, max_states, route, prices=prices)
     if not found.exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
         route = max(route, annealed_route(board, state, max_states, route.nodes))
         high = tightened(board, state, route.final_hp, found.high, max_states)
         found = Bracket(route.final_hp, high, route.nodes, found.states)
     return found
+
+
+def _priced(board: Board, state: Ints, effort: int, known: Route) -> tuple[Prices | None, Route]:
+    """Prices for the search's tighter bound, and the better of `known` and the route of a beam that follows it."""
+    encoding = board.encoding(OPTIMUM)
+    prices = find_prices(encoding, board.project(OPTIMUM, state[None])[0], known.final_hp, effort)
+    if prices is None:
+        return None, known
+    width = min(max(1, effort // _STATES_PER_BEAM_WIDTH), _WIDEST_BEAM)
+    route = scored_beam_route(board, OPTIMUM, state, width, partial(bounds_at, encoding.graph, prices))
+    return prices, route if route.final_hp > known.final_hp else known
 
 
 def tightened(board: Board, state: Ints, low: int, high: int, max_states: int) -> int:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import mota_core
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM, Pruning
+from mota_core.engine.threads import ACCOUNT, CREDIT
 from mota_core.lab.agents.random_play import random_games
 from mota_core.search.backward import whole_table
 from mota_core.values.solve import search_state
@@ -56,9 +57,10 @@ def test_two_searches_agree_on_floors_too_large_for_the_naive_game(seed):
 @pytest.mark.parametrize("max_states", [9_000, 10**7])
 def test_threads_change_nothing(max_states):
     floor, results = as_floor(maze_floor(1, rooms=5)), []
-    for threads in (1, 2):
+    for threads, credit in (1, 0), (2, -(10**7)), (2, 10**7):
         numba.set_num_threads(threads)
+        ACCOUNT[CREDIT] = credit
         results.append(mota_core.solve(floor, max_states=max_states))
     numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
-    assert results[0] == results[1] and results[0].states >= 9_000 and results[0].optimum
+    assert results[0] == results[1] == results[2] and results[0].states >= 9_000 and results[0].optimum
     assert results[0].exact == (max_states > 9_000)

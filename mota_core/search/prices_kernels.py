@@ -1,0 +1,121 @@
+"""The priced bound: what each node earns at given prices, and the bound of a state that follows from it.
+
+All amounts are whole numbers of 1 / SCALE HP, so rounding cannot make the bound unsound.
+"""
+
+from typing import NamedTuple
+
+from mota_core.engine.bits import has
+from mota_core.engine.intrinsics import call_formula
+from mota_core.engine.jit import inline, kernel
+from mota_core.engine.layout import BITS, HP, KEY_BITS, KEY_MASK, KEYS, STAT_BITS, STAT_MASK, STATS, Graph, Ints
+from mota_core.engine.moves import has_won, is_spent
+
+SCALE = 16
+WIN_PRIZE = 1 << 56  # more than all else together, so the goal is always played. The bound subtracts it again.
+_NEVER = 2 * WIN_PRIZE // SCALE  # a cost that no prize repays
+# Columns of `Ways.rows`: whether the way wins, how many cells further it leaves the hero, and its steps in each stat.
+WINS, SHIFT, STEPS = range(3)
+# Columns of `Ways.nodes` and `Prices.nodes`: the node, its nearest guard or -1, and the range of its ways.
+NODE, GUARD, FIRST_WAY, END_WAY = range(4)
+# Rows of `Prices.grid`, each with an entry for ATK, DEF and MDEF.
+LOWEST, UNIT, STRIDE = range(3)
+# What a node does best from a cell on: what that earns, with the nodes that it guards, and its cell and way, or -1.
+EARNS, CELL, WAY = range(3)
+
+
+class Ways(NamedTuple):
+    nodes: Ints  # each before its guards
+    rows: Ints  # [way, WINS | SHIFT | STEPS + stat]
+    steps_left: Ints  # [cell, stat]: up to the edge of the grid
+    strides: Ints  # [stat]: from one cell to the next
+    costs: Ints  # [node, cell]
+
+
+class Prices(NamedTuple):
+    """What the search needs to bound a state that follows from the one for which the prices were found."""
+
+    nodes: Ints
+    grid: Ints  # [LOWEST | UNIT | STRIDE, stat]
+    of_cells: Ints
+    of_bits: Ints  # [bit]: of a room, or of access to a node. The last four are those of keys.
+    earnings: Ints  # [cell, node]
+
+
+@kernel
+def list_lowest_costs(graph: Graph, stats: Ints, costs: Ints) -> None:
+    """What each monster costs in each cell, in its cheapest form and without its drain."""
+    for node in range(len(graph.nodes)):
+        first = graph.nodes[node]["monster"]
+        for cell in range(len(stats) if first >= 0 else 0):
+            cost, atk, defense, mdef = _NEVER, stats[cell, 0], stats[cell, 1], stats[cell, 2]
+            for form in range(first, first + graph.nodes[node]["upgrades"] + 1):
+                cost = min(cost, call_formula(graph.damage, graph.monsters[form], 0, atk, defense, mdef))
+            costs[node, cell] = SCALE * cost
+
+
+@inline
+def _choose(ways: Ways, place: int, prizes: Ints, of_cells: Ints, best: Ints, guarded: Ints) -> None:
+    """Fill one node's row of `best`, and add it to what its guard earns."""
+    node, guard = ways.nodes[place, NODE], ways.nodes[place, GUARD]
+    for cell in range(len(of_cells) - 1, -1, -1):
+        earns, best_cell, best_way, left = 0, -1, -1, ways.steps_left[cell]
+        for way in range(ways.nodes[place, FIRST_WAY], ways.nodes[place, END_WAY]):
+            row = ways.rows[way]
+            if (row[STEPS] <= left[0]) & (row[STEPS + 1] <= left[1]) & (row[STEPS + 2] <= left[2]):
+                value = prizes[way] - ways.costs[node, cell] - of_cells[cell]
+                if not row[WINS]:
+                    value += of_cells[cell + row[SHIFT]] + guarded[node, cell + row[SHIFT]]
+                if value > earns:
+                    earns, best_cell, best_way = value, cell, way
+        for stat in range(3):  # or wait for better stats
+            later = best[node, cell + ways.strides[stat] * min(1, left[stat])]
+            if left[stat] and later[EARNS] > earns:
+                earns, best_cell, best_way = later[EARNS], later[CELL], later[WAY]
+        best[node, cell, EARNS], best[node, cell, CELL], best[node, cell, WAY] = earns, best_cell, best_way
+        guarded[guard, cell] += earns
+
+
+@kernel
+def play_at_prices(ways: Ways, prizes: Ints, of_cells: Ints, best: Ints, guarded: Ints, played: Ints) -> None:
+    """Let each node choose its cell and way, or stay out, and fill `played[node, CELL | WAY]` with the choices.
+
+    `guarded[node, cell]`, all 0 before, gets what the nodes behind it earn; its last row is for those without a guard.
+    `played` is all -1 before.
+    """
+    for place in range(len(ways.nodes)):
+        _choose(ways, place, prizes, of_cells, best, guarded)
+    for place in range(len(ways.nodes) - 1, -1, -1):
+        node, guard, cell = ways.nodes[place, NODE], ways.nodes[place, GUARD], 0
+        if guard >= 0:
+            if played[guard, WAY] < 0:
+                continue
+            cell = played[guard, CELL] + ways.rows[played[guard, WAY], SHIFT]
+        played[node, CELL], played[node, WAY] = best[node, cell, CELL], best[node, cell, WAY]
+
+
+@inline
+def priced_bound(graph: Graph, prices: Prices, state: Ints) -> int:
+    """The state's upper bound. It is 0 if the state cannot win."""
+    if has_won(graph, state):
+        return int(state[HP])
+    cell, grid = 0, prices.grid
+    for stat in range(3):
+        gained = ((state[STATS] >> STAT_BITS * stat) & STAT_MASK) - grid[LOWEST, stat]
+        cell += gained // grid[UNIT, stat] * grid[STRIDE, stat]
+    bound = SCALE * state[HP] + prices.of_cells[cell] - WIN_PRIZE
+    for colour in range(4):
+        bound += prices.of_bits[colour - 4] * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
+    for room in range(graph.won, len(prices.of_bits) - 4):
+        bound += prices.of_bits[room] * (not has(state[BITS:], room))
+    for place in range(len(prices.nodes)):
+        node, guard = prices.nodes[place, NODE], prices.nodes[place, GUARD]
+        if not is_spent(graph, state, node) and (guard < 0 or is_spent(graph, state, guard)):
+            bound += prices.earnings[cell, node] + prices.of_bits[node] * has(state[BITS:], node)
+    return int(max(0, bound // SCALE))
+
+
+@kernel
+def priced_bounds(graph: Graph, prices: Prices, states: Ints, bounds: Ints) -> None:
+    for index in range(len(states)):
+        bounds[index] = priced_bound(graph, prices, states[index])
