@@ -1,11 +1,17 @@
 """The solver, beside the C++ solver of ckcz123/magic-tower-AI."""
 
 import argparse
+import os
+import re
+import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numba
 
@@ -21,21 +27,54 @@ from mota_core.values.valued_plays import value_plays
 from tests.random_floors import as_floor, maze_floor
 
 STATED_PEER_SECONDS = 36.0
-PEER_LIMIT = 60
+PEER_LIMIT, PEER_BYTES = 120, 12 << 30
 
 
-def peer_seconds(peer: Path, floor: Path) -> float:
-    """Where it is stopped at the limit or runs out of memory, the ratio is a lower bound."""
-    command = ["timeout", PEER_LIMIT, peer, "--file", floor, "--print", 10**6]
-    began = time.perf_counter()
-    if subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode:
-        print("the peer did not finish the next floor")
-    return time.perf_counter() - began
+class PeerRun(NamedTuple):
+    seconds: float
+    finished: bool = True  # if not, it passed its time or memory, and the ratio is a lower bound
+    optimum: int | None = None
 
 
-def report_optimum(name: str, floor: mota_core.Floor, baseline: float) -> None:
-    ours = median_seconds(lambda: mota_core.solve(floor))
-    report(f"optimum of {name} (peer {baseline:.1f} s)", f"{1000 * ours:.0f} ms, {baseline / ours:,.0f} times as fast")
+def run_peer(peer: Path, floor: Path) -> PeerRun:
+    command = list(map(str, ["timeout", PEER_LIMIT, peer, "--file", floor, "--print", 10**6]))
+    limit, began = partial(resource.setrlimit, resource.RLIMIT_AS, (PEER_BYTES, PEER_BYTES)), time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit)
+    taken, route = time.perf_counter() - began, re.findall(r"Hero: \((\d+)", done.stdout.partition("FINISHED")[2])
+    return PeerRun(taken, done.returncode == 0, int(route[-1]) if route else None)
+
+
+def report_optimum(name: str, floor: mota_core.Floor, peer: PeerRun) -> None:
+    ours, optimum = median_seconds(lambda: mota_core.solve(floor), 21), mota_core.solve(floor).optimum
+    ratio = f"{'' if peer.finished else 'at least '}{peer.seconds / ours:,.0f} times as fast"
+    theirs = f"peer {peer.seconds:.1f} s" if peer.finished else f"peer stopped at {peer.seconds:.0f} s"
+    report(f"optimum of {name} ({theirs})", f"{1000 * ours:.1f} ms, {ratio}")
+    if peer.optimum not in (None, optimum):
+        print(f"the peer ends with {peer.optimum} HP, and we with {optimum}")
+
+
+def report_random_floor(peer: Path, rooms: int, seed: int) -> None:
+    with tempfile.NamedTemporaryFile("w") as file:
+        floor = as_floor(maze_floor(seed, rooms))
+        print(write_numeric(floor), file=file, flush=True)
+        report_optimum(f"{rooms} by {rooms} rooms, seed {seed}", floor, run_peer(peer, Path(file.name)))
+
+
+def report_busy_machine(floor: mota_core.Floor) -> None:
+    """One and two threads take turns, while other processes keep every core busy."""
+    times: dict[int, list[float]] = {1: [], 2: []}
+    others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 2)]
+    try:
+        for threads in (1, 2) * 100:
+            numba.set_num_threads(threads)
+            times[threads].append(1000 * seconds(lambda: mota_core.solve(floor)))
+    finally:
+        for other in others:
+            other.kill()
+            other.wait()
+    for threads, taken in times.items():
+        result = f"median {statistics.median(taken):.1f} ms, mean {statistics.mean(taken):.1f} ms"
+        report(f"complex on a busy machine, threads: {threads}", result)
 
 
 def report_table(path: Path) -> None:
@@ -80,17 +119,18 @@ def report_stairs(floors: Path) -> None:
     report("four-levels at 3,000 HP", f"{found[0].optimum} to {found[0].upper_bound} HP in {taken:.0f} s")
 
 
-def main(floors: Path, peer: Path | None, seeds: list[int]) -> None:
+def main(floors: Path, peer: Path | None, seeds: list[int], small_seeds: list[int]) -> None:
     path = floors / "complex.txt"
     report_table(path)  # first, because a child process starts with its parent's peak of memory
-    report_optimum("complex", mota_core.load_floor(path), peer_seconds(peer, path) if peer else STATED_PEER_SECONDS)
-    report_judging(mota_core.load_floor(path))
+    floor = mota_core.load_floor(path)
+    report_optimum("complex", floor, run_peer(peer, path) if peer else PeerRun(STATED_PEER_SECONDS))
+    report_judging(floor)
     report_threads(mota_core.load_floor(floors / "four-levels.txt").with_hp(1200))
-    for seed in seeds if peer else ():
-        with tempfile.NamedTemporaryFile("w") as file:
-            floor = as_floor(maze_floor(seed, rooms=5))
-            print(write_numeric(floor), file=file, flush=True)
-            report_optimum(f"random floor {seed}", floor, peer_seconds(peer, Path(file.name)))
+    report_busy_machine(floor)
+    if peer:
+        for rooms, its_seeds in (4, small_seeds), (5, seeds):
+            for seed in its_seeds:
+                report_random_floor(peer, rooms, seed)
     report_stairs(floors)
 
 
@@ -98,6 +138,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--floors", type=Path, default=SHARED / "floors", help="the thesis's floors")
     parser.add_argument("--peer", type=Path, help="the C++ solver, compiled with -O2")
-    parser.add_argument("--seeds", type=int, nargs="*", default=[101, 102, 103, 104, 105], help="of random floors")
+    parser.add_argument(
+        "--seeds", type=int, nargs="*", default=[101, 102], help="of random floors too large for the peer"
+    )
+    parser.add_argument("--small-seeds", type=int, nargs="*", default=range(102, 107), help="of ones that it finishes")
     arguments = parser.parse_args()
-    main(arguments.floors, arguments.peer, arguments.seeds)
+    main(arguments.floors, arguments.peer, arguments.seeds, arguments.small_seeds)
