@@ -13,7 +13,7 @@ from mota_core.encoding.packing import bit_set, members, pack, pack_monsters
 from mota_core.engine.damage import damage_of
 from mota_core.engine.layout import KEYS
 from mota_core.game.floor import Node
-from mota_core.game.limits import MOST, most_purchases
+from mota_core.game.limits import MOST
 from mota_core.game.pieces import NOTHING, Kind, Monster, Resources
 
 _HOPELESS = 4 * MOST.hp  # more than a hero can hold
@@ -77,7 +77,7 @@ class BoundWeights:
         self.least = self._least_costs()
         self.purchase_hp = max((node.gain.hp for node in blueprint.nodes if node.kind == Kind.SHOP), default=0)
         self.hp, self.keys = self._hp_weights(), self._key_weights()
-        self.hp[-1] += self.purchase_hp * most_purchases(blueprint.floor)
+        self.hp[-1] += self.purchase_hp * blueprint.hazards.most_purchases
         if blueprint.hazards.scaled:
             self.hp, self.purchase_hp = [0] * len(blueprint.gains) + [blueprint.hazards.best.hp], 0
         if any(goal not in self._guards for goal in goals):

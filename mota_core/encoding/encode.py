@@ -14,7 +14,6 @@ from mota_core.engine import layout
 from mota_core.engine.damage import formula_address
 from mota_core.engine.layout import COINS, KEYS, Graph, Ints, Records
 from mota_core.game.floor import Floor, Node
-from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Monster, Resources
 
 _UNBOUNDED = 1 << 60
@@ -25,10 +24,10 @@ class Encoding:
 
     def __init__(self, floor: Floor, hazards: Hazards, pruning: Pruning) -> None:
         self.blueprint = blueprint = Blueprint(floor, hazards, pruning)
-        self.layers = len(blueprint.gains) + most_purchases(floor) + 1
+        self.layers = len(blueprint.gains) + hazards.most_purchases + 1
         self._weights = BoundWeights(blueprint) if pruning.bounds or pruning.repaying_fights else None
         self._rings = self._door_rings()
-        gains = np.array([pack(gain) if any(gain) else (0, 0, 0, 0) for gain in blueprint.gains], np.int64)
+        gains = np.array([pack(gain) for gain in blueprint.gains], np.int64)
         gains[[bit for bit, node in enumerate(blueprint.nodes) if node.kind == Kind.SHOP], KEYS] += (
             1 << layout.PURCHASE_SHIFT
         )
@@ -98,17 +97,16 @@ class Encoding:
         blueprint, plain = self.blueprint, self.blueprint.hazards.is_plain(index, node)
         counts = any(node.gain) or index in blueprint.hazards.triggers or (blueprint.clear_all and node.monster)
         dearer_with = blueprint.hazards.dearer_with.get(index, ())
-        flags = {
-            layout.REPEATS: node.kind == Kind.SHOP,
-            layout.CONDITIONAL: node.needs or node.barred_by,
-            layout.AUTOMATIC: self._may_be_automatic(node, plain),
-            layout.SPARE_KEY: plain and bit in self._rings,
-            layout.WORTH_STOPPING: counts or node.needs or not plain,
-            layout.SCALES: node.scale,
-            layout.SCALES_STATS: node.scale and node.scale.stats,
-            layout.STATS_SET_COST: node.monster and not node.upgrades and "hp" not in dearer_with,
-        }
-        return sum(flag for flag, applies in flags.items() if applies)
+        return (
+            layout.REPEATS * (node.kind == Kind.SHOP)
+            | layout.CONDITIONAL * bool(node.needs or node.barred_by)
+            | layout.AUTOMATIC * self._may_be_automatic(node, plain)
+            | layout.SPARE_KEY * (plain and bit in self._rings)
+            | layout.WORTH_STOPPING * bool(counts or node.needs or not plain)
+            | layout.SCALES * bool(node.scale)
+            | layout.SCALES_STATS * bool(node.scale and node.scale.stats)
+            | layout.STATS_SET_COST * bool(node.monster and not node.upgrades and "hp" not in dearer_with)
+        )
 
     def _may_be_automatic(self, node: Node, plain: bool) -> bool:
         blueprint = self.blueprint
@@ -141,6 +139,8 @@ class Encoding:
             hazards = bit_set(blueprint.cleared_bit[monster] for monster in blueprint.hazards.made_dearer_by(node))
         if not pruning.habit and blueprint.clear_all and node.monster:
             hazards |= self._hp_sources  # the last monster ends the game, so one may have to be spared for a potion
+        if not (node.needs or node.barred_by):
+            return 0, 0, hazards
         needs, bars = (
             bit_set(blueprint.cleared_bit[other] for other in others) for others in (node.needs, node.barred_by)
         )

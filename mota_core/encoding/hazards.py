@@ -2,7 +2,7 @@
 
 from mota_core.game.abilities import Ability
 from mota_core.game.floor import Floor, Node
-from mota_core.game.limits import ceiling
+from mota_core.game.limits import ceiling, most_purchases
 from mota_core.game.pieces import Kind, Monster, Resources
 
 
@@ -27,6 +27,7 @@ class Hazards:
 
     Attributes:
         best: For each resource, an amount that no play exceeds.
+        most_purchases: A number of purchases that no play exceeds.
         dearer_with: For each monster that a gain can make dearer, the stats that do so.
         harmful_events: The nodes whose clearing removes other nodes or changes a monster.
         triggers: Those, and the nodes that others wait for.
@@ -40,6 +41,7 @@ class Hazards:
     def __init__(self, floor: Floor) -> None:
         nodes = floor.nodes
         self.best = ceiling(floor.hero, nodes)
+        self.most_purchases = most_purchases(floor)
         backfiring = {
             form: stats_that_backfire(form, self.best) for form in {form for node in nodes for form in node.monsters}
         }

@@ -1,6 +1,7 @@
 """Converts between Python values and the words of a state. Bit sets are Python integers until they are packed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,11 +18,12 @@ _FIELDS = (
 )
 
 
-def pack(amounts: Resources) -> list[int]:
+@lru_cache(maxsize=1024)  # most nodes of a floor share their gain and their price with others
+def pack(amounts: Resources) -> tuple[int, ...]:
     words = [amounts.hp, 0, 0, 0]
     for amount, (column, shift, _) in zip(amounts[1:], _FIELDS, strict=True):
         words[column] += amount << shift
-    return words
+    return tuple(words)
 
 
 def unpack(states: Ints) -> Ints:

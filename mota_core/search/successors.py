@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mota_core.engine.bits import meets, pop_lowest, trailing_zeros, without_lowest
+from mota_core.engine.bits import mask_of, meets, pop_lowest, trailing_zeros, without_lowest
 from mota_core.engine.intrinsics import wrapping_product
 from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
@@ -77,9 +77,10 @@ def _find_moves(graph: Graph, state: Ints, moves: Ints, costs: Ints) -> int:
             node: int = 64 * word + bit
             if is_allowed(graph, state, node):
                 cost = _cost(graph, state, node, costs)
-                if is_automatic(graph, state, node, cost) and cost < state[HP]:
-                    return node
-                survivable |= np.int64(cost < state[HP]) << bit
+                if cost < state[HP]:
+                    if is_automatic(graph, state, node, cost):
+                        return node
+                    survivable |= mask_of(bit)
         moves[word] = survivable
     return -1
 
