@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mota_core.encoding.encode import Encoding
-from mota_core.encoding.packing import unpack
+from mota_core.encoding.packing import members, unpack
 from mota_core.encoding.priced_moves import PricedMoves
 from mota_core.engine.layout import HP, Graph, Ints
 from mota_core.search import prices_kernels
@@ -18,12 +18,13 @@ Floats = NDArray[np.float64]
 _MOST_ENTRIES = 2_000_000  # nodes times cells
 _STATES_PER_ROUND, _ENTRIES_PER_STATE = 500, 12  # what a round of pricing counts for against a budget
 _LEAST_ROUNDS, _MOST_ROUNDS = 20, 5_000
-_HIGHEST_PRICE = 1 << 40  # so that no sum overflows
+_HIGHEST_PRICE, _HIGHEST_WORTH = 1 << 40, 1 << 50  # of one thing, and of all of a good, so that no sum overflows
+_GOODS = slice(4, None)  # the fields of `Resources` from gold on
 _MOMENTUM, _FIRST_PACE, _SLOWDOWN, _LAST_PACE = 0.7, 0.5, 0.7, 1e-5
 _STALL = 50  # the pace slows once the bound has not fallen for one in this many of the rounds
 _AIM = 0.9  # of the known win. Steps that aim at the win itself die away before the bound gets there.
 _ROW, _ROWS = np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
-NO_PRICES = Prices(_ROWS, _ROWS, _ROW, _ROW, _ROWS)
+NO_PRICES = Prices(_ROWS, _ROW, _ROWS, _ROW, _ROW, _ROWS, _ROWS)
 
 
 def find_prices(encoding: Encoding, state: Ints, known_hp: int, effort: int) -> Prices | None:
@@ -33,7 +34,7 @@ def find_prices(encoding: Encoding, state: Ints, known_hp: int, effort: int) -> 
     a small share of `effort`, which is counted in states.
     """
     moves = PricedMoves(encoding.blueprint, state)
-    entries = len(encoding.graph.nodes) * moves.cells
+    entries = (encoding.graph.won + len(moves.purchases)) * moves.cells
     rounds = min(_MOST_ROUNDS, effort // max(_STATES_PER_ROUND, entries // _ENTRIES_PER_STATE))
     if entries > _MOST_ENTRIES or rounds < _LEAST_ROUNDS or not moves.applies:
         return None
@@ -47,66 +48,100 @@ def bounds_at(graph: Graph, prices: Prices, states: Ints) -> Ints:
 
 
 class _Market:
-    def __init__(self, encoding: Encoding, moves: PricedMoves, state: Ints) -> None:
-        graph, hero, (owners, gains, self._earns) = encoding.graph, unpack(state), moves.ways()
-        steps = np.indices(moves.shape).reshape(3, -1).T.copy()
-        strides = np.array([moves.shape[1] * moves.shape[2], moves.shape[2], 1])
-        self._grid = np.array([hero[1:4], moves.units, strides])
-        self._levels = [steps.sum(axis=1), *steps.T]
-        costs = np.zeros((len(graph.nodes), moves.cells), np.int64)
-        prices_kernels.list_lowest_costs(graph, hero[1:4] + steps * moves.units, costs)
+    """Prices are one vector: those of cells, those of bits, and by how much each good's price falls after each rank."""
 
-        firsts = [owners.tolist().index(node) for node in moves.nodes]
-        guards = [moves.guard.get(node, -1) for node in moves.nodes]
-        nodes = np.column_stack([moves.nodes, guards, firsts, [*firsts[1:], len(owners)]])
-        wins, rises = np.array([encoding.blueprint.nodes[node].wins for node in owners]), gains[:, 1:] // moves.units
+    def __init__(self, encoding: Encoding, moves: PricedMoves, state: Ints) -> None:
+        graph, self._moves, self._hero = encoding.graph, moves, unpack(state)
+        ways = [way for node in moves.nodes for way in moves.ways(node)]
+        gains, wins = np.array([way.gain for way in ways]), np.array([way.wins for way in ways])
+        self._prizes = SCALE * gains[:, HP] + WIN_PRIZE * wins
+        self._finds, self._spends = gains[:, _GOODS], np.array([way.price[_GOODS] for way in ways])
+        self._earns = np.zeros((len(ways), len(graph.gains)), np.int64)
+        for earns, way in zip(self._earns, ways, strict=True):
+            earns[list(members(way.uncovers))], earns[list(members(way.uses))] = 1, -1
+        self._shared_rooms = np.where((self._earns < 0).any(axis=0) & (np.arange(len(graph.gains)) > graph.won), 1, 0)
+
+        self._steps = steps = np.indices(moves.shape).reshape(3, -1).T.copy()
+        strides, rises = np.array([moves.shape[1] * moves.shape[2], moves.shape[2], 1]), gains[:, 1:4] // moves.units
+        self._grid, self._ranks = np.array([self._hero[1:4], moves.units, strides]), sum(moves.shape) - 2
+        self._rank_after = np.minimum(np.arange(self._ranks) + rises.sum(axis=1)[:, None], self._ranks - 1)
+        costs = np.zeros((graph.won + len(moves.purchases), moves.cells), np.int64)
+        prices_kernels.list_lowest_costs(graph, self._hero[1:4] + steps * moves.units, costs)
+        owners = [way.node for way in ways]
+        firsts = [*map(owners.index, moves.nodes), len(ways)]
+        nodes = np.column_stack([moves.nodes, list(map(moves.guard_of, moves.nodes)), firsts[:-1], firsts[1:]])
         rows = np.ascontiguousarray(np.column_stack([wins, rises @ strides, rises]))
-        self._ways = Ways(nodes, rows, steps[-1] - steps, strides, costs)
-        self._prizes, self._hp = SCALE * gains[:, HP] + WIN_PRIZE * wins, int(state[HP])
-        # What there is without any move: each shared room once, no access, and the keys in hand.
-        self._supply: Ints = np.where((self._earns < 0).any(axis=0), 1, 0)
-        self._supply[: graph.won], self._supply[-4:] = 0, hero[-4:]
-        self._best = np.zeros((len(graph.nodes), moves.cells, 3), np.int64)
+        self._ways = Ways(nodes, rows, steps[-1] - steps, strides, steps.sum(axis=1), costs)
+        self._best = np.zeros((*costs.shape, 3), np.int64)
+
+        # Gold comes by the dozen and keys come singly, so each good's price moves in steps that suit its amounts.
+        amounts = self._finds + self._spends
+        self._usual = np.maximum(1, amounts.sum(axis=0) / np.maximum(1, (amounts > 0).sum(axis=0)))
+        self._highest = np.full(moves.cells + len(graph.gains) + amounts.shape[1] * self._ranks, float(_HIGHEST_PRICE))
+        self._split(self._highest)[2][:] = _HIGHEST_WORTH / self._ranks / (1 + self._hero[_GOODS] + amounts.sum(axis=0))
+        self._lowest = np.where(np.arange(len(self._highest)) < moves.cells, -self._highest, 0)
 
     def settle(self, known_hp: int, rounds: int) -> Prices:
         """The best prices that so many rounds find. Each round moves them by Polyak's step, at a falling pace."""
-        cells = len(self._ways.steps_left)
-        prices, heading = np.zeros((2, cells + len(self._supply)))
-        lowest, best, pace, last_change = 2 * WIN_PRIZE, prices.astype(np.int64), _FIRST_PACE, 0
+        prices, heading = np.zeros((2, len(self._highest)))
+        lowest, best, pace, last_change = 2 * WIN_PRIZE, prices, _FIRST_PACE, 0
         for number in range(rounds):
-            whole = prices.astype(np.int64)
-            bound, unused = self._play(whole[:cells], whole[cells:])
+            bound, unused = self._play(*self._whole(prices))
             if bound < lowest:
-                lowest, best, last_change = bound, whole, number
+                lowest, best, last_change = bound, prices, number
             elif number - last_change > max(4, rounds // _STALL):
                 pace, last_change = pace * _SLOWDOWN, number
-            unused[cells:][(whole[cells:] == 0) & (unused[cells:] > 0)] = 0
-            slope = np.concatenate([self._spread(unused[:cells]), unused[cells:]])
+            unused[(prices <= self._lowest) & (unused > 0)] = 0
             if bound // SCALE <= known_hp or pace < _LAST_PACE or not unused.any():
                 break
+            slope = self._slope(unused)
             heading = _MOMENTUM * heading + slope
-            prices -= pace * (bound - _AIM * SCALE * known_hp) / (unused * slope).sum() * heading
-            prices[cells:] = prices[cells:].clip(min=0)
-            prices = prices.clip(-_HIGHEST_PRICE, _HIGHEST_PRICE)
-        self._play(best[:cells], best[cells:])
-        return Prices(self._ways.nodes, self._grid, best[:cells], best[cells:], self._best[..., EARNS].T.copy())
+            step = pace * (bound - _AIM * SCALE * known_hp) / (unused * slope).sum()
+            prices = np.minimum(np.maximum(prices - step * heading, self._lowest), self._highest)
+        return self._for_the_search(*self._whole(best))
 
-    def _play(self, of_cells: Ints, of_bits: Ints) -> tuple[int, Floats]:
+    def _for_the_search(self, of_cells: Ints, of_bits: Ints, of_goods: Ints) -> Prices:
+        self._play(of_cells, of_bits, of_goods)
+        moves, earnings = self._moves, self._best[..., EARNS].T.copy()
+        # No node earns more from a later cell than from the first, so one that earns nothing there can be left out.
+        nodes = [node for node in moves.nodes[len(moves.purchases) :] if earnings[0, node] or of_bits[node]]
+        gates = np.array([(node, moves.gate_of(node)) for node in nodes], np.int64).reshape(-1, 2)
+        purchases = np.array([moves.purchases_made, moves.gate_of(moves.purchases[0]) if moves.purchases else 0])
+        return Prices(gates, purchases, self._grid, of_cells, of_bits, of_goods, earnings)
+
+    def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
+        cells, goods = len(self._steps), len(self._steps) + len(self._shared_rooms)
+        return vector[:cells], vector[cells:goods], vector[goods:].reshape(self._ranks, -1)
+
+    def _whole(self, prices: Floats) -> tuple[Ints, Ints, Ints]:
+        of_cells, of_bits, falls = self._split(prices)
+        of_goods = np.ascontiguousarray(falls[::-1].cumsum(axis=0)[::-1], np.int64)
+        return of_cells.astype(np.int64), of_bits.astype(np.int64), of_goods
+
+    def _play(self, of_cells: Ints, of_bits: Ints, of_goods: Ints) -> tuple[int, Floats]:
         """The bound at these prices, and for each priced thing how much of it the nodes' choices leave unused."""
         nodes, cells, _ = self._best.shape
         guarded, played = np.zeros((nodes + 1, cells), np.int64), np.full((nodes, 3), -1)
-        prizes = self._prizes + self._earns @ of_bits
+        prizes = np.take_along_axis(self._finds @ of_goods.T, self._rank_after, 1) - self._spends @ of_goods.T
+        prizes += (self._prizes + self._earns @ of_bits)[:, None]
         prices_kernels.play_at_prices(self._ways, prizes, of_cells, self._best, guarded, played)
+        held = SCALE * self._hero[HP] + of_cells[0] + self._shared_rooms @ of_bits + self._hero[_GOODS] @ of_goods[0]
+
         left, ways = played[played[:, WAY] >= 0][:, [CELL, WAY]].T
         entered = (left + self._ways.rows[ways, SHIFT])[self._ways.rows[ways, WINS] == 0]
         visits = np.bincount(entered, minlength=cells) - np.bincount(left, minlength=cells)
         visits[0] += 1
-        bound = SCALE * self._hp + of_cells[0] + self._supply @ of_bits + guarded[-1, 0] - WIN_PRIZE
-        return int(bound), np.concatenate([visits, self._supply + self._earns[ways].sum(axis=0)], dtype=np.float64)
+        ranks, changes = self._ways.ranks[left], np.zeros_like(of_goods)
+        np.add.at(changes, self._rank_after[ways, ranks], self._finds[ways])
+        np.subtract.at(changes, ranks, self._spends[ways])
+        bits, goods = self._shared_rooms + self._earns[ways].sum(axis=0), self._hero[_GOODS] + changes.cumsum(axis=0)
+        return int(held + guarded[-1, 0] - WIN_PRIZE), np.concatenate([visits, bits, goods.ravel()], dtype=np.float64)
 
-    def _spread(self, visits: Floats) -> Floats:
+    def _slope(self, unused: Floats) -> Floats:
         """Few cells are visited in a round, so a change of one cell's price also moves those of all with more stats."""
-        slope = visits.copy()
-        for level in self._levels:
-            slope += np.bincount(level, visits)[::-1].cumsum()[::-1].cumsum()[level] / 2
+        slope, visits = unused.copy(), unused[: len(self._steps)]
+        of_cells, _, of_goods = self._split(slope)
+        for steps in self._ways.ranks, *self._steps.T:
+            of_cells += np.bincount(steps, visits)[::-1].cumsum()[::-1].cumsum()[steps] / 2
+        of_goods /= self._usual**2 * np.sqrt(self._ranks)
         return slope

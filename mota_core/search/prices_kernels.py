@@ -8,16 +8,32 @@ from typing import NamedTuple
 from mota_core.engine.bits import has
 from mota_core.engine.intrinsics import call_formula
 from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, HP, KEY_BITS, KEY_MASK, KEYS, STAT_BITS, STAT_MASK, STATS, Graph, Ints
-from mota_core.engine.moves import has_won, is_spent
+from mota_core.engine.layout import (
+    BITS,
+    COIN_BITS,
+    COIN_MASK,
+    COINS,
+    HP,
+    KEY_BITS,
+    KEY_MASK,
+    KEYS,
+    PURCHASE_SHIFT,
+    STAT_BITS,
+    STAT_MASK,
+    STATS,
+    Graph,
+    Ints,
+)
+from mota_core.engine.moves import has_won
 
 SCALE = 16
 WIN_PRIZE = 1 << 56  # more than all else together, so the goal is always played. The bound subtracts it again.
 _NEVER = 2 * WIN_PRIZE // SCALE  # a cost that no prize repays
 # Columns of `Ways.rows`: whether the way wins, how many cells further it leaves the hero, and its steps in each stat.
 WINS, SHIFT, STEPS = range(3)
-# Columns of `Ways.nodes` and `Prices.nodes`: the node, its nearest guard or -1, and the range of its ways.
+# Columns of `Ways.nodes`: the node, its nearest guard or -1, and the range of its ways.
 NODE, GUARD, FIRST_WAY, END_WAY = range(4)
+GATE = GUARD  # in `Prices.nodes`: a bit that is set once the guard is out of the way
 # Rows of `Prices.grid`, each with an entry for ATK, DEF and MDEF.
 LOWEST, UNIT, STRIDE = range(3)
 # What a node does best from a cell on: what that earns, with the nodes that it guards, and its cell and way, or -1.
@@ -29,16 +45,19 @@ class Ways(NamedTuple):
     rows: Ints  # [way, WINS | SHIFT | STEPS + stat]
     steps_left: Ints  # [cell, stat]: up to the edge of the grid
     strides: Ints  # [stat]: from one cell to the next
+    ranks: Ints  # [cell]: its steps from the first cell, in all stats together
     costs: Ints  # [node, cell]
 
 
 class Prices(NamedTuple):
     """What the search needs to bound a state that follows from the one for which the prices were found."""
 
-    nodes: Ints
+    nodes: Ints  # [place, NODE | GATE], without the purchases
+    purchases: Ints  # the number made before the prices were found, and the gate of the shops
     grid: Ints  # [LOWEST | UNIT | STRIDE, stat]
     of_cells: Ints
-    of_bits: Ints  # [bit]: of a room, or of access to a node. The last four are those of keys.
+    of_bits: Ints  # [bit]: of a room, or of access to a node
+    of_goods: Ints  # [rank, good]: of gold, EXP and each colour of key
     earnings: Ints  # [cell, node]
 
 
@@ -63,7 +82,7 @@ def _choose(ways: Ways, place: int, prizes: Ints, of_cells: Ints, best: Ints, gu
         for way in range(ways.nodes[place, FIRST_WAY], ways.nodes[place, END_WAY]):
             row = ways.rows[way]
             if (row[STEPS] <= left[0]) & (row[STEPS + 1] <= left[1]) & (row[STEPS + 2] <= left[2]):
-                value = prizes[way] - ways.costs[node, cell] - of_cells[cell]
+                value = prizes[way, ways.ranks[cell]] - ways.costs[node, cell] - of_cells[cell]
                 if not row[WINS]:
                     value += of_cells[cell + row[SHIFT]] + guarded[node, cell + row[SHIFT]]
                 if value > earns:
@@ -99,19 +118,26 @@ def priced_bound(graph: Graph, prices: Prices, state: Ints) -> int:
     """The state's upper bound. It is 0 if the state cannot win."""
     if has_won(graph, state):
         return int(state[HP])
-    cell, grid = 0, prices.grid
+    cell, rank, grid, bits = 0, 0, prices.grid, state[BITS:]
     for stat in range(3):
-        gained = ((state[STATS] >> STAT_BITS * stat) & STAT_MASK) - grid[LOWEST, stat]
-        cell += gained // grid[UNIT, stat] * grid[STRIDE, stat]
-    bound = SCALE * state[HP] + prices.of_cells[cell] - WIN_PRIZE
+        steps = (((state[STATS] >> STAT_BITS * stat) & STAT_MASK) - grid[LOWEST, stat]) // grid[UNIT, stat]
+        cell, rank = cell + steps * grid[STRIDE, stat], rank + steps
+    bound, of_goods = SCALE * state[HP] + prices.of_cells[cell] - WIN_PRIZE, prices.of_goods[rank]
+    bound += of_goods[0] * (state[COINS] & COIN_MASK) + of_goods[1] * (state[COINS] >> COIN_BITS)
     for colour in range(4):
-        bound += prices.of_bits[colour - 4] * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
-    for room in range(graph.won, len(prices.of_bits) - 4):
-        bound += prices.of_bits[room] * (not has(state[BITS:], room))
-    for place in range(len(prices.nodes)):
-        node, guard = prices.nodes[place, NODE], prices.nodes[place, GUARD]
-        if not is_spent(graph, state, node) and (guard < 0 or is_spent(graph, state, guard)):
-            bound += prices.earnings[cell, node] + prices.of_bits[node] * has(state[BITS:], node)
+        bound += of_goods[2 + colour] * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
+    for room in range(graph.won, len(prices.of_bits)):
+        bound += prices.of_bits[room] * (not has(bits, room))
+    made_before, shop_gate = prices.purchases[0], prices.purchases[1]
+    next_purchase = graph.won + (state[KEYS] >> PURCHASE_SHIFT) - made_before
+    if next_purchase < prices.earnings.shape[1] and has(bits, shop_gate):
+        bound += prices.earnings[cell, next_purchase]
+    for place in range(len(prices.nodes)):  # a node behind a standing guard is part of what that guard earns
+        node, unset = prices.nodes[place, NODE], 0
+        for word in range(graph.words):
+            unset |= graph.opens[node, word] & ~bits[word]
+        counts = (unset != 0) & has(bits, prices.nodes[place, GATE])
+        bound += counts * (prices.earnings[cell, node] + prices.of_bits[node] * has(bits, node))
     return int(max(0, bound // SCALE))
 
 

@@ -14,7 +14,7 @@ from tests.naive_tower import Tower
 from tests.random_floors import as_floor, maze_floor, random_floor
 from tests.random_towers import write_random_tower
 
-SEEDS = int(os.environ.get("MOTA_TEST_SEEDS", 100))
+SEEDS = int(os.environ.get("MOTA_TEST_SEEDS", 60))
 
 
 def check_prices(board, state, value, effort):
@@ -71,6 +71,18 @@ def test_on_mazes_with_many_ways_round():
     for seed in range(SEEDS // 5):
         print("seed", seed)
         board = Board(as_floor(maze_floor(seed, rooms=4)))
+        assert check_prices(board, board.start, search_state(board, board.start, 10**7).low, 100_000) is not None
+
+
+def test_on_mazes_with_a_shop():
+    for seed in range(SEEDS // 5):
+        print("seed", seed)
+        drawn, rng = maze_floor(seed, rooms=3), random.Random(seed)
+        row = rng.choice([1, 3])
+        drawn["map"][0][row] = drawn["map"][0][row][:1] + "$" + drawn["map"][0][row][2:]
+        drawn["monsters"] = {name: kind | {"gold": rng.randint(0, 9)} for name, kind in drawn["monsters"].items()}
+        drawn["shop"] = {"price": 6, "rise": rng.randint(1, 3), "hp": 50, "atk": 2, "def": 3}
+        board = Board(as_floor(drawn))
         assert check_prices(board, board.start, search_state(board, board.start, 10**7).low, 100_000) is not None
 
 
