@@ -21,10 +21,16 @@ from mota_core.engine.layout import Ints
 # lose. All searches share one, because they share the machine.
 ACCOUNT = np.zeros(numba.config.NUMBA_NUM_THREADS + 1, np.int64)
 CREDIT = -1
-ACCOUNT[CREDIT] = -500_000  # so that a process with little to do never starts its threads
+_FIRST_DEBT = 500_000  # so that a process with little to do never starts its threads
+ACCOUNT[CREDIT] = -_FIRST_DEBT
 _MOST_CREDIT = 10_000_000  # so that a machine that turns busy is soon noticed
 _MOST_DEBT = 100_000_000  # so that a process that was suspended soon gets its threads back
 _PATIENCE = 32  # threads get another try once the work without them has taken this many times what they lost
+
+
+def machine_is_busy() -> bool:
+    """Whether threads have lately lost time, and will not get another try soon."""
+    return bool(ACCOUNT[CREDIT] < -_FIRST_DEBT)
 
 
 @threaded
@@ -59,7 +65,7 @@ def run_parts(worker: Address, job: Address, parts: int, on_threads: bool) -> No
 @inline
 def run_short_parts(worker: Address, job: Address, parts: int, worth_threads: bool, account: Ints) -> None:
     """Like `run_parts`, for one of many short steps. `account` is ACCOUNT."""
-    if not worth_threads or parts == 1:
+    if not worth_threads or (parts == 1 and account[CREDIT] > 0):
         _run_in_turn(worker, job, parts)
         return
     began = nanoseconds(CLOCK_MONOTONIC)

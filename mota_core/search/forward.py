@@ -9,7 +9,7 @@ from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
-from mota_core.engine.threads import ACCOUNT
+from mota_core.engine.threads import ACCOUNT, machine_is_busy
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds, weights_by_byte
 from mota_core.search.prices import NO_PRICES, bounds_at
@@ -21,6 +21,7 @@ _CHILDREN_PER_ROUND = 8_192
 _USUAL_WIDTH = 10  # columns; a wider state counts as more than one against the budget, so that it limits memory
 _PADDING = 16  # unused entries, so that two threads never share a cache line
 _CACHED_COSTS = 1 << 16
+_SHORT_SEARCH = 2_000_000  # states
 _FIRST_ROWS = 1 << 17
 _ROWS_PER_SLICE = 1 << 20
 
@@ -76,7 +77,9 @@ class Search:
     def __init__(
         self, encoding: Encoding, roots: Ints, max_states: int, to_beat: int | None = None, prices: Prices | None = None
     ) -> None:
-        parts, width = thread_count(), len(encoding.start)
+        # Parts cost a little even on one thread. A long search keeps them, since the machine may turn quiet meanwhile.
+        parts = 1 if machine_is_busy() and max_states <= _SHORT_SEARCH else thread_count()
+        width = len(encoding.start)
         max_states = budget_in_rows(max_states, width)
         self.graph, self._max_states, self._prices = encoding.graph, max_states, prices
         self.scratches = new_scratch(self.graph, parts)

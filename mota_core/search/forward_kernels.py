@@ -155,8 +155,10 @@ def merge_at_prices(job: Any, part: int) -> None:
     """Like `merge_outboxes`, but a new signature must pass the priced bound too."""
     graph, store, outboxes, _, prices = job[0]
     for sender in range(len(store.rows)):
-        for index in range(outboxes.counts[sender, part]):
-            entry = outboxes.entries[sender, part, index]
+        entries, count = outboxes.entries[sender, part], outboxes.counts[sender, part]
+        for index in range(count):
+            prefetch_slot(store, part, entries[min(index + _LOOK_AHEAD, count - 1), BITS + graph.words])
+            entry = entries[index]
             is_known = find(store, entry, graph.words)[1] >= 0
             # No win from a state ends above its bound, so a state that is dropped could not have beaten the best.
             if is_known or priced_bound(graph, prices, entry) > outboxes.progress[TO_BEAT]:

@@ -24,7 +24,7 @@ _MOMENTUM, _FIRST_PACE, _SLOWDOWN, _LAST_PACE = 0.7, 0.5, 0.7, 1e-5
 _STALL = 50  # the pace slows once the bound has not fallen for one in this many of the rounds
 _AIM = 0.9  # of the known win. Steps that aim at the win itself die away before the bound gets there.
 _ROW, _ROWS = np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
-NO_PRICES = Prices(_ROWS, _ROW, _ROWS, _ROW, _ROW, _ROWS, _ROWS)
+NO_PRICES = Prices(_ROWS, _ROW, _ROW, _ROWS, _ROW, _ROW, _ROWS, _ROWS)
 
 
 def find_prices(encoding: Encoding, state: Ints, known_hp: int, effort: int) -> Prices | None:
@@ -107,7 +107,8 @@ class _Market:
         nodes = [node for node in moves.nodes[len(moves.purchases) :] if earnings[0, node] or of_bits[node]]
         gates = np.array([(node, moves.gate_of(node)) for node in nodes], np.int64).reshape(-1, 2)
         purchases = np.array([moves.purchases_made, moves.gate_of(moves.purchases[0]) if moves.purchases else 0])
-        return Prices(gates, purchases, self._grid, of_cells, of_bits, of_goods, earnings)
+        rooms = np.flatnonzero(self._shared_rooms * of_bits)
+        return Prices(gates, purchases, rooms, self._grid, of_cells, of_bits, of_goods, earnings)
 
     def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
         cells, goods = len(self._steps), len(self._steps) + len(self._shared_rooms)

@@ -54,6 +54,7 @@ class Prices(NamedTuple):
 
     nodes: Ints  # [place, NODE | GATE], without the purchases
     purchases: Ints  # the number made before the prices were found, and the gate of the shops
+    rooms: Ints  # those with a price
     grid: Ints  # [LOWEST | UNIT | STRIDE, stat]
     of_cells: Ints
     of_bits: Ints  # [bit]: of a room, or of access to a node
@@ -126,7 +127,7 @@ def priced_bound(graph: Graph, prices: Prices, state: Ints) -> int:
     bound += of_goods[0] * (state[COINS] & COIN_MASK) + of_goods[1] * (state[COINS] >> COIN_BITS)
     for colour in range(4):
         bound += of_goods[2 + colour] * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
-    for room in range(graph.won, len(prices.of_bits)):
+    for room in prices.rooms:
         bound += prices.of_bits[room] * (not has(bits, room))
     made_before, shop_gate = prices.purchases[0], prices.purchases[1]
     next_purchase = graph.won + (state[KEYS] >> PURCHASE_SHIFT) - made_before

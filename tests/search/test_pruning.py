@@ -57,7 +57,7 @@ def test_two_searches_agree_on_floors_too_large_for_the_naive_game(seed):
 @pytest.mark.parametrize("max_states", [9_000, 10**7])
 def test_threads_change_nothing(max_states):
     floor, results = as_floor(maze_floor(1, rooms=5)), []
-    for threads, credit in (1, 0), (2, -(10**7)), (2, 10**7):
+    for threads, credit in (1, 0), (2, -(10**5)), (2, 10**7):
         numba.set_num_threads(threads)
         ACCOUNT[CREDIT] = credit
         results.append(mota_core.solve(floor, max_states=max_states))
