@@ -50,9 +50,12 @@ def _market(nodes: Iterable[Node]) -> Market:
         ) from None
 
 
-def ceiling(hero: Resources, nodes: Sequence[Node]) -> Resources:
-    """For each resource, an amount that no play on these nodes exceeds."""
-    most = _market(nodes).most_held(hero.plus(income(nodes)))
+def ceiling(hero: Resources, nodes: Sequence[Node], *, whole_purchases: bool = False) -> Resources:
+    """For each resource, an amount that no play on these nodes exceeds. `whole_purchases` may lower ATK's."""
+    market, means = _market(nodes), hero.plus(income(nodes))
+    most = market.most_held(means)
+    if whole_purchases:
+        most = most._replace(atk=market.most_atk(means))
     # Of several nodes that would remove the same tile only one can be played, so their multiplier counts once.
     for _, scale in dict.fromkeys((n.at if n.leaves else i, n.scale) for i, n in enumerate(nodes) if n.scale):
         fields = ("hp", "atk", "defense") if scale.stats else ("hp",)

@@ -15,6 +15,7 @@ from mota_core.game.pieces import NOTHING, Resources
 _ONE = 1 << 48  # rates are in fixed point, and rounded up
 _MAX_ROUNDS = 20_000
 _MAX_RATE = _ONE << 64
+_MOST_COINS_COUNTED = 5_000  # with more, rounding to whole purchases changes little
 
 
 class Offer(NamedTuple):
@@ -58,6 +59,15 @@ def _purchases_at_a_rising_price(offer: Offer, gold: int) -> int:
     return (isqrt(linear**2 + 8 * offer.price_rise * gold) - linear) // (2 * offer.price_rise)
 
 
+@lru_cache(maxsize=64)
+def _knapsack(lots: frozenset[tuple[int, int]]) -> list[int]:
+    """For each number of coins, the most that they buy in whole lots. A lot is a price and a gain."""
+    most = [0]
+    for coins in range(1, _MOST_COINS_COUNTED + 1):
+        most.append(max((most[coins - price] + gain for price, gain in lots if price <= coins), default=0))
+    return most
+
+
 class Market:
     """Upper bounds on what a set of offers allows.
 
@@ -95,6 +105,18 @@ class Market:
         for offer in self._rising:
             most = most.plus(offer.gain, _purchases_at_a_rising_price(offer, most.gold))
         return most
+
+    def most_atk(self, means: Resources) -> int:
+        """Where ATK is simply bought for gold or EXP, this counts only whole purchases, unlike `most_held`."""
+        most, lots = self.most_held(means), {"gold": set[tuple[int, int]](), "exp": set[tuple[int, int]]()}
+        for price, rise, gain in (offer for offer in (*self._fixed, *self._rising) if offer.gain.atk):
+            coin = "gold" if price.gold else "exp"
+            pays_for_others = gain.gold or gain.exp or any(gain.key_counts)
+            if rise or pays_for_others or not getattr(price, coin) or getattr(most, coin) > _MOST_COINS_COUNTED:
+                return most.atk
+            lots[coin].add((getattr(price, coin), gain.atk))
+        bought = sum(_knapsack(frozenset(sold))[getattr(most, coin)] for coin, sold in lots.items() if sold)
+        return min(most.atk, means.atk + bought)
 
     def most_purchases(self, means: Resources) -> int:
         gold = self._held_at_fixed_prices(means).gold

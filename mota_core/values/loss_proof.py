@@ -32,7 +32,8 @@ class _Relaxation:
         self.taken: set[int] = set()
         self._costs: dict[object, int] = {}
         while True:
-            self._best = Resources(*map(min, MOST, ceiling(self._hero, [self._nodes[index] for index in self.taken])))
+            most = ceiling(self._hero, [self._nodes[index] for index in self.taken], whole_purchases=True)
+            self._best = Resources(*map(min, MOST, most))
             self._keys_needed = [self._doors_on_the_way(colour) for colour in range(len(KEY_COLOURS))]
             waiting = (i for i, doors in enumerate(self._keys_needed[0]) if doors < _FAR and not self._is_gone(i))
             self.obstacles = {index: self._obstacle(index) for index in waiting}

@@ -25,7 +25,7 @@ def test_no_play_passes_the_bounds():
             market = Market(offers)
         except EndlessTradeError:
             continue
-        most, states = market.most_held(means), {means}
+        most, states = market.most_held(means)._replace(atk=market.most_atk(means)), {means}
         for _ in range(market.most_purchases(means) + 1):
             assert all(held <= bound for state in states for held, bound in zip(state, most, strict=True)), seed
             paid = ((state.plus(offer.price, -1), offer.gain) for state in states for offer in offers)
@@ -33,6 +33,11 @@ def test_no_play_passes_the_bounds():
         assert not states, seed
         chains += any(any(map(min, one.gain, other.price)) for one in offers for other in offers)
     assert chains > 100
+
+
+def test_atk_is_bought_in_whole_lots():
+    market = Market([Offer(Resources(exp=price), 0, Resources(atk=atk)) for price, atk in ((30, 5), (95, 17))])
+    assert (market.most_held(Resources(exp=149)).atk, market.most_atk(Resources(exp=149))) == (26, 17 + 5)
 
 
 def test_a_round_that_loses_nothing_is_endless():
