@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from mota_core.bounds.precedence import Remainder
@@ -94,8 +95,8 @@ def spoiled_episodes(start: State, route: list[int]) -> list[Spoiled]:
     ways = {"wasted keys": _waste_keys, "wrong purchases": _buy_wrongly, "random play": _play_at_random}
     plans = [(name, way, share) for name, way in ways.items() for share in (0.04, 0.15, 0.3, 0.5, 0.7)]
     plans.append(("random play", _play_at_random, 0.85))
-    for name, stats in ("an early Cross", True), ("an early Holy Water", False):
-        plans += [(name, lambda player, stats=stats: _multiply_early(player, stats), share) for share in (0.3, 0.72)]
+    for name, stats, shares in ("an early Cross", True, (0.3, 0.72)), ("an early Holy Water", False, (0.72, 0.85)):
+        plans += [(name, partial(_multiply_early, stats=stats), share) for share in shares]
     episodes = []
     for seed, (name, way, share) in enumerate(plans):
         player, turn = _Player(start, route, seed), int(share * len(route))
