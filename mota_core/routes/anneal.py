@@ -14,7 +14,17 @@ from mota_core.game.floor import Node
 from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Resources
 from mota_core.routes import agenda, anneal_kernels
-from mota_core.routes.anneal_kernels import BEST, BEST_HP, CURRENT, DEBT_PRICE, STEPS, TEMPERATURE, TRIAL, Chain
+from mota_core.routes.anneal_kernels import (
+    BEST,
+    BEST_HP,
+    CURRENT,
+    DEBT_PRICE,
+    GOLD_CREDIT,
+    STEPS,
+    TEMPERATURE,
+    TRIAL,
+    Chain,
+)
 
 CHAINS = 4  # fixed, so that the result is the same for any number of threads
 _ALL_FLAGS = agenda.CASH_IN | agenda.SELL_KEYS
@@ -64,10 +74,10 @@ class Annealer:
             log=zeros(purchases + _PADDING),
             generator=zeros(_PADDING),
             counts=zeros(_PADDING),
-            params=np.ones((chains, _PADDING)),
+            params=np.zeros((chains, _PADDING)),
         )
         self._chains.generator[:, 0] = np.arange(chains) << 40
-        self._chains.params[:, DEBT_PRICE] = _FIRST_DEBT_PRICE
+        self._chains.params[:, DEBT_PRICE], self._chains.params[:, TEMPERATURE] = _FIRST_DEBT_PRICE, 1
         for index in range(chains):
             self._seed(self._chain(index), seeds[index % len(seeds)])
 
@@ -127,36 +137,48 @@ class Annealer:
     def _seed(self, chain: Chain, route: Sequence[int]) -> None:
         nodes, taken = self._blueprint.nodes, [self._bit_of[index] for index in route if index in self._bit_of]
         passages = [bit for bit in self._targets if nodes[bit].kind == Kind.PASSAGE]
-        targets, flags = set(self._targets), self._flags_of(taken)
+        targets, (flags, cashed_in) = set(self._targets), self._cash_ins(taken)
         order = dict.fromkeys(bit for bit in [*passages, *taken, *self._targets] if bit in targets)
         chain.orders[TRIAL] = [bit | flags.get(bit, _ALL_FLAGS * nodes[bit].wins) for bit in order]
+        queued = [bit for place, bit in enumerate(taken) if place not in cashed_in and not _sells_only_hp(nodes[bit])]
         for queue in range(agenda.QUEUES):
-            bought = [bit for bit in taken if _queue_of(nodes[bit]) == queue and not _sells_only_hp(nodes[bit])]
+            bought = [bit for bit in queued if _queue_of(nodes[bit]) == queue]
             chain.queues[TRIAL, queue, : len(bought) + 1] = len(bought), *bought
         self._play_and_accept(chain)
 
-    def _flags_of(self, route: list[int]) -> dict[int, int]:
-        """The flags that repeat what a route bought and sold just before each of its multipliers."""
-        nodes, flags, pending = self._blueprint.nodes, {}, 0
-        for bit in route:
+    def _cash_ins(self, route: list[int]) -> tuple[dict[int, int], set[int]]:
+        """The flags that repeat what a route bought and sold just before each of its multipliers.
+
+        Also the places in the route of the purchases that these flags make, which therefore need no place in a queue.
+        """
+        nodes, flags, covered = self._blueprint.nodes, {}, set[int]()
+        pending, purchases = 0, list[int]()
+        for place, bit in enumerate(route):
             if nodes[bit].scale and not nodes[bit].wins:
                 flags[bit] = pending
+                covered.update(purchases)
             if bit in self._problem.key_sales:
                 pending |= agenda.SELL_KEYS
             elif nodes[bit].kind == Kind.SHOP or _is_potion(nodes[bit]):
                 pending |= agenda.CASH_IN * (nodes[bit].gain == Resources(hp=nodes[bit].gain.hp))
+                if pending & agenda.CASH_IN and bit in self._problem.hp_offers:
+                    purchases.append(place)
             else:
-                pending = 0
-        return flags
+                pending, purchases = 0, []
+        return flags, covered
 
     def _play_and_accept(self, chain: Chain) -> None:
         verdict, count = anneal_kernels.play_trial(self._graph, self._problem, chain, 0, 0, math.inf)
         anneal_kernels.accept_trial(self._graph, chain, 0, count, verdict)
 
-    def run(self, steps: int, hot: float, cold: float, any_win_will_do: bool = False) -> Route:
-        """Take about `steps` steps, while the temperature falls from `hot` to `cold` HP. Returns the best win yet."""
+    def run(self, steps: int, hot: float, cold: float, any_win_will_do: bool = False, gold_credit: float = 0) -> Route:
+        """Take about `steps` steps, while the temperature falls from `hot` to `cold` HP. Returns the best win yet.
+
+        Each coin that is left at the end counts as `gold_credit` HP while agendas are compared, but not in the result.
+        """
         chains = self._chains
         job = self._graph, self._problem, chains
+        chains.params[:, GOLD_CREDIT] = gold_credit
         rounds = min(_ROUNDS, steps // (self._count * _LEAST_STEPS_PER_ROUND) + 1)
         chains.counts[:, STEPS] = steps // (self._count * rounds) + 1
         for number in range(rounds if self._targets else 0):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mota_core.engine.intrinsics import Address, address_of
 from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import HP, STAT_MASK, STATS, Graph, Int, Ints
+from mota_core.engine.layout import COIN_MASK, COINS, HP, STAT_MASK, STATS, Graph, Int, Ints
 from mota_core.engine.moves import has_won
 from mota_core.engine.randomness import below, uniform
 from mota_core.engine.threads import run_parts
@@ -26,8 +26,9 @@ CURRENT, TRIAL, BEST = map(np.int64, range(3))
 # Entries of `Chain.counts`: how many entries of the current order were played, the steps to take in one round, and the
 # final HP of the BEST agenda.
 USED, STEPS, BEST_HP = range(3)
-# Entries of `Chain.params`. DEBT_PRICE is the penalty for each borrowed HP.
-TEMPERATURE, DEBT_PRICE = range(2)
+# Entries of `Chain.params`. DEBT_PRICE is the penalty for each borrowed HP, and GOLD_CREDIT the reward for each
+# coin that is left at the end.
+TEMPERATURE, DEBT_PRICE, GOLD_CREDIT = range(3)
 # Verdicts on a trial: it ran to its end, it was given up as clearly worse, or it met the current agenda's walk again.
 _PLAYED_OUT, _FAILED, _REJOINED = range(3)
 _MOST_WAITING = 48  # a trial with more waiting targets is given up
@@ -149,13 +150,15 @@ def accept_trial(graph: Graph, chain: Chain, first: Int, count: Int, verdict: In
 
 @kernel
 def objective(graph: Graph, chain: Chain, which: Int) -> float:
-    """The number that annealing maximises: the final HP of a win, minus the penalty for its debt.
+    """The number that annealing maximises: the final HP of a win, minus the penalty for its debt, plus the credit for
+    its gold.
 
     An agenda that does not win scores far lower, and does better the more moves it makes and the more ATK it ends with.
     """
     end = chain.ends[which]
     if has_won(graph, end):
-        return float(end[HP] - chain.params[DEBT_PRICE] * end[DEBT])
+        credit = chain.params[GOLD_CREDIT] * (end[COINS] & COIN_MASK)
+        return float(end[HP] - chain.params[DEBT_PRICE] * end[DEBT] + credit)
     progress = end[LOGGED] + (end[STATS] & STAT_MASK) - math.log1p(end[DEBT])
     return float((progress - 1e9) * 2 * chain.params[TEMPERATURE])
 

@@ -15,8 +15,12 @@ _FIGHT_WEIGHTS = 10, 30, 100  # values of `fights_in_percent`; a beam is run wit
 _LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
 _LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
 WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
-# Temperatures, in units of `typical_cost`. A hot run can find another strategy, and cooler ones refine the best so far.
-_START_TEMPERATURES, _START_FOR_ANY_WIN, _END_TEMPERATURE = (40, 15, 4), (5,), 0.15
+# The runs of annealing: a share of the steps, and a start temperature in units of `typical_cost`. Hot runs look for a
+# strategy, and cool ones refine the best route so far.
+_RUNS = (1 / 3, 40), (1 / 6, 15), (1 / 8, 4.5), (1 / 8, 4), (1 / 8, 3.5), (1 / 8, 3)
+_RUNS_FOR_ANY_WIN, _COOL = ((1, 5),), 5
+_END_TEMPERATURE = 0.15
+_GOLD_CREDIT = 0.95  # of what a coin buys; a little less, so that spending it is still better
 
 
 def _longest_game(board: Board) -> int:
@@ -44,6 +48,23 @@ def _rest_of(board: Board, route: Sequence[int], state: Ints) -> list[int]:
     return [node for place, node in enumerate(route) if place not in made]
 
 
+def _final_hp_per_coin(board: Board, state: Ints, route: Sequence[int]) -> float:
+    """What a coin is worth at the route's last purchase of HP, or 0 if it makes none.
+
+    HP is sold in large lots, so saving a few coins changes nothing until a whole lot is saved. Crediting the coins that
+    are left lets annealing get there in small steps.
+    """
+    worth, purchases = 0.0, int(state[KEYS] >> PURCHASE_SHIFT)
+    for node in (board.floor.nodes[index] for index in route):
+        if node.kind == Kind.SHOP:
+            if node.gain.hp and (price := node.price.gold + node.price_rise * purchases):
+                worth = node.gain.hp / price
+            purchases += 1
+        elif node.scale:
+            worth *= node.scale.numerator / node.scale.denominator
+    return worth
+
+
 def annealed_route(
     board: Board, state: Ints, effort: int, hint: Sequence[int] = (), any_win_will_do: bool = False
 ) -> Route:
@@ -60,9 +81,16 @@ def annealed_route(
     annealer = Annealer(board, state, [_rest_of(board, hint, state), *seeds] if hint else seeds)
     steps, unit, best = effort * min(len(board.floor.nodes), 600) // 750, typical_cost(board), NO_ROUTE
     steps = steps * _LONG_GAME // max(_LONG_GAME, _longest_game(board))
-    temperatures = _START_FOR_ANY_WIN if any_win_will_do else _START_TEMPERATURES
-    for temperature in temperatures:
-        best = annealer.run(steps // len(temperatures), temperature * unit, _END_TEMPERATURE * unit, any_win_will_do)
+    credit = 0.0
+    for share, temperature in _RUNS_FOR_ANY_WIN if any_win_will_do else _RUNS:
+        # Chains drift away from the best route while they are hot. So a cool run starts from that route afresh, unless
+        # the agenda that is made of it plays worse.
+        if best.final_hp and temperature <= _COOL:
+            fresh = Annealer(board, state, [best.nodes])
+            annealer = fresh if fresh.best_hp >= best.final_hp else annealer
+            credit = _GOLD_CREDIT * _final_hp_per_coin(board, state, best.nodes)
+        hot, cold = temperature * unit, _END_TEMPERATURE * unit
+        best = max(best, annealer.run(int(share * steps), hot, cold, any_win_will_do, credit))
         if not any_win_will_do:
             _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
     return best
