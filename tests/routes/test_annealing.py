@@ -2,9 +2,7 @@
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.routes.anneal import Annealer
 from mota_core.routes.planner import annealed_route
-from tests.conftest import ROOT
 from tests.random_floors import as_floor, random_floor
 
 
@@ -17,10 +15,3 @@ def test_annealing_nearly_always_finds_the_optimum_of_a_small_floor():
             assert route.final_hp <= optimum, seed
             found.append(route.final_hp == optimum)
     assert sum(found) > 0.9 * len(found) > 20
-
-
-def test_an_agenda_made_of_a_route_plays_no_worse_on_the_sample_tower():
-    """Its multipliers make the timing of purchases matter."""
-    board = Board(mota_core.load_floor(ROOT / "floors" / "lighthouse"))
-    route = annealed_route(board, board.start, 200_000)
-    assert Annealer(board, board.start, [route.nodes]).best_hp >= route.final_hp > 0

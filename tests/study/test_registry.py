@@ -60,7 +60,9 @@ def test_the_docs_list_the_columns_of_the_main_tables():
     for section in (ROOT / "docs" / "tables.md").read_text(encoding="utf-8").split("\n## ")[1:]:
         lists = re.findall(r"^Columns: ([^.]*)", section, re.M) or re.findall(r"^\| ([^|]*)", section, re.M)
         documented[section.split()[0]] = quoted(" ".join(lists))
-    documented["loss_points"] += [name for name in documented["decisions"] if name != "routine"]
+    documented["loss_points"] += [
+        name for name in documented["decisions"] if name not in ("routine", "estimated_regret")
+    ]
     documented["mistakes"] += documented["decisions"]
     assert {n: sorted(columns) for n, columns in documented.items()} == {n: sorted(names(t)) for n, t in TABLES.items()}
 

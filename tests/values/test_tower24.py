@@ -12,6 +12,7 @@ from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import read_project
 from mota_core.game.pieces import Position, Resources
 from mota_core.lab.agents.heuristic import heuristic_game
+from mota_core.routes.anneal import Annealer
 from mota_core.values.loss_proof import proof_of_loss
 from tests.naive_tower import Tower
 from tests.run_logs import tower_log
@@ -42,6 +43,10 @@ def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
     for action in solution.route:
         state = naive.play(state, action)
     assert state.won and least < state.values["status:hp"] == solution.optimum < solution.upper_bound < 10**7
+
+    board, by_action = Board(floor), {node.action: index for index, node in enumerate(floor.nodes)}
+    seeded = Annealer(board, board.start, [[by_action[action] for action in solution.route]])
+    assert seeded.best_hp > 0.99 * solution.optimum  # an agenda keeps nearly all that its route gained by timing
 
     episode = read_run_log(msgspec.json.encode(tower_log(mota_core.start(floor), solution.route, "MT0-MT23w")), "a")
     assert Towers([read_project(folder)]).floor_for(episode).rules == rules

@@ -98,6 +98,6 @@ def test_a_win_above_a_proven_bound_fails_loudly():
     board = Board(mota_core.load_floor(CASES / "floors" / "free_first_purchase.toml"))
     states = board.start[None]
     with pytest.raises(AssertionError, match="passes the proven bound"):
-        bracket_play(board, Bracket(9_999, 9_999, []), states, board.options(states), 100)
+        bracket_play(board, Bracket(9_999, 9_999, []), states, [], board.options(states), 100)
     with pytest.raises(AssertionError, match="passes the proven bound"):
         Bracket(2, 1, [])
