@@ -18,10 +18,13 @@ import numba
 import mota_core
 from benchmarks.measure import SHARED, median_seconds, report, run_command, seconds
 from mota_core.analysis.judge import judge
+from mota_core.budgets import SOLVE_BUDGET
+from mota_core.encoding.board import Board
 from mota_core.formats.floors.write_numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
 from mota_core.lab.agents.random_play import random_games
 from mota_core.values.plays import replay_nodes
+from mota_core.values.solve import search_state
 from mota_core.values.value_table import solve_floor
 from mota_core.values.valued_plays import value_plays
 from tests.random_floors import as_floor, maze_floor
@@ -102,11 +105,13 @@ def report_judging(floor: mota_core.Floor) -> None:
 
 
 def report_threads(floor: mota_core.Floor) -> None:
-    times = []
+    """One search without prices, which would settle the floor at once."""
+    board, times = Board(floor), []
+    search = partial(search_state, board, board.start, SOLVE_BUDGET)
     for threads in (1, 2):
         numba.set_num_threads(threads)
-        times.append(median_seconds(lambda: mota_core.solve(floor), 3))
-    report(f"a solve of {mota_core.solve(floor).states:,} states on two cores", f"{times[0] / times[1]:.2f} times one")
+        times.append(median_seconds(search, 3))
+    report(f"a search of {search().states:,} states on two cores", f"{times[0] / times[1]:.2f} times one")
 
 
 def report_stairs(floors: Path) -> None:
