@@ -159,8 +159,8 @@ class Annealer:
                 covered.update(purchases)
             if bit in self._problem.key_sales:
                 pending |= agenda.SELL_KEYS
-            elif nodes[bit].kind == Kind.SHOP or _is_potion(nodes[bit]):
-                pending |= agenda.CASH_IN * (nodes[bit].gain == Resources(hp=nodes[bit].gain.hp))
+            elif bit in self._problem.hp_offers or _is_potion(nodes[bit]):
+                pending |= agenda.CASH_IN * _sells_only_hp(nodes[bit])
                 if pending & agenda.CASH_IN and bit in self._problem.hp_offers:
                     purchases.append(place)
             else:
