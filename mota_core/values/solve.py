@@ -85,8 +85,9 @@ def solve(floor: Floor | State, *, max_states: int = SOLVE_BUDGET) -> Solution:
     Raises:
         InputError: One of the floor's numbers is past the limits.
     """
-    state = floor if isinstance(floor, State) else start(check_floor(floor))
-    nodes, found = check_floor(state.board.floor).nodes, solve_state(state.board, state.row, max_states)
+    nodes = check_floor(floor.board.floor if isinstance(floor, State) else floor).nodes
+    state = floor if isinstance(floor, State) else start(floor)
+    found = solve_state(state.board, state.row, max_states)
     return Solution(found.low or None, found.high, tuple(nodes[n].action for n in found.route), found.states)
 
 
