@@ -119,9 +119,6 @@ def report_stairs(floors: Path) -> None:
         floor = mota_core.load_floor(floors / f"{name}.txt")
         taken = median_seconds(lambda floor=floor: mota_core.solve(floor))
         report(name, f"upper bound {mota_core.solve(floor).upper_bound} in {1000 * taken:.0f} ms")
-    found = []
-    taken = seconds(lambda: found.append(mota_core.solve(floor.with_hp(3000))))
-    report("four-levels at 3,000 HP", f"{found[0].optimum} to {found[0].upper_bound} HP in {taken:.0f} s")
 
 
 def main(floors: Path, peer: Path | None, seeds: list[int], small_seeds: list[int]) -> None:
