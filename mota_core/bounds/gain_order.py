@@ -38,6 +38,11 @@ def _has_stats_of(hero: Resources, other: Resources) -> bool:
     return hero.atk >= other.atk and hero.defense >= other.defense
 
 
+def _strongest(heroes: set[Resources]) -> set[Resources]:
+    """Those that no other matches in both stats. With many offers, the rest would multiply from phase to phase."""
+    return {hero for hero in heroes if not any(other != hero and _has_stats_of(other, hero) for other in heroes)}
+
+
 @dataclass(frozen=True)
 class GainOrder:
     """The plays whose first gains of ATK or DEF are the nodes `gains`, and which end with `atk` and `defense`."""
@@ -86,7 +91,7 @@ class GainOrder:
         offers = {_stat_gain(self.rest.nodes[index]) for index in self.offers}
         for _ in range(min(self._purchases_needed(), _MOST_PURCHASE_PHASES)):
             earlier = {hero.plus(gain, -1) for hero in ending[0].heroes for gain in offers}
-            ending.insert(0, _Phase({hero for hero in earlier if _has_stats_of(hero, self.heroes[-1])}, None))
+            ending.insert(0, _Phase(_strongest({h for h in earlier if _has_stats_of(h, self.heroes[-1])}), None))
         return [_Phase({hero}, gain) for hero, gain in zip(self.heroes, self.gains, strict=False)] + ending
 
     def _purchases_needed(self) -> int:
