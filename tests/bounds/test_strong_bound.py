@@ -13,6 +13,7 @@ from tests import naive
 from tests.conftest import ROOT
 from tests.naive_tower import Tower
 from tests.random_floors import as_floor, random_floor
+from tests.random_games import states_of_a_random_game
 from tests.random_towers import write_random_tower
 
 SEEDS = int(os.environ.get("MOTA_TEST_SEEDS", 60))
@@ -20,13 +21,11 @@ SEEDS = int(os.environ.get("MOTA_TEST_SEEDS", 60))
 
 def bounds_along_a_game(board, start, value_of, play, rng):
     """Checks each state of a random game, and returns its value and its bound."""
-    state, known, found = State(board, board.start), start, []
-    while moves := list(state.survivable()):
-        value, bound = value_of(known), strong_bound(Remainder(board, state.row), 40)
+    found = []
+    for row, known in states_of_a_random_game(board, start, play, rng):
+        value, bound = value_of(known), strong_bound(Remainder(board, row), 40)
         assert bound >= value
         found.append((value, bound))
-        node = rng.choice([node for node in moves if not board.floor.nodes[node].wins] or moves)
-        state, known = state.after(node), play(known, board.floor.nodes[node].action)
     return found
 
 

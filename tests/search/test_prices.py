@@ -8,10 +8,10 @@ from mota_core.encoding.board import Board, Route
 from mota_core.encoding.pruning import OPTIMUM
 from mota_core.search.prices import bounds_at, find_prices
 from mota_core.values.solve import search_state
-from mota_core.values.state import State
 from tests import naive
 from tests.naive_tower import Tower
 from tests.random_floors import as_floor, maze_floor, random_floor
+from tests.random_games import states_of_a_random_game
 from tests.random_towers import write_random_tower
 
 SEEDS = int(os.environ.get("MOTA_TEST_SEEDS", 60))
@@ -31,12 +31,10 @@ def check_prices(board, state, value, effort):
 
 def check_game(board, start, value_of, play, rng):
     """The value and the bound of each state of a random game."""
-    state, known, found = State(board, board.start), start, []
-    while moves := list(state.survivable()):
-        if (bound := check_prices(board, state.row, value_of(known), rng.randint(10_000, 25_000))) is not None:
+    found = []
+    for row, known in states_of_a_random_game(board, start, play, rng):
+        if (bound := check_prices(board, row, value_of(known), rng.randint(10_000, 25_000))) is not None:
             found.append((value_of(known), bound))
-        node = rng.choice([node for node in moves if not board.floor.nodes[node].wins] or moves)
-        state, known = state.after(node), play(known, board.floor.nodes[node].action)
     return found
 
 
