@@ -6,7 +6,7 @@ from mota_core.encoding.board import Board
 from mota_core.engine.layout import Ints
 from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import typical_cost
-from mota_core.routes.planner import WORTH_ANNEALING
+from mota_core.routes.planner import END_TEMPERATURE, WORTH_ANNEALING
 
 # A repair goes through these stages for as long as the route has lost more than `tolerance` of its final HP.
 _STAGES = (
@@ -16,7 +16,6 @@ _STAGES = (
     (0.05, 1 / 40, 5),
     (0.999, 1 / 8, 10),
 )
-_END_TEMPERATURE = 0.15
 _DEBT_PRICE = 60  # a short repair has no time to let the price rise
 _FAILURES = 2  # turns in a row without a win, after which the game is given up
 
@@ -37,7 +36,7 @@ def follow(board: Board, states: Ints, moves: Sequence[int | None], route: Seque
         for tolerance, share, temperature in _STAGES:
             if annealer.best_hp < max(1, (1 - tolerance) * last):
                 steps_left -= (steps := min(int(share * effort), steps_left // 2))
-                annealer.run(steps, temperature * unit, _END_TEMPERATURE * unit)
+                annealer.run(steps, temperature * unit, END_TEMPERATURE * unit)
         found.append(annealer.best_route().final_hp)
         last, failures = found[-1] or last, 0 if found[-1] else failures + 1
     return found + [0] * (len(states) - len(found))

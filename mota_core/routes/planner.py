@@ -19,7 +19,7 @@ WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling 
 # strategy, and cool ones refine the best route so far.
 _RUNS = (1 / 3, 40), (1 / 6, 15), (1 / 8, 4.5), (1 / 8, 4), (1 / 8, 3.5), (1 / 8, 3)
 _RUNS_FOR_ANY_WIN, _COOL = ((1, 5),), 5
-_END_TEMPERATURE = 0.15
+END_TEMPERATURE = 0.15
 _GOLD_CREDIT = 0.95  # of what a coin buys; a little less, so that spending it is still better
 
 
@@ -89,7 +89,7 @@ def annealed_route(
             fresh = Annealer(board, state, [best.nodes])
             annealer = fresh if fresh.best_hp >= best.final_hp else annealer
             credit = _GOLD_CREDIT * _final_hp_per_coin(board, state, best.nodes)
-        hot, cold = temperature * unit, _END_TEMPERATURE * unit
+        hot, cold = temperature * unit, END_TEMPERATURE * unit
         best = max(best, annealer.run(int(share * steps), hot, cold, any_win_will_do, credit))
         if not any_win_will_do:
             _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
