@@ -48,6 +48,11 @@ class Labels:
             raise InputError(f"`metadata`: {error}") from None
 
 
+def check_episodes_name(out: str | os.PathLike[str]) -> None:
+    if not os.fspath(out).lower().endswith((".jsonl", ".jsonl.gz")):
+        raise InputError(f"{os.fspath(out)}: the name must end in .jsonl or .jsonl.gz, or a run will not read it")
+
+
 @contextmanager
 def open_episodes(out: str | os.PathLike[str] | None) -> Iterator[BufferedIOBase | None]:
     if not out:

@@ -18,7 +18,7 @@ from mota_core.game.episode import MAX_TURNS
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
-from mota_core.lab.agents.episode_file import FloorEpisodes, Labels, Metadata, open_episodes
+from mota_core.lab.agents.episode_file import FloorEpisodes, Labels, Metadata, check_episodes_name, open_episodes
 from mota_core.lab.agents.match import Match
 from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
 from mota_core.lab.agents.random_play import chance_of_winning
@@ -155,8 +155,8 @@ def _check_arguments(
         raise InputError("a turn limit and automatic pickups are only for a function of your own")
     if max_turns is not None and not 1 <= max_turns <= MAX_TURNS:
         raise InputError(f"the turn limit must be from 1 to {MAX_TURNS:,}")
-    if out and not os.fspath(out).lower().endswith((".jsonl", ".jsonl.gz")):
-        raise InputError(f"{os.fspath(out)}: the name must end in .jsonl or .jsonl.gz, or a run will not read it")
+    if out:
+        check_episodes_name(out)
 
 
 def _floors(given: Iterable[object]) -> list[Floor]:

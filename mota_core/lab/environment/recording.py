@@ -13,7 +13,7 @@ from mota_core.formats.logs.write_episodes import EpisodeWriter
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
-from mota_core.lab.agents.episode_file import Labels, Metadata
+from mota_core.lab.agents.episode_file import Labels, Metadata, check_episodes_name
 from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
 from mota_core.lab.environment.arrays import Outcome
 from mota_core.lab.environment.magic_tower import MagicTower
@@ -49,8 +49,7 @@ class RecordEpisodes(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
         RecordConstructorArgs.__init__(self, out=out, agent=agent, condition=condition, metadata=metadata)
         if not isinstance(tower := env.unwrapped, MagicTower):
             raise InputError("RecordEpisodes wraps one MagicTower-v0; in make_vec, give it among the `wrappers`")
-        if not os.fspath(out).lower().endswith((".jsonl", ".jsonl.gz")):
-            raise InputError(f"{os.fspath(out)}: the name must end in .jsonl or .jsonl.gz, or a run will not read it")
+        check_episodes_name(out)
         super().__init__(env)
         self._tower, self._labels = tower, Labels(agent, condition, dict(metadata or {}), None)
         self._path, self._turns = Path(out).absolute(), list[tuple[Action, bool, int]]()
