@@ -67,6 +67,13 @@ class Node(Struct, frozen=True, array_like=True):
         return (self.monster, *(upgrade.monster for upgrade in self.upgrades)) if self.monster else ()
 
 
+class Engine(Struct, frozen=True):
+    """A file of the user's that replaces the damage formula."""
+
+    path: str
+    fingerprint: str  # of all that the formula depended on when the file was read
+
+
 class Floor(Struct, frozen=True, eq=False):
     """A map of one or more levels, with the hero at its start. It is immutable. Get one from `load_floor`.
 
@@ -84,6 +91,7 @@ class Floor(Struct, frozen=True, eq=False):
     level_ids: tuple[str, ...] = ()  # a tower's names for its levels
     rules: str | None = None  # the rule set under which a tower was compiled
     caveats: tuple[str, ...] = ()  # what could make a tower play differently from this model of it
+    engine: Engine | None = None  # None for the built-in formula
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Floor) and self._without_caveats() == other._without_caveats()
@@ -116,5 +124,5 @@ class Floor(Struct, frozen=True, eq=False):
             self, name="", level_ids=(), rules=None, nodes=tuple(replace(node, name="") for node in self.nodes)
         )
         fields = msgspec.structs.asdict(nameless)
-        del fields["caveats"]
+        del fields["caveats"], fields["engine"]
         return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]
