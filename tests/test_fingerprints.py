@@ -6,48 +6,24 @@ import pytest
 
 from mota_core.fingerprint import PACKAGE, _read, code_fingerprint, imported_by
 from mota_core.pipeline.job import JOBS, job_fingerprint
+from tests.conftest import ROOT
 from tests.imports import imports_in
 from tests.workflow_runs import copy_source
 
-MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 JOB_MODULES = {job: f"pipeline.jobs.{job}" for job in ("compile", *JOBS)}
-KERNELS = {module for module, path in MODULES.items() if "\n@kernel\n" in path.read_text(encoding="utf-8")}
-WORKFLOW_KERNELS = KERNELS & imported_by(*JOB_MODULES.values())
+KERNELS = {m.partition(".")[2] for m, path in MODULES.items() if "\n@kernel\n" in path.read_text(encoding="utf-8")}
 FINGERPRINTED = JOB_MODULES | {module: module for module in KERNELS}
 
 
-def ours_in(module):
-    """The dotted names that the parser finds, without `mota_core.`. The package itself is the empty name."""
-    names = (name.partition(".") for _, name in imports_in(MODULES[module]))
-    return {rest for top, _, rest in names if top == "mota_core"}
-
-
-def module_of(name):
-    return next(module for module in (name, name.rpartition(".")[0], "__init__") if module in MODULES)
-
-
 def test_the_pattern_finds_every_import_that_the_parser_does():
-    parsed = {module: set(map(module_of, ours_in(module))) - {"__init__"} for module in MODULES}
-    assert "engine.moves" in parsed["engine.replay"]
-    assert {module: missed for module in MODULES if (missed := parsed[module] - _read(module).imports)} == {}
-    with_more = {module for module in MODULES if _read(module).imports - parsed[module]}
-    assert with_more == {module for module, path in MODULES.items() if imports_by_name(path)}
-
-
-def imports_by_name(path):
-    return any(name == "importlib.import_module" for _, name in imports_in(path))
-
-
-def test_no_import_has_a_form_that_the_pattern_would_miss():
-    for path in MODULES.values():
-        for line in map(str.strip, path.read_text(encoding="utf-8").splitlines()):
-            assert not line.startswith(("import mota_core.", "from .")), path
-
-
-def test_no_job_or_kernel_goes_through_a_package():
-    """What a package's `__init__.py` holds or hands on is in no fingerprint."""
-    used = imported_by(*FINGERPRINTED.values())
-    assert [(module, name) for module in used for name in ours_in(module) if module_of(name) == "__init__"] == []
+    for module, path in MODULES.items():
+        parsed = {name if name in MODULES else name.rpartition(".")[0] for _, name in imports_in(path)}
+        assert parsed & MODULES.keys() <= _read(module).imports, module
+    assert {"mota_core.engine.moves", "numba"} <= imported_by("mota_core.engine.replay")
 
 
 @pytest.fixture(scope="module")
@@ -95,13 +71,42 @@ def test_an_edit_outside_the_engine_changes_only_the_jobs_that_use_it(changed_by
     assert changed_by(file) == expected
 
 
-def test_the_damage_formula_is_in_the_values_but_in_no_other_kernel(changed_by):
+def test_the_damage_formula_is_in_the_values_but_in_no_kernel_that_plays(changed_by):
     changed = changed_by("engine/damage.py")
     assert {"compile", "solve", "judge"} <= changed and "ingest" not in changed
-    assert changed & WORKFLOW_KERNELS == {"engine.damage"}
+    assert changed & KERNELS == {"engine.formula"}
 
 
 def test_the_moves_are_in_every_kernel_that_plays(changed_by):
     changed = changed_by("engine/moves.py")
-    assert {"compile", "solve", "judge", "search.forward_kernels", "search.backward_kernels"} <= changed
-    assert WORKFLOW_KERNELS - changed == {"engine.damage"} and "ingest" not in changed
+    assert {"compile", "solve", "judge"} <= changed and "ingest" not in changed
+    assert KERNELS - changed == {"engine.formula"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "file"),
+    [
+        ("from .tuning import BONUS", "engine/tuning.py"),
+        ("from . import bits, tuning as knobs", "engine/tuning.py"),
+        ("from ..game.tuning import *", "game/tuning.py"),
+        ("import os, mota_core.game.tuning as tuning", "game/tuning.py"),
+        ("from mota_core.game import (  # (two)\n    floor,\n    tuning,\n)", "game/tuning.py"),
+        ("from mota_core.game \\\n    import tuning", "game/tuning.py"),
+        ("try: import tuning\nexcept ImportError: pass", "../tuning.py"),
+        ("x = 1; from knobs.deep import BONUS", "../knobs/__init__.py"),
+        ("import importlib\ntuning = importlib.import_module('mota_core.game.tuning')", "game/tuning.py"),
+        ("tuning = __import__('tuning')", "../tuning.py"),
+        ("from mota_core.engine import BONUS", "engine/__init__.py"),
+        ("BONUS = int(Path(__file__).with_name('bonus.txt').read_text())", "engine/bonus.txt"),
+    ],
+)
+def test_a_module_counts_by_whatever_form_it_is_imported(copy, changed_by, statement, file):
+    formula = copy / "engine" / "damage.py"
+    original = formula.read_text()
+    formula.write_text(f"{original}\n{statement}\n")
+    (copy.parent / "knobs").mkdir(exist_ok=True)
+    for name in "../knobs/deep.py", file:
+        (copy / name).touch()
+    changed = changed_by(file)
+    formula.write_text(original)
+    assert {"solve", "judge", "engine.formula"} <= changed
