@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 from mota_core.gym_registration import register_environment as _register_environment
 
 if TYPE_CHECKING:
+    from mota_core.engine.damage import damage as damage
+    from mota_core.engine.damage import has_ability as has_ability
     from mota_core.formats.floors.load import load_floor as load_floor
+    from mota_core.game.abilities import Ability as Ability
     from mota_core.game.errors import IllegalActionError as IllegalActionError
     from mota_core.game.errors import InputError as InputError
     from mota_core.game.floor import Floor as Floor
@@ -33,6 +36,7 @@ __version__ = "0.2.0"
 
 # Imported on first use, so that a job that only reads logs does not wait for Numba.
 _MODULES = {
+    "Ability": "game.abilities",
     "Action": "game.pieces",
     "Explanation": "values.explained_move",
     "Floor": "game.floor",
@@ -43,9 +47,11 @@ _MODULES = {
     "Value": "values.value_table",
     "ValueTable": "values.value_table",
     "check": "lab.check",
+    "damage": "engine.damage",
     "explain_move": "values.explained_move",
     "explore": "report.explore",
     "generate": "lab.generate",
+    "has_ability": "engine.damage",
     "load_floor": "formats.floors.load",
     "load_turn": "lab.convert",
     "play": "lab.agents.play",

@@ -63,8 +63,8 @@ def damage(hero, monster):
 
 
 class Game:
-    def __init__(self, floor):
-        self.floor = floor
+    def __init__(self, floor, damage=damage):
+        self.floor, self.damage = floor, damage
         self.tiles = {
             (level, x, y): symbol
             for level, rows in enumerate(floor["map"])
@@ -104,7 +104,7 @@ class Game:
         for at, symbol, cleared in self._in_reach(state.cleared):
             if at in self.monsters:
                 monster = self.floor["monsters"][symbol]
-                if (cost := damage(hero, monster)) is not None:
+                if (cost := self.damage(hero, monster)) is not None:
                     last = self.floor["goal"] == "clear" and self.monsters <= cleared
                     over = cost >= hero.hp or monster.get("boss", False) or last
                     fighter = hero.add({"hp": -cost, "gold": monster.get("gold", 0)})

@@ -12,8 +12,8 @@ TOWER_NAMES |= {colour: f"item:{colour}Key" for colour in naive.COLOURS.values()
 
 
 class FloorRules:
-    def __init__(self, floor):
-        game = naive.Game(floor)
+    def __init__(self, floor, damage=naive.damage):
+        game = naive.Game(floor, damage)
         self.start, self.moves = game.start, cache(game.moves)
         self.drains_all = any(monster.get("vampire") == 1 for monster in floor["monsters"].values())
         self._remember()

@@ -7,14 +7,13 @@ less what those purchases add. The game must have no multiplier left.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 from operator import and_
 from typing import NamedTuple
 
 from mota_core.bounds.linear import LinearProgramme
 from mota_core.bounds.precedence import Remainder
 from mota_core.bounds.relaxation import HP_PENALTY, SPENT
-from mota_core.encoding.bound_weights import cheapest
 from mota_core.encoding.packing import bit_set, members
 from mota_core.game.floor import Node
 from mota_core.game.limits import most_purchases
@@ -22,7 +21,6 @@ from mota_core.game.pieces import Kind, Resources
 
 _BALANCED = "hp", "atk", "defense", *SPENT
 _MOST_PURCHASE_PHASES = 8  # each is a copy of the map in the programme
-_cheapest = lru_cache(100_000)(cheapest)
 
 
 class _Phase(NamedTuple):
@@ -147,7 +145,7 @@ class _Programme:
         node = self._rest.nodes[index]
         change = node.gain.plus(node.price, -1)
         if forms := node.monsters:
-            cost = min(_cheapest(form, hero) for form in forms for hero in self._phases[number].heroes)
+            cost = min(self._rest.cheapest(form, hero) for form in forms for hero in self._phases[number].heroes)
             gold, exp = max(form.gold for form in forms), max(form.exp for form in forms)
             change = change.plus(Resources(-min(cost, 4 * self._rest.most.hp), gold=gold, exp=exp))
         self._credit(share, number, change, 1)

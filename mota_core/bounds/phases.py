@@ -16,7 +16,7 @@ def multipliers(rest: Remainder) -> list[int]:
 
 
 def drained_share(rest: Remainder, index: int) -> float:
-    return min((form.vampire for form in rest.nodes[index].monsters), default=0.0)
+    return min(map(rest.board.hazards.fights.drained_share, rest.nodes[index].monsters), default=0.0)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What is left of a game in one state, and what must be cleared before what."""
 
 from collections import deque
-from functools import cached_property
+from functools import cache, cached_property
 
 from mota_core.bounds.linear import LinearProgramme
 from mota_core.encoding.board import Board
@@ -26,6 +26,7 @@ class Remainder:
 
     def __init__(self, board: Board, state: Ints) -> None:
         self.board, self.nodes, blueprint = board, board.floor.nodes, board.encoding(NO_PRUNING).blueprint
+        self.cheapest, self.cheapest_beyond = cache(board.hazards.fights.cheapest), board.hazards.fights.cheapest_beyond
         self.hero, self.purchases = Resources(*unpack(state).tolist()), int(state[KEYS] >> PURCHASE_SHIFT)
         bits, is_node = as_integer(state[BITS:]), (1 << blueprint.won) - 1
         self.cleared = bit_set(index for index, bit in blueprint.cleared_bit.items() if bits >> bit & 1)

@@ -5,12 +5,10 @@ balance. Fights cost what they would at the top of the range, and the stats boug
 """
 
 from collections import defaultdict
-from functools import cache
 from typing import NamedTuple
 
 from mota_core.bounds.linear import LinearProgramme
-from mota_core.bounds.phases import Phases
-from mota_core.encoding.bound_weights import cheapest
+from mota_core.bounds.phases import Phases, drained_share
 from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Monster, Resources
 
@@ -34,6 +32,7 @@ class _Use(NamedTuple):
     most: Resources  # the hero's, when it fights the monster
     phases: range
     has_rising_price: bool
+    drain: float  # the share of HP that the change of phase already takes for this fight
 
 
 class Relaxation:
@@ -42,7 +41,6 @@ class Relaxation:
         self._most_purchases = most_purchases(self._rest.board.floor)
         self._fights: list[tuple[int, _Use, int]] = []  # the term in an HP row, the use, and the phase
         self._rising: list[int] = []
-        self._cheapest = cache(cheapest)
         final_hp = self._add_balances()
         self._add_uses(self._add_precedence())
         self._add_rising_prices()
@@ -50,13 +48,15 @@ class Relaxation:
 
     def upper_bound(self, stats: StatRange) -> int:
         """No play that follows these phases, and ends with stats in this range, ends with more HP."""
+        rest = self._rest
         for term, use, phase in self._fights:
             factor = self._phases.stat_factor_after(phase)
             # A multiplier rounds down, so a stat may have been a little above its final value over the factor.
             atk, defense = (min(most, int(most / factor) + 3) for most in (stats.most_atk, stats.most_defense))
             best = use.most._replace(atk=min(atk, use.most.atk), defense=min(defense, use.most.defense))
-            cost = min(self._cheapest(use.monster, best), 4 * self._rest.most.hp)
-            self._solver.set_term(term, cost - use.change.hp)
+            assert use.monster
+            cost = rest.cheapest_beyond(use.drain, use.monster, best) if use.drain else rest.cheapest(use.monster, best)
+            self._solver.set_term(term, min(cost, 4 * rest.most.hp) - use.change.hp)
         factor, hero = self._phases.stat_factor_after(0), self._rest.hero
         self._solver.set_limit(self._stat_rows["atk"], factor * hero.atk - stats.least_atk)
         self._solver.set_limit(self._stat_rows["defense"], factor * hero.defense - stats.least_defense)
@@ -74,9 +74,7 @@ class Relaxation:
         self._hp_rows = [programme.row([(hp, 1)], hero.hp, HP_PENALTY)]
         for event in self._phases.events:
             earlier, hp, factor = hp, programme.variable(most.hp), self._phases.hp_factor(event)
-            # A drain is rounded down, and MDEF may take some of it away.
-            spared = 0 if self._rest.nodes[event].scale else 1 + most.mdef
-            self._hp_rows.append(programme.row([(hp, 1), (earlier, -factor)], spared, HP_PENALTY))
+            self._hp_rows.append(programme.row([(hp, 1), (earlier, -factor)], 0, HP_PENALTY))
         return hp
 
     def _add_precedence(self) -> dict[int, int]:
@@ -97,13 +95,14 @@ class Relaxation:
         rest, node = self._rest, self._rest.nodes[index]
         most = rest.most_before(index) if node.monster and rest.unavoidable >> index & 1 else rest.most
         change, first, uses = node.gain.plus(node.price, -1), self._phases.first(index), []
+        drain = drained_share(rest, index) if index in self._phases.events and not node.scale else 0.0
         for place, form in enumerate(node.monsters or (None,)):
             later = tuple(upgrade.after for upgrade in node.upgrades[place:])
             if any((rest.cleared | rest.before[index]) >> trigger & 1 for trigger in later):
                 continue
             phases = range(first, self._phases.last(index, (*node.barred_by, *later)) + 1)
             reward = Resources(gold=form.gold, exp=form.exp) if form else Resources()
-            uses.append(_Use(change.plus(reward), form, most, phases, bool(node.price_rise)))
+            uses.append(_Use(change.plus(reward), form, most, phases, bool(node.price_rise), drain))
         return tuple(uses)
 
     def _add_uses(self, taken: dict[int, int]) -> None:

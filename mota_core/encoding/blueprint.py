@@ -72,7 +72,7 @@ class Blueprint:
         scripted = node.scale or node.needs or barred or node.wins or index in self.hazards.triggers
         if scripted or any(node.price) or not node.leaves or not node.blocks:
             return False
-        return self.pruning.habit or not self.hazards.made_dearer_by(node)
+        return self.pruning.habit or not (self.hazards.made_dearer_by(node) or self.hazards.may_hurt(node))
 
     def _must_be_remembered(self, index: int, node: Node) -> bool:
         """Whether the node needs a bit that says it is cleared.
@@ -85,6 +85,6 @@ class Blueprint:
             return True
         if node.monster:
             pays = self.counts_coins and any(form.gold or form.exp for form in node.monsters)
-            if pays or self.clear_all or index in self.hazards.dearer_with:
+            if pays or self.clear_all or index in self.hazards.dearer_with or self.hazards.hp_can_hurt:
                 return True
         return bool(any(node.gain) or node.scale or index in self.hazards.triggers)

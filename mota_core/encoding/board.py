@@ -12,10 +12,11 @@ from mota_core.encoding.packing import is_set
 from mota_core.encoding.projection_kernels import Projection, project
 from mota_core.encoding.pruning import NO_PRUNING, Pruning
 from mota_core.engine import replay
+from mota_core.engine.formula import Formula, formula_of
 from mota_core.engine.layout import HP, Ints
 from mota_core.engine.moves import list_costs
 from mota_core.game.floor import Floor, Node
-from mota_core.game.pieces import Kind
+from mota_core.game.pieces import Kind, Resources
 
 
 class Route(NamedTuple):
@@ -28,16 +29,6 @@ class Route(NamedTuple):
 NO_ROUTE = Route(0, [])
 
 
-def _relaxed(node: Node) -> Node:
-    """No drain, nothing barred, and a monster's weakest stats with its richest reward."""
-    if monster := node.monster:
-        weakest = {name: min(getattr(form, name) for form in node.monsters) for name in ("hp", "atk", "defense")}
-        richest = {name: max(getattr(form, name) for form in node.monsters) for name in ("gold", "exp")}
-        draining = [ability for ability in monster.abilities if "hp" in ability.traits.dearer_with]
-        monster = replace(monster.without(draining), **weakest, **richest)
-    return replace(node, monster=monster, upgrades=(), barred_by=())
-
-
 class Board:
     """A floor and its graphs.
 
@@ -45,9 +36,10 @@ class Board:
     are rows of that graph, and `project` carries them over to a search graph.
     """
 
-    def __init__(self, floor: Floor) -> None:
+    def __init__(self, floor: Floor, *, formula: Formula | None = None, weakest: Resources | None = None) -> None:
+        """`weakest` is for a board that will be asked about heroes with lower stats than its own start has."""
         self.floor = floor
-        self.hazards = Hazards(floor)
+        self.hazards = Hazards(floor, formula or formula_of(floor.engine), weakest or floor.hero)
         self._encodings: dict[Pruning, Encoding] = {}
         self._projections: dict[Pruning, Projection] = {}
         self.graph = self.encoding(NO_PRUNING).graph
@@ -61,10 +53,20 @@ class Board:
 
     @cached_property
     def relaxed(self) -> "Board":
-        """A game with the same states that is never harder, and in which putting a fight off costs nothing."""
-        if self.hazards.waiting_is_free:
+        """A game with the same states that is never harder, or this one if no easier one is proven.
+
+        In it nothing is barred, a monster keeps its weakest form, and a fight costs what it would with 1 HP.
+        """
+        fights, nodes = self.hazards.fights, list[Node]()
+        if self.hazards.waiting_is_free or self.hazards.falls_with_hp:
             return self
-        return Board(replace(self.floor, nodes=tuple(map(_relaxed, self.floor.nodes))))
+        for node in self.floor.nodes:
+            monster = fights.weakest_form(node.monsters) if node.upgrades else node.monster
+            if node.monster and not monster:
+                return self
+            nodes.append(replace(node, monster=monster, upgrades=(), barred_by=()))
+        formula = fights.formula.at_one_hp if self.hazards.hp_sets_costs else fights.formula
+        return Board(replace(self.floor, nodes=tuple(nodes)), formula=formula)
 
     @cached_property
     def cleared_bits(self) -> Ints:

@@ -8,26 +8,12 @@ choice of its subtrees can be written as a sum, with one weight for each bit tha
 from collections import deque
 
 from mota_core.encoding.blueprint import Blueprint
-from mota_core.encoding.hazards import stats_that_backfire
-from mota_core.encoding.packing import bit_set, members, pack, pack_monsters
-from mota_core.engine.damage import damage_of
+from mota_core.encoding.fight_costs import HOPELESS
+from mota_core.encoding.packing import bit_set, members, pack
 from mota_core.engine.layout import KEYS
 from mota_core.game.floor import Node
 from mota_core.game.limits import MOST
-from mota_core.game.pieces import NOTHING, Kind, Monster, Resources
-
-_HOPELESS = 4 * MOST.hp  # more than a hero can hold
-
-
-def cheapest(monster: Monster, best: Resources) -> int:
-    """A cost that the fight cannot fall below at stats up to `best`."""
-    if stats_that_backfire(monster, best):
-        # The best stats may not give the lowest cost, so the abilities that are to blame for that are left out.
-        to_blame = [ability for ability in monster.abilities if ability.traits.dearer_with]
-        if not all(ability.traits.only_adds_cost for ability in to_blame):
-            return 0
-        monster = monster.without(to_blame)
-    return min(_HOPELESS, damage_of(pack_monsters([monster]), 0, 0, best.atk, best.defense, best.mdef))
+from mota_core.game.pieces import NOTHING, Kind, Resources
 
 
 def find_guards(blueprint: Blueprint, start: int) -> dict[int, int]:
@@ -81,7 +67,7 @@ class BoundWeights:
         if blueprint.hazards.scaled:
             self.hp, self.purchase_hp = [0] * len(blueprint.gains) + [blueprint.hazards.best.hp], 0
         if any(goal not in self._guards for goal in goals):
-            self.hp = [0] * len(blueprint.gains) + [-_HOPELESS]
+            self.hp = [0] * len(blueprint.gains) + [-HOPELESS]
 
     def _least_costs(self) -> dict[int, int]:
         """A monster's lowest cost is at the best stats that can be had without the gains which it guards."""
@@ -100,7 +86,7 @@ class BoundWeights:
 
     def _least_cost(self, node: Node, behind: Resources) -> int:
         best = self._blueprint.hazards.best.plus(behind, -1)
-        return min((cheapest(form, best) for form in node.monsters), default=0)
+        return min((self._blueprint.hazards.fights.cheapest(form, best) for form in node.monsters), default=0)
 
     def _hp_weights(self) -> list[int]:
         weights = [0] * len(self._gains)

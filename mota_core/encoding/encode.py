@@ -11,7 +11,6 @@ from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import bit_set, members, pack, pack_bits, pack_monsters
 from mota_core.encoding.pruning import Pruning
 from mota_core.engine import layout
-from mota_core.engine.damage import formula_address
 from mota_core.engine.layout import COINS, KEYS, Graph, Ints, Records
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import Kind, Monster, Resources
@@ -66,7 +65,7 @@ class Encoding:
             macros=int(pruning.macros and (hazards.waiting_is_free or pruning.habit)),
             clear_all=int(blueprint.clear_all),
             purchase_hp=self._weights.purchase_hp if self._weights else 0,
-            damage=formula_address(),
+            damage=hazards.fights.formula.address,
             nodes=nodes,
             monsters=monsters,
             opens=opens,

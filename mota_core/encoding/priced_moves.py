@@ -73,6 +73,8 @@ class PricedMoves:
         blueprint = self._blueprint
         if blueprint.clear_all or blueprint.hazards.scaled or len(self.purchases) > _MOST_PURCHASES:
             return False
+        if blueprint.hazards.falls_with_hp:  # a fight is priced at 1 HP, which must be its cheapest
+            return False
         if any(offer.wins for offer in self._offers) or sum(blueprint.nodes[n].wins for n in self._obstacles) != 1:
             return False
         shared = (self._shared(node, opened) for node in self._obstacles for opened in self._openings(node))

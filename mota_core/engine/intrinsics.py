@@ -130,8 +130,23 @@ def _llvm_call_formula(
 
 @_compiled_as(_llvm_call_formula)
 def call_formula(formula: Address, monster: Any, hp: Int, atk: Int, defense: Int, mdef: Int) -> int:
-    """Call the damage formula through its address, which comes from `damage.formula_address`."""
+    """Call the damage formula through its address, which comes from `Formula.address`."""
     return cast(int, formula(monster, hp, atk, defense, mdef))
+
+
+def _llvm_copy_record(typing_context: Any, record: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        copy = cgutils.alloca_once(builder, arguments[0].type.pointee)
+        cgutils.raw_memcpy(builder, copy, arguments[0], cgutils.intp_t(record.size), 1)
+        return copy
+
+    return record(record), build
+
+
+@_compiled_as(_llvm_copy_record)
+def copy_record(record: Any) -> Any:
+    """A copy that is valid until the calling kernel returns."""
+    return np.array([record]).view(np.recarray)[0]
 
 
 def _llvm_nanoseconds(typing_context: Any, clock: Any) -> Any:

@@ -16,15 +16,15 @@ from mota_core.fingerprint import code_fingerprint, digest
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]
-    """A folder for each module, named after all the source that it imports."""
+    """A folder for each module, named after all the source that it imports, and after any formula in it."""
 
-    def __init__(self, module: str) -> None:
-        self._fingerprint = digest(code_fingerprint(module), numba.__version__, numba.config.BOUNDSCHECK)
+    def __init__(self, module: str, formula: str) -> None:
+        self._fingerprint = digest(code_fingerprint(module), formula, numba.config.BOUNDSCHECK)
         self._folder = kernel_cache_root() / f"{module}.{self._fingerprint}"
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> "_Locator":
-        return cls(function.__module__.removeprefix("mota_core."))
+        return cls(function.__module__.removeprefix("mota_core."), getattr(function, "formula_fingerprint", ""))
 
     def get_cache_path(self) -> str:
         return str(self._folder)

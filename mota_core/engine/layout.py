@@ -31,6 +31,7 @@ KEY_GUARD = sum(1 << (KEY_BITS * (field + 1) - 1) for field in range(4))
 COIN_GUARD = sum(1 << (COIN_BITS * (field + 1) - 1) for field in range(2))
 
 IMPOSSIBLE = 1 << 62  # the cost of a move that cannot be made
+FORMULA_FAILED = IMPOSSIBLE + 1  # the cost of a fight for which the formula raises an error
 
 # Flags of a node.
 REPEATS = 1  # can be played again and again, like a shop's offer
@@ -60,10 +61,11 @@ NODE = np.dtype(
         )
     ]
 )
-MONSTER = np.dtype(
-    [(name, np.int64) for name in ("hp", "atk", "defense", "abilities", "strikes", "fixed", "reward", "after")]
-    + [("vampire", np.float64)]
+# A monster as the damage formula sees it. A MONSTER begins with the same fields.
+FIGHTER = np.dtype(
+    [(name, np.int64) for name in ("hp", "atk", "defense", "abilities", "strikes", "fixed")] + [("vampire", np.float64)]
 )
+MONSTER = np.dtype([*FIGHTER.descr, ("reward", np.int64), ("after", np.int64)])
 
 # Rows of `Graph.masks`: the bits of all nodes, of rooms with items, of shops, and of monsters that a win must clear.
 NODES, ROOMS, SHOPS, MUST_DIE = range(4)

@@ -1,12 +1,12 @@
-"""Each monster ability, described once. The readers, the writers, the limits and the solver's pruning follow from it.
+"""Each monster ability, described once. The readers, the writers and the limits follow from it.
 
-To add an ability, give it an entry in `Ability` and a line in `engine.damage.damage`. tests/game/test_abilities.py
-checks the entry against the formula. A new kind of strength also needs a field in `Monster` and in `layout.MONSTER`.
-Every field of `Monster` is part of a floor's hash, so `Floor.hash` must then leave the new one out wherever it is 0.
+To add an ability, give it an entry in `Ability` and a line in `engine.damage.damage`. A new kind of strength also needs
+a field in `Monster` and in `layout.FIGHTER`. Every field of `Monster` is part of a floor's hash, so `Floor.hash` must
+then leave the new one out wherever it is 0.
 """
 
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 
 class Strength(NamedTuple):
@@ -18,40 +18,21 @@ class Strength(NamedTuple):
     default: int | None = None  # None if the input has to state it
 
 
-class Traits(NamedTuple):
-    """What must be known about an ability apart from its line in the damage formula."""
-
-    # The hero's stats that can make the fight cost more by rising. The solver takes any other gain as early as it can,
-    # so a stat that is missing here leads to wrong values.
-    dearer_with: tuple[str, ...] = ()
-    # Whether no fight is ever cheaper with the ability than without it. If so, an upper bound may ignore the ability.
-    only_adds_cost: bool = False
-    strength: Strength | None = None
-
-
 class Ability(IntEnum):
     """A monster's special rule, under the number that the game gives it."""
 
-    traits: Traits
-
-    def __new__(cls, number: int, traits: Traits = Traits()) -> Self:  # noqa: B008
-        member = int.__new__(cls, number)
-        member._value_, member.traits = number, traits
-        return member
-
-    FIRST_STRIKE = 1, Traits(only_adds_cost=True)
-    MAGIC = 2, Traits(only_adds_cost=True)
-    SOLID = 3, Traits(only_adds_cost=True)
-    # Of the next three, only the first that a monster has counts, so DOUBLE and TRIPLE can make a fight cheaper.
-    DOUBLE = 4, Traits()
-    TRIPLE = 5, Traits()
-    MULTI_STRIKE = 6, Traits(only_adds_cost=True, strength=Strength("strikes", int, most=1_000, default=4))
-    BREAK_ARMOUR = 7, Traits(dearer_with=("defense",), only_adds_cost=True)
-    COUNTER = 8, Traits(dearer_with=("atk",), only_adds_cost=True)
-    PURIFY = 9, Traits(dearer_with=("mdef",), only_adds_cost=True)
-    MIMIC = 10, Traits(dearer_with=("atk", "defense"))
-    VAMPIRE = 11, Traits(dearer_with=("hp",), only_adds_cost=True, strength=Strength("vampire", float, most=1))
-    FIXED_DAMAGE = 22, Traits(only_adds_cost=True, strength=Strength("fixed", int, most=10**12))
+    FIRST_STRIKE = 1
+    MAGIC = 2
+    SOLID = 3
+    DOUBLE = 4
+    TRIPLE = 5
+    MULTI_STRIKE = 6
+    BREAK_ARMOUR = 7
+    COUNTER = 8
+    PURIFY = 9
+    MIMIC = 10
+    VAMPIRE = 11
+    FIXED_DAMAGE = 22
 
     @property
     def label(self) -> str:
@@ -61,9 +42,13 @@ class Ability(IntEnum):
     @property
     def needs_strength(self) -> bool:
         """Whether an input that names the ability must also say how strong it is."""
-        return self.traits.strength is not None and self.traits.strength.default is None
+        return self in STRENGTHS and STRENGTHS[self].default is None
 
 
-STRENGTHS = {ability: ability.traits.strength for ability in Ability if ability.traits.strength}
+STRENGTHS = {
+    Ability.MULTI_STRIKE: Strength("strikes", int, most=1_000, default=4),
+    Ability.VAMPIRE: Strength("vampire", float, most=1),
+    Ability.FIXED_DAMAGE: Strength("fixed", int, most=10**12),
+}
 # The rules of single floors define these three but never apply them, so a monster is read as if it lacked them.
 INERT_ABILITIES = {"poison": 12, "weaken": 13, "curse": 14}

@@ -1,11 +1,10 @@
 """The things on a map, and what the hero carries."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from mota_core.game.abilities import INERT_ABILITIES, STRENGTHS, Ability
 from mota_core.game.errors import InputError
@@ -68,11 +67,6 @@ class Monster(Struct, frozen=True, array_like=True):
     vampire: float = 0.0
     fixed: int = 0
 
-    def without(self, dropped: Collection[Ability]) -> "Monster":
-        """The same monster, lacking these abilities."""
-        zeroed = {strength.field: strength.number_type(0) for a, strength in STRENGTHS.items() if a in dropped}
-        return replace(self, abilities=tuple(a for a in self.abilities if a not in dropped), **zeroed)
-
 
 def make_monster(
     hp: int,
@@ -93,7 +87,7 @@ def make_monster(
     active = tuple(sorted(map(Ability, numbers)))
     fields: dict[str, Any] = {}
     for ability in active:
-        if strength := ability.traits.strength:
+        if strength := STRENGTHS.get(ability):
             given = strengths.get(strength.field)
             if given is None and ability.needs_strength:
                 raise InputError(f"monster ability {ability} is given without its strength", "unsupported")

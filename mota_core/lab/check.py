@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
@@ -59,7 +60,7 @@ class Check:
 
 def start_hps(floor: Floor, max_slack: int, max_states: int) -> tuple[int | None, int | None]:
     """The lowest start HP that wins, and the highest with one winning set and little slack."""
-    with suppress(InputError):  # past the budget
+    with suppress(InputError):  # past the budget, or where more HP may be worse
         if (base := winnable_hp(floor, max_states)) and (
             swept := Sweep(floor, base + max_slack, max_states)
         ).is_complete:
@@ -83,7 +84,9 @@ def _total(flags: list[bool | None]) -> int | None:
     return None if None in flags or not flags else flags.count(True)
 
 
-def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELINE_BUDGET) -> Check:
+def check(
+    floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELINE_BUDGET, engine: EngineFile = None
+) -> Check:
     """Measure a floor against the four design targets.
 
     They are: it has one winning set, a perfect player has little HP to spare, the heuristic loses, and so do 500 games
@@ -93,6 +96,7 @@ def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELIN
         floor: The floor to measure.
         max_slack: The highest optimum that still counts as little HP to spare.
         max_states: The most states that each search may hold.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
         An object whose `targets` maps each target's name to True, False or None for unknown. Its other attributes
@@ -101,7 +105,8 @@ def check(floor: Floor, *, max_slack: int = MAX_SLACK, max_states: int = PIPELIN
     Raises:
         InputError: One of the floor's numbers is out of range.
     """
-    table = solve_floor(check_floor(floor), max_states)
+    floor = with_engine(check_floor(floor), engine)
+    table = solve_floor(floor, max_states)
     board, root = table.board, table.root
     found = find_winning_sets(board, max_states) if root.exact else None
     found = found if found and found.final_hp.max(initial=0) == root.low else None

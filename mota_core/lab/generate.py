@@ -9,7 +9,9 @@ import numpy as np
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import Ints
-from mota_core.game.floor import Floor
+from mota_core.formats.engine_file import EngineFile, read_engine
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Engine, Floor
 from mota_core.lab import nine_rooms_kernels
 from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.lab.agents.random_play import chance_of_winning, random_games
@@ -50,9 +52,11 @@ def _borders_lair(board: Ints, gap: int) -> bool:
     return _room(int(board.argmax())) in (_room(gap - step), _room(gap + step))
 
 
-def _tightened(tiles: Ints, name: str) -> tuple[float, Floor]:
+def _tightened(tiles: Ints, name: str, engine: Engine | None) -> tuple[float, Floor]:
     """The layout at its best start HP, and how far it then is from the targets: 0 if it meets them."""
-    floor = floor_of(tiles, name)
+    floor = floor_of(tiles, name, engine)
+    if Board(floor).hazards.hp_can_hurt:
+        raise InputError("under this formula more HP may be worse, so no floor can be tightened", "unsupported")
     _, hp = start_hps(floor, MAX_SLACK, PIPELINE_BUDGET)
     if hp is None:
         return math.inf, floor
@@ -64,35 +68,39 @@ def _tightened(tiles: Ints, name: str) -> tuple[float, Floor]:
     return distance, floor
 
 
-def _tight_floor(drafts: Iterator[tuple[Ints, int]], rng: Random, name: str) -> Floor:
+def _tight_floor(drafts: Iterator[tuple[Ints, int]], rng: Random, name: str, engine: Engine | None) -> Floor:
     while True:
         tiles, _ = next(drafts)
-        distance, floor = _tightened(tiles, name)
+        distance, floor = _tightened(tiles, name, engine)
         for _ in range(_CHANGES_PER_DRAFT if distance < math.inf else 0):
             if not distance:
                 return floor
             trial = _changed(tiles, rng)
-            if (found := _tightened(trial, name))[0] <= distance:
+            if (found := _tightened(trial, name, engine))[0] <= distance:
                 tiles, (distance, floor) = trial, found
 
 
-def generate(count: int, seed: int = 0, *, tight: bool = False) -> Iterator[tuple[Floor, int]]:
+def generate(
+    count: int, seed: int = 0, *, tight: bool = False, engine: EngineFile = None
+) -> Iterator[tuple[Floor, int]]:
     """Generate random floors of nine rooms.
 
     Args:
         count: How many floors to make.
         seed: The same seed gives the same floors.
         tight: Adjust each floor until it meets the four targets of `check`. Otherwise its optimum is from 1 to 250.
+        engine: A Python file whose function `damage` replaces the formula.
 
     Yields:
         Each floor, with its optimum.
     """
-    drafts, rng = accepted_layouts(seed), Random(seed)
+    engine = read_engine(engine)
+    drafts, rng = accepted_layouts(seed, engine), Random(seed)
     for number in range(1, count + 1):
         name = f"{'tight' if tight else 'gen'}{seed}_{number:0{max(2, len(str(count)))}}"
         if tight:
-            floor = _tight_floor(drafts, rng, name)
+            floor = _tight_floor(drafts, rng, name, engine)
             yield floor, solve(floor).upper_bound
         else:
             tiles, optimum = next(drafts)
-            yield floor_of(tiles, name), optimum
+            yield floor_of(tiles, name, engine), optimum

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
+from mota_core.encoding.fight_costs import FightCosts
 from mota_core.encoding.packing import pack, pack_monsters
 from mota_core.engine import layout
-from mota_core.engine.damage import formula_address
+from mota_core.engine.formula import Formula, formula_of
 from mota_core.engine.layout import Graph, Ints
 from mota_core.formats.floors.builder import FloorBuilder, amounts
 from mota_core.formats.floors.numeric import ITEMS, place_tile
 from mota_core.game.abilities import Ability
-from mota_core.game.floor import Floor
+from mota_core.game.errors import InputError
+from mota_core.game.floor import Engine, Floor
 from mota_core.game.pieces import Position, Resources, make_monster
 from mota_core.lab import nine_rooms_kernels
 from mota_core.lab.agents.random_play import new_generator
@@ -26,9 +29,12 @@ from mota_core.lab.nine_rooms_kernels import (
     START,
 )
 from mota_core.search.forward import new_scratch
+from mota_core.values.rules_check import check_rules
+from mota_core.values.solve import solve
 
 HERO = Resources(hp=470, atk=9, defense=4)
 HIGHEST_OPTIMUM = 250
+_MOST_REJECTED = 2_000  # layouts in a row
 _ITEM_VALUES = {int(RED_GEM): 1, int(BLUE_GEM): 1, int(RED_POTION): 75, int(BLUE_POTION): 200}
 _MONSTERS = {
     201: make_monster(50, 7, 3),
@@ -40,16 +46,16 @@ _MONSTERS = {
 }
 
 
-def floor_of(tiles: Ints, name: str) -> Floor:
+def floor_of(tiles: Ints, name: str, engine: Engine | None = None) -> Floor:
     builder = FloorBuilder(1, SIDE, SIDE)
     for cell, tile in enumerate(tiles[:START].tolist()):
         if tile:
             place_tile(builder, Position(0, cell % SIDE, cell // SIDE), tile, _ITEM_VALUES, _MONSTERS)
     y, x = divmod(int(tiles[START]), SIDE)
-    return builder.build(name, HERO, Position(0, x, y))
+    return replace(builder.build(name, HERO, Position(0, x, y)), engine=engine)
 
 
-def new_workspace() -> nine_rooms_kernels.Workspace:
+def new_workspace(formula: Formula) -> nine_rooms_kernels.Workspace:
     def zeros(*shape: int) -> Ints:
         return np.zeros(shape, np.int64)
 
@@ -61,7 +67,7 @@ def new_workspace() -> nine_rooms_kernels.Workspace:
         macros=1,
         clear_all=0,
         purchase_hp=0,
-        damage=formula_address(),
+        damage=formula.address,
         nodes=np.zeros(count, layout.NODE),
         monsters=pack_monsters(list(_MONSTERS.values())),
         opens=zeros(count, 1),
@@ -86,10 +92,23 @@ def new_workspace() -> nine_rooms_kernels.Workspace:
     )
 
 
-def accepted_layouts(seed: int) -> Iterator[tuple[Ints, int]]:
+def accepted_layouts(seed: int, engine: Engine | None = None) -> Iterator[tuple[Ints, int]]:
     """An endless series of random layouts whose optimum is from 1 to HIGHEST_OPTIMUM, each with that optimum."""
-    generator, workspace, tiles = new_generator(seed), new_workspace(), np.zeros(START + 1, np.int64)
-    while True:
+    check_rules()
+    formula, tiles, rejected = formula_of(engine), np.zeros(START + 1, np.int64), 0
+    generator, workspace = new_generator(seed), new_workspace(formula)
+    # The generator's own search takes every item at once, so it serves only where no gain makes a fight dearer.
+    fights = FightCosts(formula, HERO, HERO.plus(Resources(hp=max(_ITEM_VALUES.values()), atk=1, defense=1), START))
+    is_plain = not any(fights.facts(monster).dearer_with for monster in _MONSTERS.values())
+    while (rejected := rejected + 1) <= _MOST_REJECTED:
         nine_rooms_kernels.draw(generator, tiles, workspace.stack)
-        if 1 <= (optimum := nine_rooms_kernels.optimum_of(workspace, tiles, HIGHEST_OPTIMUM)) <= HIGHEST_OPTIMUM:
+        if is_plain:
+            optimum = nine_rooms_kernels.optimum_of(workspace, tiles, HIGHEST_OPTIMUM)
+        else:
+            optimum = found.upper_bound if (found := solve(floor_of(tiles, "", engine))).exact else 0
+        if 1 <= optimum <= HIGHEST_OPTIMUM:
+            rejected = 0
             yield tiles.copy(), optimum
+    raise InputError(
+        f"under this formula, none of {_MOST_REJECTED:,} layouts has an optimum from 1 to {HIGHEST_OPTIMUM}"
+    )

@@ -16,11 +16,12 @@ from mota_core.wording import describe_node
 
 _BARRIER = "?"
 _GOALS = {Goal.BOSS: "defeat the boss", Goal.CLEAR: "defeat every monster", Goal.STAIRS: "take the last stairs"}
-_RULES = (
-    "Walking is free. Monsters, doors and items block the way until they are cleared. In a fight the hero strikes "
-    "first, and each blow takes the striker's ATK less the other's DEF. MDEF is taken off the fight's total cost. "
-    "The hero dies at 0 HP."
+_WALKING = "Walking is free. Monsters, doors and items block the way until they are cleared."
+_FORMULA = (
+    "In a fight the hero strikes first, and each blow takes the striker's ATK less the other's DEF. MDEF is taken off "
+    "the fight's total cost."
 )
+_OWN_FORMULA = "A fight costs the HP that is listed for it, which depends on the hero's stats."
 _ABILITY_RULES = {
     Ability.FIRST_STRIKE: "it strikes once before the hero does",
     Ability.MAGIC: "its blows ignore DEF",
@@ -61,8 +62,8 @@ def state_text(state: State) -> str:
     sections = [
         [
             f"Goal: {_GOALS[floor.goal]}, and end with as much HP as possible.",
-            f"Rules: {_RULES}",
-            *(f"- {ability.label}: {_ABILITY_RULES[ability]}" for ability in abilities),
+            f"Rules: {_WALKING} {_OWN_FORMULA if floor.engine else _FORMULA} The hero dies at 0 HP.",
+            *(f"- {a.label}: {_ABILITY_RULES[a]}" for a in abilities if a in _ABILITY_RULES and not floor.engine),
         ],
         _map_lines(state.board, left, cleared),
         ["Left on the map:", *_left_lines(state, left, cleared)] if left else [],

@@ -9,6 +9,7 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT
 from mota_core.engine.layout import HP, Ints
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action, Kind
@@ -144,7 +145,9 @@ class ThesisSearch:
         )
 
 
-def thesis_search(floor: Floor, *, published: bool = False, max_states: int = SOLVE_BUDGET) -> ThesisResult:
+def thesis_search(
+    floor: Floor, *, published: bool = False, max_states: int = SOLVE_BUDGET, engine: EngineFile = None
+) -> ThesisResult:
     """Run the thesis's search, Algorithm 4.1, for comparison. It can miss the optimum, which `solve` finds.
 
     Args:
@@ -152,6 +155,7 @@ def thesis_search(floor: Floor, *, published: bool = False, max_states: int = SO
         published: Keep the fault of the published version, which never expands a set of cleared nodes a second time,
             even with more HP.
         max_states: The most states to queue before giving up.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
         An object with `optimum` (the best win found, or None), `winning_sets`, `states`, `decisions`, `finished`
@@ -160,4 +164,4 @@ def thesis_search(floor: Floor, *, published: bool = False, max_states: int = SO
     Raises:
         InputError: The floor has a shop or an event.
     """
-    return ThesisSearch(Board(floor), published, max_states).result()
+    return ThesisSearch(Board(with_engine(floor, engine)), published, max_states).result()

@@ -101,7 +101,7 @@ def take_level(graph: Graph, best: Store, run: Run, rows: Ints, is_last: bool) -
                     outcome = DOMINATED
                 else:
                     child[_STATUS] = best.rows[0, rival, _STATUS] if rival >= 0 else 0
-                    keep_best(best, 0, child, hash_state(child, words), words)
+                    keep_best(best, 0, child, hash_state(child, words, best.hp_mask), words)
                     child[ORIGIN] = row * len(run.groups) + group
                     copy_state(child, run.queue[run.counts[QUEUED]], words)
                     run.counts[QUEUED] += 1

@@ -5,6 +5,7 @@ from typing import Any
 
 from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.lab.thesis import MOST_DECISIONS
@@ -17,7 +18,9 @@ from mota_core.report.tiles import floor_json
 MAX_STEPS = 1_000
 
 
-def explore(floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE_BUDGET) -> str:
+def explore(
+    floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE_BUDGET, engine: EngineFile = None
+) -> str:
     """Build a web page that steps through the thesis's search, Algorithm 4.1, as published and as corrected.
 
     The page leads with both results beside the exact optimum, and with the reasons where they differ.
@@ -26,6 +29,7 @@ def explore(floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE
         floor: A floor with nothing but monsters, doors and items.
         max_steps: How many steps of each search the page holds. It also shows how each search ends.
         max_states: The most states that each search queues before giving up.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
         The page as HTML text. It needs no other file and no network; save it as UTF-8 and open it in a browser.
@@ -33,7 +37,7 @@ def explore(floor: Floor, *, max_steps: int = MAX_STEPS, max_states: int = SOLVE
     Raises:
         InputError: The floor has a shop or an event, or one of its numbers is past the limits.
     """
-    board = Board(floor := check_floor(floor))
+    board = Board(floor := with_engine(check_floor(floor), engine))
     published, corrected = (
         recorded_search(board, published=fault, max_steps=max_steps, max_states=max_states) for fault in (True, False)
     )

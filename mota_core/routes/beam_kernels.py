@@ -44,7 +44,7 @@ def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, origins
             if bound_given(graph, child, hp_ahead, keys_ahead) > 0:
                 if count < len(children):
                     copy_state(child, children[count], graph.words)
-                    origins[count, SOURCE], origins[count, SIGNATURE_HASH] = parent, hash_state(child, graph.words)
+                    origins[count, SOURCE], origins[count, SIGNATURE_HASH] = parent, hash_state(child, graph.words, 0)
                 count += 1
     return count
 

@@ -27,7 +27,7 @@ class Table:
         self._board, self._pruning, self._lengths = board, pruning, lengths
         encoding = board.encoding(pruning)
         self._graph, self.states, self.pairs = encoding.graph, states, pairs
-        self._store = new_store(1, len(states) + 1, len(encoding.start), encoding.layers)
+        self._store = new_store(1, len(states) + 1, len(encoding.start), encoding.layers, board.hazards.hp_can_hurt)
         add_states(self._store, states, self._graph.words)
         ends = np.cumsum(lengths)
         self._fronts = Fronts(np.stack([ends - lengths, ends], axis=1).astype(np.int32)[None], pairs[None])
@@ -49,7 +49,7 @@ class Table:
         """Like `values`, for states of the table's own search graph. They are settled in place."""
         rows, found = np.empty((2, len(states)), np.int64)
         backward_kernels.look_up(self._graph, self._store, self._fronts, states, rows, found)
-        if not self._board.hazards.additive and (in_table := rows >= 0).any():
+        if not self._board.hazards.fronts_serve and (in_table := rows >= 0).any():
             queries, which = np.unique(
                 np.stack([rows[in_table], states[in_table, HP]], axis=1), axis=0, return_inverse=True
             )
@@ -70,7 +70,9 @@ def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) ->
     """The table for `roots`, which are states of the full graph, and all that follows. None if over the budget."""
     encoding = board.encoding(pruning)
     search = Search(encoding, board.project(pruning, roots[roots[:, HP] > 0]), max_states)
-    fronts = _back_up(search, int(board.hazards.additive), _PAIRS_PER_STATE * max_states) if search.finished else None
+    fronts = (
+        _back_up(search, int(board.hazards.fronts_serve), _PAIRS_PER_STATE * max_states) if search.finished else None
+    )
     if fronts is None:
         return None
     states, lengths, firsts, pairs = [], [], [], list[Ints]()

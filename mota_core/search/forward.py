@@ -54,7 +54,7 @@ def new_scratch(graph: Graph, *threads: int) -> Scratch:
     )
 
 
-def new_store(parts: int, rows: int, width: int, layers: int) -> Store:
+def new_store(parts: int, rows: int, width: int, layers: int, hp_can_hurt: bool = False) -> Store:
     counters = np.zeros((parts, store.COUNTERS_WIDTH), np.int64)
     counters[:, CURSOR] = -1
     return Store(
@@ -63,6 +63,7 @@ def new_store(parts: int, rows: int, width: int, layers: int) -> Store:
         links=np.empty((parts, rows), np.int32),
         heads=np.full((parts, layers), -1, np.int64),
         counters=counters,
+        hp_mask=-int(hp_can_hurt),
     )
 
 
@@ -97,7 +98,8 @@ class Search:
             byte_weights=weights_by_byte(self.graph),
         )
         self._headroom = parts * outbox_size  # the most rows that one round can add to a part
-        self.store = new_store(parts, 2 * self._headroom + len(roots), width, encoding.layers)
+        hp_can_hurt = encoding.blueprint.hazards.hp_can_hurt
+        self.store = new_store(parts, 2 * self._headroom + len(roots), width, encoding.layers, hp_can_hurt)
         self._roots = roots
         store.add_states(self.store, roots, self.graph.words)
 
@@ -200,6 +202,6 @@ def same_signature(states: Ints, state: Ints) -> np.ndarray:
 def moves_between(graph: Graph, scratch: Scratch, parent: Ints, child: Ints) -> list[int]:
     """The chain of moves by which a search stepped from one state to the other."""
     children = scratch.children[: list_children(graph, parent, scratch, NO_TRAIL)]
-    list_children(graph, parent, scratch, (children[:, HP] * same_signature(children, child)).argmax())
+    list_children(graph, parent, scratch, (same_signature(children, child) & (children[:, HP] == child[HP])).argmax())
     trail: list[int] = scratch.trail.tolist()
     return trail[: trail.index(-1)]

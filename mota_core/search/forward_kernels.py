@@ -109,7 +109,7 @@ def _scatter_children(graph: Graph, store: Store, outboxes: Outboxes, scratch: S
             hp_ahead, keys_ahead = remaining_weights(graph, state)
         if bound_given(graph, state, hp_ahead, keys_ahead) <= to_beat:
             continue
-        parent = hash_state(state, words)
+        parent = hash_state(state, words, store.hp_mask)
         for index in range(expand(graph, state, scratch, NO_TRAIL)):
             child = scratch.children[index]
             if words == 1:
@@ -118,7 +118,7 @@ def _scatter_children(graph: Graph, store: Store, outboxes: Outboxes, scratch: S
                 hp_used, keys_used = weights_used(graph, state[BITS:], child[BITS:])
                 hp_left, keys_left = hp_ahead - hp_used, keys_ahead - keys_used
             if bound_given(graph, child, hp_left, keys_left) > to_beat:
-                hashed = hash_state(child, words)
+                hashed = hash_state(child, words, store.hp_mask)
                 receiver = part_of(hashed, parts)
                 entry = entries[receiver, counts[receiver]]
                 copy_state(child, entry, words)

@@ -64,13 +64,13 @@ class Prices(NamedTuple):
 
 @kernel
 def list_lowest_costs(graph: Graph, stats: Ints, costs: Ints) -> None:
-    """What each monster costs in each cell, in its cheapest form and without its drain."""
+    """What each monster costs in each cell, in its cheapest form and for a hero with 1 HP."""
     for node in range(len(graph.nodes)):
         first = graph.nodes[node]["monster"]
         for cell in range(len(stats) if first >= 0 else 0):
             cost, atk, defense, mdef = _NEVER, stats[cell, 0], stats[cell, 1], stats[cell, 2]
             for form in range(first, first + graph.nodes[node]["upgrades"] + 1):
-                cost = min(cost, call_formula(graph.damage, graph.monsters[form], 0, atk, defense, mdef))
+                cost = min(cost, call_formula(graph.damage, graph.monsters[form], 1, atk, defense, mdef))
             costs[node, cell] = SCALE * cost
 
 

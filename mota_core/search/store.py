@@ -1,6 +1,7 @@
 """A hash table that keeps one state for each signature: the one with the highest HP.
 
-A signature is a state without its HP. The table is split by hash into parts, one for each thread.
+A signature is a state without its HP, unless more HP can be worse. The table is split by hash into parts, one for
+each thread.
 """
 
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class Store(NamedTuple):
     links: NDArray[np.int32]  # [part, row]: the next row of the same layer, or -1
     heads: Ints  # [part, layer]: the first row of each layer, or -1
     counters: Ints  # [part, COUNT | CURSOR | PAIRS | BEST_HP]
+    hp_mask: int  # -1 where more HP can be worse, so that HP is part of the signature; else 0
 
 
 @inline
@@ -37,9 +39,10 @@ def _mix(value: int) -> int:
 
 
 @inline
-def hash_state(state: Ints, words: Int) -> int:
+def hash_state(state: Ints, words: Int, hp_mask: Int) -> int:
     """The hash of the state's signature."""
     value = wrapping_product(state[STATS], 0x2545F4914F6CDD1D)
+    value = wrapping_sum(value, wrapping_product(state[HP] & hp_mask, 0x369DEA0F31A53F85))
     value = wrapping_sum(value, wrapping_product(state[KEYS], 0x5851F42D4C957F2D))
     value = wrapping_sum(value, wrapping_product(state[COINS], 0x14057B7EF767814F))
     for word in range(words):
@@ -65,20 +68,23 @@ def layer_of(state: Ints, words: Int) -> int:
 
 
 @inline
-def _same_signature(one: Ints, other: Ints, words: Int) -> bool:
+def _same_signature(one: Ints, other: Ints, words: Int, hp_mask: Int) -> bool:
     difference = (one[STATS] ^ other[STATS]) | (one[KEYS] ^ other[KEYS]) | (one[COINS] ^ other[COINS])
+    difference |= (one[HP] ^ other[HP]) & hp_mask
     for word in range(words):
         difference |= one[BITS + word] ^ other[BITS + word]
     return bool(difference == 0)
 
 
 @inline
-def _slot_for(rows: Ints, slots: Ints, state: Ints, hashed: int, words: Int) -> int:
+def _slot_for(store: Store, part: int, state: Ints, hashed: int, words: Int) -> int:
     """The slot that holds the state's signature, or else the empty slot where it belongs."""
+    rows, slots = store.rows[part], store.slots[part]
     tag, mask = (hashed >> 32) & _TAG_MASK, len(slots) - 1
     slot = tag & mask
     while slots[slot]:
-        if slots[slot] >> 32 == tag and _same_signature(rows[(slots[slot] & _ROW_MASK) - 1], state, words):
+        row = (slots[slot] & _ROW_MASK) - 1
+        if slots[slot] >> 32 == tag and _same_signature(rows[row], state, words, store.hp_mask):
             break
         slot = (slot + 1) & mask
     return slot
@@ -97,9 +103,9 @@ def _slot_entry(hashed: int, row: int) -> int:
 @inline
 def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
     """The part and the row that hold the state's signature. The row is -1 if there is none."""
-    hashed = hash_state(state, words)
+    hashed = hash_state(state, words, store.hp_mask)
     part = part_of(hashed, len(store.rows))
-    slot = _slot_for(store.rows[part], store.slots[part], state, hashed, words)
+    slot = _slot_for(store, part, state, hashed, words)
     return part, (store.slots[part, slot] & _ROW_MASK) - 1
 
 
@@ -107,7 +113,7 @@ def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
 def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> None:
     """Add the state, or raise the HP stored for its signature. More HP is never worse, so lower HP is dropped."""
     rows, slots = store.rows[part], store.slots[part]
-    slot = _slot_for(rows, slots, state, hashed, words)
+    slot = _slot_for(store, part, state, hashed, words)
     if slots[slot]:
         known = rows[(slots[slot] & _ROW_MASK) - 1]
         # Ties go by the parent's hash, not by arrival, so routes are the same for any number of threads.
@@ -126,8 +132,8 @@ def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> 
 @inline
 def remember(memo: Store, state: Ints, answer: Int, words: Int) -> None:
     """Add a new signature to a store of one part and no layers, with `answer` in place of its HP."""
-    hashed, row = hash_state(state, words), memo.counters[0, COUNT]
-    memo.slots[0, _slot_for(memo.rows[0], memo.slots[0], state, hashed, words)] = _slot_entry(hashed, row)
+    hashed, row = hash_state(state, words, memo.hp_mask), memo.counters[0, COUNT]
+    memo.slots[0, _slot_for(memo, 0, state, hashed, words)] = _slot_entry(hashed, row)
     copy_state(state, memo.rows[0, row], words)
     memo.rows[0, row, HP], memo.counters[0, COUNT] = answer, row + 1
 
@@ -135,7 +141,7 @@ def remember(memo: Store, state: Ints, answer: Int, words: Int) -> None:
 @kernel
 def add_states(store: Store, states: Ints, words: Int) -> None:
     for index in range(len(states)):
-        hashed = hash_state(states[index], words)
+        hashed = hash_state(states[index], words, store.hp_mask)
         keep_best(store, part_of(hashed, len(store.rows)), states[index], hashed, words)
 
 
@@ -145,7 +151,7 @@ def find_by_hash(store: Store, hashed: int, words: Int) -> tuple[int, int]:
     part = part_of(hashed, len(store.rows))
     slots = store.slots[part]
     slot = (hashed >> 32) & _TAG_MASK & (len(slots) - 1)
-    while slots[slot] and hash_state(store.rows[part, (slots[slot] & _ROW_MASK) - 1], words) != hashed:
+    while slots[slot] and hash_state(store.rows[part, (slots[slot] & _ROW_MASK) - 1], words, store.hp_mask) != hashed:
         slot = (slot + 1) & (len(slots) - 1)
     return part, (slots[slot] & _ROW_MASK) - 1
 

@@ -40,6 +40,13 @@ def scattered(length: int, rows: Numbers, entries: NDArray[Any]) -> Partial:
     return column
 
 
+def distinct_rows(rows: Numbers) -> tuple[Numbers, Numbers]:
+    """The first of each set of equal rows, and for each row the place of its set among those."""
+    whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    _, firsts, which = np.unique(whole, return_index=True, return_inverse=True)
+    return firsts, which
+
+
 class Brackets(NamedTuple):
     """Each value is at least `low`, which some route reaches, and at most `high`, which is proven. 0 is no win."""
 

@@ -10,11 +10,9 @@ from typing import Any
 import numba
 import numpy as np
 
-from mota_core.encoding.encode import Encoding
-from mota_core.encoding.hazards import Hazards
+from mota_core.encoding.board import Board
 from mota_core.encoding.projection_kernels import Projection, project
-from mota_core.encoding.pruning import NO_PRUNING
-from mota_core.engine import damage, moves, replay
+from mota_core.engine import formula, moves, replay
 from mota_core.engine.jit import compile_worker
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.search import backward_kernels, bounds, forward_kernels, needs_kernels, store, successors
@@ -31,8 +29,7 @@ def _kernel(kernel: Any, *arguments: object) -> None:
 
 def compile_steps() -> list[list[Callable[[], object]]]:
     """Each inner list is for one process, since its kernels share their helpers. The slowest come first."""
-    floor = read_drawn(_ANY_FLOOR, "example")
-    graph = Encoding(floor, Hazards(floor), NO_PRUNING).graph
+    graph = Board(read_drawn(_ANY_FLOOR, "example")).graph
     row, rows = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)
     table, scratch, scratches = new_store(1, 1, 1, 1), new_scratch(graph), new_scratch(graph, 1)
     fronts = backward_kernels.Fronts(np.zeros((1, 1, 1), np.int32), rows[None])
@@ -73,5 +70,5 @@ def compile_steps() -> list[list[Callable[[], object]]]:
         [partial(_kernel, backward_kernels.look_up, graph, table, fronts, rows, row, row)],
         [partial(_kernel, project, graph, graph, Projection(row, row, row, row, 0), rows, rows)],
         [partial(_kernel, bounds.upper_bounds, graph, rows, row)],
-        [partial(_kernel, damage.damage_of, graph.monsters, 0, 0, 0, 0, 0)],
+        [partial(_kernel, formula.fill_costs, graph.damage, graph.monsters, 0, 0, row, row, rows)],
     ]

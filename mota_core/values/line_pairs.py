@@ -49,7 +49,7 @@ class LinePair(NamedTuple):
 
 def line_pairs(table: ValueTable, moves: Sequence[CostlyMove]) -> list[LinePair]:
     finder, board = _Finder(table), table.board
-    if not table.stored or not (board.hazards.additive or len(table.stored.states) <= _QUICK_TO_SEARCH):
+    if not table.stored or not (board.hazards.fronts_serve or len(table.stored.states) <= _QUICK_TO_SEARCH):
         return list(map(finder.by_search, moves))
     at_once = _MOVES_AT_ONCE // longest_line(board) + 1
     return [pair for first in range(0, len(moves), at_once) for pair in finder.by_table(moves[first : first + at_once])]

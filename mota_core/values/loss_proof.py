@@ -8,7 +8,7 @@ real player can reach, this one can.
 from collections import deque
 
 from mota_core.encoding.board import Board
-from mota_core.encoding.bound_weights import cheapest
+from mota_core.encoding.fight_costs import HOPELESS
 from mota_core.encoding.packing import as_integer, members, unpack
 from mota_core.encoding.pruning import NO_PRUNING
 from mota_core.engine.layout import BITS, Ints
@@ -29,6 +29,7 @@ class _Relaxation:
         self._opens = [list(members(opens & is_node)) for opens in blueprint.opens]
         self._near, self._hero = list(members(bits & is_node)), Resources(*unpack(state).tolist())
         self._cleared = {index for index, bit in blueprint.cleared_bit.items() if bits >> bit & 1}
+        self._fights = board.hazards.fights
         self.taken: set[int] = set()
         self._costs: dict[object, int] = {}
         while True:
@@ -83,11 +84,11 @@ class _Relaxation:
         applied = [place for place, upgrade in enumerate(node.upgrades, 1) if upgrade.after in self._cleared]
         forms = node.monsters[max(applied, default=0) :]
         if (forms, best) not in self._costs:
-            self._costs[forms, best] = min(cheapest(form, best) for form in forms)
+            self._costs[forms, best] = min(self._fights.cheapest(form, best) for form in forms)
         if self._costs[forms, best] < best.hp:
             return None
-        if best.atk <= (defense := min(form.defense for form in forms)):
-            return f"{what} has {defense} DEF, and ATK cannot pass {best.atk}"
+        if self._costs[forms, best] == HOPELESS:
+            return f"{what} has {min(form.defense for form in forms)} DEF, and ATK cannot pass {best.atk}"
         return f"{what} costs at least {self._costs[forms, best]} HP, and at most {best.hp} can be had"
 
     def can_win(self) -> bool:

@@ -17,6 +17,7 @@ from mota_core.game.floor import Goal
 from mota_core.game.limits import most_purchases
 from mota_core.search.backward import Table
 from mota_core.values.columns import Flags, Numbers
+from mota_core.values.columns import distinct_rows as distinct_rows
 from mota_core.values.line_kernels import make_safe_moves
 from mota_core.values.lines import Line
 
@@ -112,10 +113,3 @@ class OptimalLines:
             walks = self._extended(walks, self._optimal_options(walks))
             walks = walks.take(np.sort(distinct_rows(np.column_stack([walks.owner, walks.states]))[0]))
         return found, too_many
-
-
-def distinct_rows(rows: Ints) -> tuple[Numbers, Numbers]:
-    """The first of each set of equal rows, and for each row the place of its set among those."""
-    whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    _, firsts, which = np.unique(whole, return_index=True, return_inverse=True)
-    return firsts, which

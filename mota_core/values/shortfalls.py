@@ -1,5 +1,6 @@
 """How far lost states are from a win: the HP that they are short of, or what else they lack."""
 
+from bisect import bisect_left
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,11 +10,10 @@ from msgspec.structs import replace
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import pack
 from mota_core.encoding.pruning import ON_DEMAND
-from mota_core.engine.layout import AMOUNTS, HP, Ints
-from mota_core.game.abilities import Ability
+from mota_core.engine.layout import AMOUNTS, HP, IMPOSSIBLE, Ints
 from mota_core.game.errors import InputError
-from mota_core.game.limits import check_floor
-from mota_core.game.pieces import KEY_COLOURS, Kind, Resources, total
+from mota_core.game.limits import MOST, check_floor
+from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources, total
 from mota_core.search.needs import Needs
 from mota_core.search.needs_kernels import NEVER
 from mota_core.values.columns import Flags, Partial, partial
@@ -22,7 +22,7 @@ NO_WAY = "way"  # what is lacking where no keys, ATK, gold or EXP would help
 
 
 class Shortfall(NamedTuple):
-    """For each of some lost states. A state that is in neither column is past the budget, or dead."""
+    """For each of some lost states. A state that is in neither column is dead, or its shortfall is unknown."""
 
     hp: Partial  # the least extra HP that wins
     hopeless: Flags  # proven to be lost at any HP
@@ -44,19 +44,17 @@ class Shortfalls:
     def _needs(self) -> Needs:
         return Needs(self._board, self._budget)
 
-    @cached_property
-    def _drains(self) -> bool:
-        """A drain can take all the HP that there is, so a way to the goal does not prove that some HP wins."""
-        return any("hp" in stats for stats in self._board.hazards.dearer_with.values())
-
     def of(self, states: Ints, games: Ints) -> Shortfall:
+        if self._board.hazards.hp_can_hurt:  # no need can be found by bisection then
+            return Shortfall(Partial(np.zeros(len(states), np.int64), none := np.zeros(len(states), bool)), none.copy())
         needs, projected = np.zeros(len(states), np.int64), self._board.project(ON_DEMAND, states)
         alive = states[:, HP] > 0
         needs[alive] = self._at_any_hp.of(projected[alive], games[alive])
         hopeless, hopeful = needs == NEVER, needs == 1
         if hopeful.any():
             needs[hopeful] = self._needs.of(projected[hopeful], games[hopeful])
-        if self._drains:
+        # A drain can take all the HP that there is, so a way to the goal does not prove that some HP wins.
+        if self._board.hazards.hp_sets_costs:
             hopeless = needs == NEVER
         short = partial(needs - projected[:, HP], (needs > 0) & (needs < NEVER))
         if (short.entries[short.known] <= 0).any():
@@ -81,10 +79,12 @@ class Shortfalls:
         """
         floor = self._board.floor
         try:
-            richer = check_floor(replace(floor, hero=total([floor.hero, *self._gifts.values()])))
+            richer = Board(
+                check_floor(replace(floor, hero=total([floor.hero, *self._gifts.values()]))), weakest=floor.hero
+            )
         except InputError:
             return None
-        return Shortfalls(Board(richer), self._max_states)
+        return None if richer.hazards.hp_can_hurt else Shortfalls(richer, self._max_states)
 
     def _first_enough(self, gifts: dict[str, Resources], states: Ints, games: Ints) -> np.ndarray:
         names, projected = np.full(len(states), None, object), self._board.project(ON_DEMAND, states)
@@ -95,12 +95,13 @@ class Shortfalls:
             richer[:, :AMOUNTS] += pack(gift)
             needs = self._at_any_hp.of(richer, games[waiting])
             has_way[waiting] = way = needs == 1
-            if self._drains and way.any():
+            if self._board.hazards.hp_sets_costs and way.any():
                 needs[way] = self._needs.of(richer[way], games[waiting[way]])
             names[waiting[(needs > 0) & (needs < NEVER)]] = name
             waiting = waiting[needs == NEVER]
-        # Against a vampire that drains all HP, stats decide who survives, so the gifts may not have been enough.
-        if all(form.vampire < 1 for node in self._board.floor.nodes for form in node.monsters):
+        # If a monster can still stop a hero who has the gifts, more of them might have helped.
+        floor, fights = self._board.floor, self._board.hazards.fights
+        if all(fights.survivable(form, floor.hero.atk) for node in floor.nodes for form in node.monsters):
             names[waiting[~has_way[waiting]]] = NO_WAY
         return names
 
@@ -109,8 +110,13 @@ class Shortfalls:
         """For each resource that can be lacking on this floor, an amount that is enough for everything."""
         nodes = self._board.floor.nodes
         prices = total(node.price for node in nodes if node.kind != Kind.SHOP)._asdict()
-        forms, most_defense = [form for node in nodes for form in node.monsters], self._board.hazards.best.defense
-        defenses = (most_defense if Ability.MIMIC in form.abilities else form.defense for form in forms)
-        prices["atk"] = max(defenses, default=-1) + 1
+        prices["atk"] = max(map(self._least_atk, {form for node in nodes for form in node.monsters}), default=0)
         names = (*KEY_COLOURS, "atk", "gold", "exp")
         return {name: Resources(**{name: prices[name]}) for name in names if prices[name]}
+
+    def _least_atk(self, monster: Monster) -> int:
+        """The ATK from which the monster can be hurt, by a hero with the most DEF and MDEF."""
+        best, fights = self._board.hazards.best, self._board.hazards.fights
+        return bisect_left(
+            range(MOST.atk), True, key=lambda atk: fights.cost(monster, 1, atk, best.defense, best.mdef) < IMPOSSIBLE
+        )

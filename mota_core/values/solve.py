@@ -8,6 +8,7 @@ from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.pruning import OPTIMUM, Pruning
 from mota_core.engine.layout import HP, Ints
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
@@ -17,6 +18,7 @@ from mota_core.search.forward import Search
 from mota_core.search.prices import bounds_at, find_prices
 from mota_core.search.prices_kernels import Prices
 from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.rules_check import check_rules
 from mota_core.values.state import State, start
 
 _log = logging.getLogger(__name__)
@@ -72,12 +74,13 @@ class Solution:
         return (self.optimum or 0) == self.upper_bound
 
 
-def solve(floor: Floor | State, *, max_states: int = SOLVE_BUDGET) -> Solution:
+def solve(floor: Floor | State, *, max_states: int = SOLVE_BUDGET, engine: EngineFile = None) -> Solution:
     """Find the highest final HP with which a floor can be won, and a route to it.
 
     Args:
         floor: The floor, from `load_floor`, or a `State` to go on from.
         max_states: The search's budget. Past it, the answer is the best route found and an upper bound.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
         A `Solution`. A floor without a win is a result, not an error.
@@ -86,7 +89,9 @@ def solve(floor: Floor | State, *, max_states: int = SOLVE_BUDGET) -> Solution:
         InputError: One of the floor's numbers is past the limits.
     """
     nodes = check_floor(floor.board.floor if isinstance(floor, State) else floor).nodes
-    state = floor if isinstance(floor, State) else start(floor)
+    state = floor if isinstance(floor, State) else start(floor, engine=engine)
+    if isinstance(floor, State) and engine is not None:
+        state = State(Board(with_engine(floor.board.floor, engine)), floor.row)
     found = solve_state(state.board, state.row, max_states)
     return Solution(found.low or None, found.high, tuple(nodes[n].action for n in found.route), found.states)
 
@@ -102,6 +107,7 @@ def search_state(
     """One exact search for a win better than `known`."""
     if state[HP] <= 0 or board.has_won(state):
         return Bracket(max(0, int(state[HP])), max(0, int(state[HP])), [])
+    check_rules()
     search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, known.final_hp, prices)
     if not search.finished:
         return Bracket(known.final_hp, min(search.upper_bound(), board.hazards.best.hp), known.nodes, search.states)

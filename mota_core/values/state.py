@@ -6,6 +6,7 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set, unpack
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, Ints
 from mota_core.engine.replay import COST, NODE, step
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import IllegalActionError
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import Action, Kind, Position, Resources
@@ -144,11 +145,12 @@ class State:
         return f"<State on {self.board.floor.name}: {self.hero.describe()}>"
 
 
-def start(floor: Floor) -> State:
+def start(floor: Floor, *, engine: EngineFile = None) -> State:
     """Return the `State` of a floor before the first action, without solving the floor.
 
     Args:
         floor: A floor or tower, such as `load_floor` returns.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
     """
-    board = Board(floor)
+    board = Board(with_engine(floor, engine))
     return State(board, board.start)

@@ -14,6 +14,7 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT, ON_DEMAND
 from mota_core.engine.layout import HP, Ints
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import MOST, ceiling, check_floor
@@ -22,6 +23,7 @@ from mota_core.routes.beam_kernels import SOURCE
 from mota_core.search.backward import build_table
 from mota_core.search.forward import layers_of, new_scratch
 from mota_core.search.successors import LOWEST_HP
+from mota_core.values.rules_check import check_rules
 from mota_core.values.solve import search_state, solve_state
 from mota_core.values.winning_sets import count_winning_sets, find_winning_sets, obstacle_sets
 
@@ -83,7 +85,11 @@ class Sweep:
     def __init__(self, floor: Floor, top: int, max_states: int) -> None:
         self._floor, self._top, self._max_states = floor, top, max_states
         self._board = board = Board(check_floor(floor.with_hp(top)))
-        self._table = build_table(board, ON_DEMAND, board.start[None], max_states)
+        check_rules()
+        # A table answers for less HP than it was built for, unless less HP can be better.
+        self._table = (
+            None if board.hazards.hp_can_hurt else build_table(board, ON_DEMAND, board.start[None], max_states)
+        )
         self._wins = _habitual_wins(board, max_states) if self._table and board.hazards.additive else None
         self.is_complete = bool(self._table) and (self._wins is not None or not board.hazards.additive)
         self.row = cache(self._row)
@@ -162,6 +168,9 @@ def winnable_hp(floor: Floor, max_states: int) -> int | None:
     hp = floor.hero.hp
     for attempt in count():
         board = Board(floor.with_hp(hp))
+        if board.hazards.hp_can_hurt:
+            cause = "under this formula more HP may be worse, so the lowest HP that wins cannot be found by bisection"
+            raise InputError(f"{floor.name}: {cause}; name some start HPs", "unsupported")
         found = search_state(board, board.start, max_states)
         if found.low:
             return hp
@@ -173,13 +182,16 @@ def winnable_hp(floor: Floor, max_states: int) -> int | None:
     return None
 
 
-def sweep(floor: Floor, hps: Iterable[int] | None = None, *, max_states: int = PIPELINE_BUDGET) -> list[SweepRow]:
+def sweep(
+    floor: Floor, hps: Iterable[int] | None = None, *, max_states: int = PIPELINE_BUDGET, engine: EngineFile = None
+) -> list[SweepRow]:
     """Solve a floor for several start HPs.
 
     Args:
         floor: The floor, from `load_floor`.
         hps: The start HPs. By default, the lowest that wins and each at which the number of winning sets changes.
         max_states: The budget of one search.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
         A row for each start HP. The default sweep of a floor that no HP wins has none.
@@ -187,6 +199,7 @@ def sweep(floor: Floor, hps: Iterable[int] | None = None, *, max_states: int = P
     Raises:
         InputError: A start HP is past the limits, or the default sweep is past the budget.
     """
+    floor = with_engine(floor, engine)
     if hps is not None:
         wanted = [check_floor(floor.with_hp(hp)).hero.hp for hp in hps]
         return list(map(Sweep(floor, max(wanted), max_states).row, wanted)) if wanted else []

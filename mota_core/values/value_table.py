@@ -8,11 +8,13 @@ import numpy as np
 
 from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
 from mota_core.search.backward import Table, whole_table
 from mota_core.values.columns import Partial
+from mota_core.values.rules_check import check_rules
 from mota_core.values.shortfalls import Shortfalls
 from mota_core.values.solve import Bracket, solve_state
 from mota_core.values.state import State
@@ -50,6 +52,7 @@ class ValueTable:
     Args:
         floor: The floor, from `load_floor`.
         max_states: The budget. If the whole table does not fit, each probe is a search of its own with this budget.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Attributes:
         start: The state before the first action.
@@ -58,8 +61,9 @@ class ValueTable:
         InputError: One of the floor's numbers is past the limits.
     """
 
-    def __init__(self, floor: Floor, *, max_states: int = SOLVE_BUDGET) -> None:
-        self.board, self.max_states = Board(check_floor(floor)), max_states
+    def __init__(self, floor: Floor, *, max_states: int = SOLVE_BUDGET, engine: EngineFile = None) -> None:
+        check_rules()
+        self.board, self.max_states = Board(with_engine(check_floor(floor), engine)), max_states
         self.stored = whole_table(self.board, max_states)
 
     @cached_property
@@ -84,7 +88,7 @@ class ValueTable:
 
     def _values(self, states: list[State]) -> list[Value]:
         if any(state.board is not self.board and state.board.floor != self.board.floor for state in states):
-            raise ValueError("this state is from another floor, or from another start HP")
+            raise ValueError("this state is from another floor, start HP or engine")
         if not states:
             return []
         rows = np.array([state.row for state in states])
