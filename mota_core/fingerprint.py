@@ -39,7 +39,9 @@ def _listing(folder: str) -> frozenset[str]:
 def _folder_of(top: str) -> str | None:
     """The folder that holds a top-level module or package, unless that is part of Python."""
     folders = [] if top in sys.stdlib_module_names else [str(PACKAGE.parent), *sys.path]
-    return next((folder for folder in folders if top in _listing(folder) or f"{top}.py" in _listing(folder)), None)
+    inside = {folder: _listing(os.path.join(folder, top)) for folder in folders if top in _listing(folder)}
+    regular = (f for f in folders if f"{top}.py" in _listing(f) or "__init__.py" in inside.get(f, ()))
+    return next(regular, None) or next(filter(inside.get, inside), None)
 
 
 @cache

@@ -34,6 +34,7 @@ OF_HP = [
     "cost += hp % {k}",
     "cost = -1 if hp > 2 * {n} else cost",
     "cost += hp * defense // 50",
+    "cost += int(math.log(hp))",
 ]
 CONDITIONS = ["True", "monster.hp % 2 == 0", "monster['atk'] > 8", "monster.defense < 3", "monster.hp % 3 == 1"]
 HEAD = """import math

@@ -1,6 +1,6 @@
 """What pruning and bounds may assume about each fight, established from the damage formula for one floor's heroes.
 
-A fact comes from a proof on ranges (`trends.py`), or else from trying every ATK, DEF and MDEF that the hero can have.
+A fact comes from a proof on ranges (`trends.py`), or else from trying every hero that the floor allows.
 What neither settles is taken to be as bad as it can be, which makes the search slower but keeps it exact.
 """
 
@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from mota_core.encoding.packing import pack_monsters
 from mota_core.encoding.trends import HERO, Trend, find_trend
 from mota_core.engine.formula import Formula, fill_costs, one_cost
-from mota_core.engine.layout import FIGHTER, FORMULA_FAILED, Records
+from mota_core.engine.layout import FIGHTER, FORMULA_FAILED, IMPOSSIBLE, Records
 from mota_core.formats.engine_file import describe_error, place_of
 from mota_core.game.errors import InputError
 from mota_core.game.limits import MOST
@@ -29,8 +29,9 @@ HOPELESS = 4 * MOST.hp  # more than a hero can hold
 _STATS = HERO[1:]
 _ANY_HP = 1, 2 * MOST.hp  # the search for a shortfall lends the most HP that there is, and potions add to that
 _ANY_HERO: Box = (_ANY_HP, *((0, most) for most in MOST[1:4]))
-_MOST_CELLS_TRIED, _MOST_CELLS_PROVEN = 1 << 26, 20_000  # each takes about a second for one monster
-_SAMPLED = 100  # values of each stat, in the search for errors where there are too many cells to try
+_MOST_TRIED, _MOST_PROVEN = 1 << 26, 20_000  # heroes; each takes about a second for one monster
+_MOST_AT_ONCE = 1 << 22  # heroes of one ATK, whose costs are in memory together
+_SAMPLED = 30  # values of each stat
 _BODY = "hp", "atk", "defense"
 
 
@@ -40,18 +41,28 @@ class Facts(NamedTuple):
     dearer_with: frozenset[str]  # the stats whose rise may raise it; "hp" if it depends on HP at all
     falls_with_hp: bool
     hp_can_hurt: bool  # one more HP before the fight may leave less after it
+    least: int = 0  # no hero of the floor pays less
+    holds_at_any_hp: bool = True  # or else only at the HP that the floor's hero can have
 
 
+def _size(box: Box) -> int:
+    return prod(high - low + 1 for low, high in box)
+
+
+@lru_cache(maxsize=1 << 12)
 def _record(monster: Monster) -> Records:
     return pack_monsters([monster])
+
+
+def _fields(monster: Monster) -> dict[str, np.generic]:
+    return {name: _record(monster)[0][name] for name in FIGHTER.names or ()}
 
 
 @lru_cache(maxsize=1 << 16)
 def _trend(formula: Formula, monster: Monster, box: Box, body: Box = ()) -> Trend | None:
     """`body` gives ranges for the monster's HP, ATK and DEF."""
-    record = _record(monster)[0]
     ranges = dict(zip([*HERO, *(f"its_{name}" for name in _BODY)], box + body, strict=False))
-    trend = find_trend(formula.function, {name: record[name] for name in FIGHTER.names or ()}, ranges)
+    trend = find_trend(formula.function, _fields(monster), ranges)
     # Numba may not mean by the formula what Python does, for instance if the file fixes a type.
     corners = (one_cost(formula.address, _record(monster), *hero) for hero in zip(*box, strict=True))
     return trend if trend and all(trend.least <= cost <= trend.most for cost in corners) else None
@@ -74,27 +85,34 @@ def _facts_for_any_hero(formula: Formula, monster: Monster) -> Facts | None:
 @lru_cache(maxsize=1 << 12)
 def _facts_in(formula: Formula, monster: Monster, box: Box) -> Facts:
     trend = _trend(formula, monster, (_ANY_HP, *box[1:]))
-    facts = _facts_from(trend) if trend else Facts(frozenset(HERO), True, True)
-    if facts.hp_can_hurt:
+    proven = _facts_from(trend) if trend else Facts(frozenset(HERO), True, True)
+    if proven.hp_can_hurt:
         of_hp = _facts_of_hp(formula, monster, box)
-        facts = of_hp._replace(dearer_with=facts.dearer_with - {"hp"} | of_hp.dearer_with)
-    if "hp" not in facts.dearer_with:
-        return facts._replace(dearer_with=_tried(formula, monster, box, 1, facts.dearer_with, not trend))
-    for hp in () if trend else box[0]:
-        _tried(formula, monster, box, hp, frozenset(), True)
-    return facts
+        proven = of_hp._replace(dearer_with=proven.dearer_with - {"hp"} | of_hp.dearer_with)
+    if "hp" not in proven.dearer_with:
+        if trend and not proven.dearer_with:
+            return proven
+        return _tried(formula, monster, ((1, 1), *box[1:]), proven if trend else None) or proven
+    if not proven.hp_can_hurt and trend:
+        return proven
+    if not (tried := _tried(formula, monster, box)) or not proven.hp_can_hurt:
+        return proven
+    return tried._replace(dearer_with=tried.dearer_with | {"hp"}, holds_at_any_hp=False)
 
 
 def _facts_of_hp(formula: Formula, monster: Monster, box: Box) -> Facts:
     """A formula that never reads HP cannot depend on it. Any other is easier to follow once the stats are fixed."""
-    code, found = formula.function.__code__, Facts(frozenset(), False, False)
+    code, found, worst = (
+        formula.function.__code__,
+        Facts(frozenset(), False, False),
+        Facts(frozenset({"hp"}), True, True),
+    )
     uses = (step.argval for step in dis.get_instructions(code) if step.opcode in (*dis.haslocal, *dis.hasfree))
     if not any(code.co_varnames[1] in (used if isinstance(used, tuple) else [used]) for used in uses):
         return found
-    worst, record = Facts(frozenset({"hp"}), True, True), _record(monster)[0]
-    if prod(high - low + 1 for low, high in box[1:]) > _MOST_CELLS_PROVEN:
+    if _size(box[1:]) > _MOST_PROVEN:
         return worst
-    fields = {name: record[name] for name in FIGHTER.names or ()}
+    fields = _fields(monster)
     for cell in product(*(range(low, high + 1) for low, high in box[1:])):
         ranges = {"hp": _ANY_HP} | {stat: (value, value) for stat, value in zip(_STATS, cell, strict=True)}
         trend = find_trend(formula.function, fields, ranges)
@@ -104,34 +122,37 @@ def _facts_of_hp(formula: Formula, monster: Monster, box: Box) -> Facts:
     return found
 
 
-def _tried(
-    formula: Formula, monster: Monster, box: Box, hp: int, suspects: frozenset[str], may_fail: bool
-) -> frozenset[str]:
-    """Those of the suspected stats that do make the fight dearer. It also raises the formula's errors."""
-    is_whole = prod(high - low + 1 for low, high in box[1:]) <= _MOST_CELLS_TRIED
-    atks, defenses, mdefs = (
-        np.arange(low, high + 1, 1 if is_whole else (high - low) // _SAMPLED + 1) for low, high in box[1:]
+def _tried(formula: Formula, monster: Monster, box: Box, feared: Facts | None = None) -> Facts | None:
+    """The facts from trying every hero in the box. It stops once the `feared` stats are all seen to backfire.
+
+    Where the heroes are too many it returns None, after trying a sample for the sake of the formula's errors.
+    """
+    is_whole = _size(box) <= _MOST_TRIED and _size((box[0], *box[2:])) <= _MOST_AT_ONCE
+    hps, atks, defenses, mdefs = (
+        np.arange(low, high + 1, 1 if is_whole else (high - low) // _SAMPLED + 1) for low, high in box
     )
-    record, guilty, weaker = _record(monster), set() if is_whole else set(suspects), None
+    dearer_with, falls, hurts, least, weaker = set[str](), False, False, IMPOSSIBLE, None
     for atk in atks.tolist():
-        if guilty >= suspects and not may_fail:
-            break
-        costs = np.empty((len(defenses), len(mdefs)), np.int64)
-        fill_costs(formula.address, record, hp, atk, defenses, mdefs, costs)
-        for row, column in np.argwhere(costs == FORMULA_FAILED)[:1] if may_fail else ():
-            _explain_failure(formula, monster, Resources(hp, atk, int(defenses[row]), int(mdefs[column])))
-        rises = costs > (costs if weaker is None else weaker), costs[1:] > costs[:-1], costs[:, 1:] > costs[:, :-1]
-        guilty.update(stat for stat, rise in zip(_STATS, rises, strict=True) if rise.any())
-        weaker = costs
-    return suspects & guilty
+        costs = np.empty((len(hps), len(defenses), len(mdefs)), np.int64)
+        fill_costs(formula.address, _record(monster), atk, hps, defenses, mdefs, costs)
+        for h, d, m in np.argwhere(costs == FORMULA_FAILED)[:1]:
+            _explain_failure(formula, monster, Resources(int(hps[h]), atk, int(defenses[d]), int(mdefs[m])))
+        steps = 0 * costs if weaker is None else costs - weaker, np.diff(costs, axis=1), np.diff(costs, axis=2)
+        dearer_with.update(stat for stat, step in zip(_STATS, steps, strict=True) if (step > 0).any())
+        if feared and (not is_whole or dearer_with >= feared.dearer_with):
+            return feared
+        falls |= bool((costs[1:] < costs[:-1]).any())
+        hurts |= bool((np.diff(np.maximum(0, hps[:, None, None] - costs), axis=0) < 0).any())
+        least, weaker = min(least, int(costs.min())), costs
+    return Facts(frozenset(dearer_with), falls, hurts, least) if is_whole else None
 
 
 def _explain_failure(formula: Formula, monster: Monster, hero: Resources) -> NoReturn:
     """Compiled code does not know its lines, so the fight is played again in Python."""
-    message = f"{place_of(formula.function)}: damage raises an error"
     try:
         with np.errstate(all="raise"):
-            formula.function(_record(monster).view(np.recarray)[0], *hero[:4])
+            result = formula.function(_record(monster).copy().view(np.recarray)[0], *hero[:4])
+        message = f"{place_of(formula.function)}: damage returns {result}, and not a whole number"
     except Exception as error:
         message = describe_error(error, formula.function.__code__.co_filename)
     its = f"{monster.hp} HP, {monster.atk} ATK and {monster.defense} DEF"
@@ -144,13 +165,12 @@ class FightCosts:
     def __init__(self, formula: Formula, weakest: Resources, strongest: Resources) -> None:
         self.formula = formula
         self._box: Box = ((1, strongest.hp), *zip(weakest[1:4], strongest[1:4], strict=True))
-        self._record = lru_cache(maxsize=None)(_record)
 
     def facts(self, monster: Monster) -> Facts:
         return _facts_for_any_hero(self.formula, monster) or _facts_in(self.formula, monster, self._box)
 
     def cost(self, monster: Monster, hp: int, atk: int, defense: int, mdef: int) -> int:
-        return one_cost(self.formula.address, self._record(monster), hp, atk, defense, mdef)
+        return one_cost(self.formula.address, _record(monster), hp, atk, defense, mdef)
 
     def _up_to(self, monster: Monster, best: Resources) -> Box:
         """The stats among which the fight is cheapest: the highest of each, unless that one can make it dearer."""
@@ -163,11 +183,12 @@ class FightCosts:
 
     def cheapest(self, monster: Monster, best: Resources) -> int:
         """A cost that the fight cannot fall below, at any HP and at stats up to `best`."""
-        box = (_ANY_HP if self.facts(monster).falls_with_hp else (1, 1), *self._up_to(monster, best))
+        facts = self.facts(monster)
+        box = (_ANY_HP if facts.falls_with_hp else (1, 1), *self._up_to(monster, best))
         if all(low == high for low, high in box):
             return min(HOPELESS, self.cost(monster, *(low for low, _ in box)))
         trend = _trend(self.formula, monster, box)
-        return min(HOPELESS, ceil(trend.least)) if trend else 0
+        return min(HOPELESS, max(facts.least, ceil(trend.least) if trend else 0))
 
     def drained_share(self, monster: Monster) -> float:
         """The share of the hero's HP by which the cost is known to grow, for the strongest hero."""

@@ -16,6 +16,7 @@ class Hazards:
         fights: What is known of each monster's cost.
         hp_can_hurt: It is not proven that more HP is never worse. States that differ in HP are then all kept, and
             every gain of HP or stats is a decision.
+        more_hp_helps: That is proven even for more HP than the hero can have, as a shortfall needs it to be.
         falls_with_hp: Some fight may be cheaper with more HP.
         dearer_with: For each monster that a gain can make dearer, the stats that do so; "hp" if its cost depends
             on HP at all.
@@ -37,6 +38,7 @@ class Hazards:
         self.fights = FightCosts(formula, weakest, self.best)
         facts = {form: self.fights.facts(form) for form in dict.fromkeys(f for node in nodes for f in node.monsters)}
         self.hp_can_hurt = any(known.hp_can_hurt for known in facts.values())
+        self.more_hp_helps = not self.hp_can_hurt and all(known.holds_at_any_hp for known in facts.values())
         self.falls_with_hp = any(known.falls_with_hp for known in facts.values())
         self.dearer_with: dict[int, set[str]] = {}
         for index, node in enumerate(nodes):

@@ -207,7 +207,7 @@ class Span:
 
     def __mod__(self, other: Any) -> "Span":
         other = self._operand(other)
-        rest = self + -(other * (self // other))
+        rest: Span = self + -(other * (self // other))
         if other.low > 0:
             rest.low, rest.high = max(rest.low, 0), min(rest.high, other.high - 1)
         return rest

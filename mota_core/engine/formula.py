@@ -1,5 +1,6 @@
 """Compiles a damage formula, the built-in one or a user's, so that kernels can call it through its address."""
 
+import dis
 import re
 from functools import cache, cached_property
 from types import FunctionType
@@ -31,12 +32,17 @@ def _cost(monster: Any, hp: int, atk: int, defense: int, mdef: int) -> int:
     return IMPOSSIBLE if cost < 0 else min(cost, IMPOSSIBLE)
 
 
+def _callback(monster: Any, hp: int, atk: int, defense: int, mdef: int) -> int:
+    """Only code with Numba's runtime may catch errors. If this had it, each process would have to start it."""
+    return damage(monster, hp, atk, defense, mdef)
+
+
 def _at_one_hp(monster: Any, hp: int, atk: int, defense: int, mdef: int) -> int:
     return damage(monster, 1, atk, defense, mdef)
 
 
 def _calling(formula: Damage, template: Damage) -> Damage:
-    """A copy of one of the two functions above, in which `damage` is this formula."""
+    """A copy of one of the functions above, in which `damage` is this formula."""
     return cast(Damage, FunctionType(template.__code__, globals() | {"damage": formula}))
 
 
@@ -52,14 +58,19 @@ class Formula:
     @cached_property
     def address(self) -> Address:
         """Raises `InputError`, with the line, if Numba cannot compile the formula."""
-        callback = _calling(self.function, _cost)
+        callback = _calling(cost := _calling(self.function, _cost), _callback)
         if numba.config.DISABLE_JIT:
             return callback
-        vars(callback)["formula_fingerprint"] = formula_fingerprint(self.function)
+        fingerprint = vars(callback)["formula_fingerprint"] = formula_fingerprint(self.function)
+        register_jitable(forceinline=True, _nrt=True)(cost)
         for function in functions_in(self.function):
             _allow_in_kernels(function)
+        # Numba names machine code after these, so two engines would clash, and it imports the module to load the code.
+        for function in callback, cost, *functions_in(self.function):
+            if function.__globals__ is not damage.__globals__:
+                function.__module__, function.__qualname__ = __name__, f"{function.__name__}_{fingerprint}"
         try:
-            return compile_callback(callback, numba.int64(*_ARGUMENTS), may_catch=True)
+            return compile_callback(callback, numba.int64(*_ARGUMENTS))
         except Exception as error:  # Numba also raises plain errors for Python that it does not know
             raise InputError(self._why_not_compiled(error)) from None
 
@@ -78,6 +89,10 @@ class Formula:
         place = re.search(rf"({files})(?: \(|\", line )(\d+)", text)
         causes = (line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in"))
         where = f"{place[1]}, line {place[2]}" if place else place_of(self.function)
+        for code in (function.__code__ for function in functions_in(self.function)):
+            for step in dis.get_instructions(code):  # for an unknown name, Numba gives only the function's first line
+                if f"name '{step.argval}' is not defined" in text and step.positions:
+                    where = f"{code.co_filename}, line {step.positions.lineno}"
         return f"{where}: Numba cannot compile this: {next(causes, type(error).__name__)}"
 
     @cached_property
@@ -98,9 +113,10 @@ def one_cost(formula: Address, monsters: Records, hp: int, atk: int, defense: in
 
 @kernel
 def fill_costs(
-    formula: Address, monsters: Records, hp: int, atk: int, defenses: Ints, mdefs: Ints, costs: Ints
+    formula: Address, monsters: Records, atk: int, hps: Ints, defenses: Ints, mdefs: Ints, costs: Ints
 ) -> None:
-    """What the first monster costs at each DEF and MDEF."""
-    for row in range(len(defenses)):
-        for column in range(len(mdefs)):
-            costs[row, column] = call_formula(formula, monsters[0], np.int64(hp), atk, defenses[row], mdefs[column])
+    """What the first monster costs at each HP, DEF and MDEF."""
+    for h in range(len(hps)):
+        for d in range(len(defenses)):
+            for m in range(len(mdefs)):
+                costs[h, d, m] = call_formula(formula, monsters[0], hps[h], atk, defenses[d], mdefs[m])

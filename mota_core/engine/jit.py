@@ -92,16 +92,16 @@ def compile_worker(function: Callable[[Any, int], None], job: tuple[object, ...]
     return _workers[kind]
 
 
-def compile_callback(function: Callable[..., Any], signature: Any, may_catch: bool = False) -> int:
+def compile_callback(function: Callable[..., Any], signature: Any) -> int:
     """The address of `function`, compiled on its own. Kernels that call it by address need not change when it does."""
     if numba.config.BOUNDSCHECK:
         sys.unraisablehook = _stop_on_index_error
-    return int(_callback(function, signature, may_catch).address)
+    return int(_callback(function, signature).address)
 
 
 @cache
-def _callback(function: Callable[..., Any], signature: Any, may_catch: bool) -> Any:
-    options = {"_nrt": may_catch, "error_model": "numpy"}
+def _callback(function: Callable[..., Any], signature: Any) -> Any:
+    options = {"_nrt": False, "error_model": "numpy"}
     callback: Any = CFunc(function, (signature.args, signature.return_type), {}, options, KERNEL_COMPILER)
     callback._cache = KernelCache(function)
     with _configured(LOOP_VECTORIZE=False):

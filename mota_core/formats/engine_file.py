@@ -24,6 +24,7 @@ EngineFile = str | os.PathLike[str] | Engine | None
 MAX_ENGINE_BYTES = 1_000_000
 _PARAMETERS = "monster, hp, atk, defense, mdef"
 _formulas: dict[Engine, Damage] = {}
+_files: dict[Engine, list[Path]] = {}
 
 
 def with_engine(floor: Floor, engine: EngineFile) -> Floor:
@@ -36,7 +37,8 @@ def read_engine(file: EngineFile) -> Engine | None:
     if file is None or isinstance(file, Engine):
         return file
     path = Path(file).expanduser().absolute()
-    function = _run(path).get("damage")
+    names, neighbours = _run(path)
+    function = names.get("damage")
     function = getattr(function, "py_func", function)  # it may be compiled already
     if not isinstance(function, FunctionType):
         raise InputError(f"{printable(str(path))}: it must define the function damage({_PARAMETERS})")
@@ -47,7 +49,13 @@ def read_engine(file: EngineFile) -> Engine | None:
             raise InputError(f"{place_of(part)}: the game has no chance, so a formula cannot use random numbers")
     engine = Engine(str(path), formula_fingerprint(function))
     _formulas.setdefault(engine, function)
+    _files[engine] = [path, *neighbours]
     return engine
+
+
+def files_of(engine: Engine) -> list[Path]:
+    """The file of an engine that this process has read, and those beside it that it imports."""
+    return _files[engine]
 
 
 def formula_in(engine: Engine) -> Damage:
@@ -57,7 +65,7 @@ def formula_in(engine: Engine) -> Damage:
     return _formulas[engine]
 
 
-def _run(path: Path) -> dict[str, Any]:
+def _run(path: Path) -> tuple[dict[str, Any], list[Path]]:
     """The file may import its neighbours. They are forgotten afterwards, so that no edit or other engine is missed."""
     try:
         with path.open("rb") as file:
@@ -67,7 +75,7 @@ def _run(path: Path) -> dict[str, Any]:
     if len(source) > MAX_ENGINE_BYTES:
         raise InputError(f"{printable(str(path))}: larger than the limit of {MAX_ENGINE_BYTES:,} bytes", "too_large")
     names: dict[str, Any] = {"__name__": "engine", "__file__": str(path)}
-    known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    known, neighbours, wrote_bytecode = set(sys.modules), [], sys.dont_write_bytecode
     sys.path.insert(0, str(path.parent))
     sys.dont_write_bytecode = True
     invalidate_caches()
@@ -82,8 +90,9 @@ def _run(path: Path) -> dict[str, Any]:
             top = path.parent / name.partition(".")[0]
             file_name = getattr(sys.modules[name], "__file__", None) or ""
             if top.name != PACKAGE.name and file_name.startswith((f"{top}.py", f"{top}{os.sep}")):
+                neighbours.append(Path(file_name))
                 del sys.modules[name]
-    return names
+    return names, sorted(neighbours)
 
 
 def describe_error(error: BaseException, path: str) -> str:
@@ -133,7 +142,7 @@ def functions_in(formula: Damage) -> list[FunctionType]:
     return [thing for thing in _used_by(formula, set()) if isinstance(thing, FunctionType)]
 
 
-def sources_of(formula: Damage) -> list[Path]:
+def _sources_of(formula: Damage) -> list[Path]:
     """The files that define the formula and the functions that it calls."""
     return list(filter(Path.is_file, dict.fromkeys(Path(part.__code__.co_filename) for part in functions_in(formula))))
 
@@ -148,6 +157,6 @@ def formula_fingerprint(formula: Damage) -> str:
             return [(name, member.value) for name, member in thing.__members__.items()]  # type: ignore[var-annotated]
         if hasattr(thing, "tolist"):  # the text of a long array leaves out its middle
             return thing.tolist() if not callable(thing) else thing.__name__
-        return getattr(thing, "__qualname__", thing)
+        return getattr(thing, "__name__", thing)
 
-    return digest(list(map(content, _used_by(formula, set()))), [path.read_bytes() for path in sources_of(formula)])
+    return digest(list(map(content, _used_by(formula, set()))), [path.read_bytes() for path in _sources_of(formula)])

@@ -1,4 +1,4 @@
-"""The two ways in which a request can fail: an input is unreadable, or an action is illegal."""
+"""The ways in which a request can fail."""
 
 
 class InputError(ValueError):
@@ -15,3 +15,10 @@ class InputError(ValueError):
 
 class IllegalActionError(ValueError):
     """A well-formed action that the rules do not allow in this state."""
+
+
+class SolverError(RuntimeError):
+    """Two of the solver's own results contradict each other, so neither is reported."""
+
+    def __init__(self, breach: str) -> None:
+        super().__init__(f"a self-check failed: {breach}. If the source was edited, the edit broke the solver")

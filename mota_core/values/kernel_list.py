@@ -9,22 +9,31 @@ from typing import Any
 
 import numba
 import numpy as np
+from msgspec.structs import replace
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.projection_kernels import Projection, project
 from mota_core.engine import formula, moves, replay
 from mota_core.engine.jit import compile_worker
 from mota_core.formats.floors.drawn import read_drawn
+from mota_core.game.floor import Engine
 from mota_core.search import backward_kernels, bounds, forward_kernels, needs_kernels, store, successors
 from mota_core.search.forward import new_scratch, new_store
 from mota_core.search.prices import NO_PRICES
 from mota_core.values import line_kernels
+from mota_core.values.rules_check import check_rules
 
 _ANY_FLOOR = 'map = "@ Z"\nhero = { hp = 1, atk = 1 }\nmonsters.Z = { hp = 1, atk = 0, def = 0, boss = true }'
 
 
 def _kernel(kernel: Any, *arguments: object) -> None:
     kernel.compile(tuple(map(numba.typeof, arguments)))
+
+
+def compile_formula(engine: Engine | None) -> None:
+    """Raises `InputError` if the formula does not compile, or the moves do not fit the solver."""
+    Board(replace(read_drawn(_ANY_FLOOR, "example"), engine=engine))
+    check_rules()
 
 
 def compile_steps() -> list[list[Callable[[], object]]]:
@@ -70,5 +79,5 @@ def compile_steps() -> list[list[Callable[[], object]]]:
         [partial(_kernel, backward_kernels.look_up, graph, table, fronts, rows, row, row)],
         [partial(_kernel, project, graph, graph, Projection(row, row, row, row, 0), rows, rows)],
         [partial(_kernel, bounds.upper_bounds, graph, rows, row)],
-        [partial(_kernel, formula.fill_costs, graph.damage, graph.monsters, 0, 0, row, row, rows)],
+        [partial(_kernel, formula.fill_costs, graph.damage, graph.monsters, 0, row, row, row, rows[None])],
     ]

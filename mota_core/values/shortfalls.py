@@ -11,7 +11,7 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.packing import pack
 from mota_core.encoding.pruning import ON_DEMAND
 from mota_core.engine.layout import AMOUNTS, HP, IMPOSSIBLE, Ints
-from mota_core.game.errors import InputError
+from mota_core.game.errors import InputError, SolverError
 from mota_core.game.limits import MOST, check_floor
 from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources, total
 from mota_core.search.needs import Needs
@@ -45,7 +45,7 @@ class Shortfalls:
         return Needs(self._board, self._budget)
 
     def of(self, states: Ints, games: Ints) -> Shortfall:
-        if self._board.hazards.hp_can_hurt:  # no need can be found by bisection then
+        if not self._board.hazards.more_hp_helps:  # no need can be found by bisection then
             return Shortfall(Partial(np.zeros(len(states), np.int64), none := np.zeros(len(states), bool)), none.copy())
         needs, projected = np.zeros(len(states), np.int64), self._board.project(ON_DEMAND, states)
         alive = states[:, HP] > 0
@@ -58,7 +58,7 @@ class Shortfalls:
             hopeless = needs == NEVER
         short = partial(needs - projected[:, HP], (needs > 0) & (needs < NEVER))
         if (short.entries[short.known] <= 0).any():
-            raise AssertionError(f"on {self._board.floor.name}, a state that was proven lost has the HP that it needs")
+            raise SolverError(f"on {self._board.floor.name}, a state that was proven lost has the HP that it needs")
         return Shortfall(short, hopeless)
 
     def lacking(self, states: Ints, games: Ints) -> np.ndarray:
@@ -84,7 +84,7 @@ class Shortfalls:
             )
         except InputError:
             return None
-        return None if richer.hazards.hp_can_hurt else Shortfalls(richer, self._max_states)
+        return Shortfalls(richer, self._max_states) if richer.hazards.more_hp_helps else None
 
     def _first_enough(self, gifts: dict[str, Resources], states: Ints, games: Ints) -> np.ndarray:
         names, projected = np.full(len(states), None, object), self._board.project(ON_DEMAND, states)

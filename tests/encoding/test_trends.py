@@ -73,7 +73,7 @@ def test_the_built_in_formula_can_always_be_followed():
 )
 def test_only_the_gains_that_do_backfire_are_held_back(ability, dearer_with):
     monster = make_monster(200, 30, 5, abilities=[ability], vampire=1.0, fixed=7)
-    assert FightCosts(formula_of(None), WEAK, STRONG).facts(monster) == (dearer_with, False, False)
+    assert FightCosts(formula_of(None), WEAK, STRONG).facts(monster)[:3] == (dearer_with, False, False)
 
 
 def test_armour_that_pays_for_itself_is_harmless():
