@@ -341,6 +341,19 @@ CHANGES = Table(
     order=("floor", "episode", "turn", "field"),
 )
 
+CONCLUSIONS = Table(
+    "conclusions",
+    "One row for each conclusion that moved since the previous run, the most important first.",
+    (
+        Column("kind", str, "significance, ranking, diverged, win_rate, optimum, commonest_loss or difficulty."),
+        Column("subject", str, "The floor, player or comparison that it is about."),
+        *CHANGES.pick("old", "new"),
+        Column("text", str, "What moved, in one sentence."),
+    ),
+    order=(),
+    after_release_1=True,
+)
+
 TABLES = {
     table.name: table
     for table in (
@@ -357,6 +370,7 @@ TABLES = {
         PROBLEMS,
         CONDITIONS,
         CHANGES,
+        CONCLUSIONS,
     )
 }
 # The tables to which judging an episode adds rows, the largest first.

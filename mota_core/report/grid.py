@@ -43,7 +43,8 @@ def _optimum(optimum: int | None, upper_bound: int) -> str:
 def _cell(row: dict[str, Any]) -> str:
     ratio = None if row["mean_hp_ratio"] is None else f"({row['mean_hp_ratio']:.2f})"
     deaths = f"†{row['deaths']}" if row["deaths"] else None
-    return " ".join(filter(None, [f"{row['wins']}/{row['episodes']}", ratio, deaths, row["highest_floor"]]))
+    diverged = f"‡{row['diverged']}" if row["diverged"] else None
+    return " ".join(filter(None, [f"{row['wins']}/{row['episodes']}", ratio, deaths, diverged, row["highest_floor"]]))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
@@ -87,4 +88,4 @@ def _character_width(character: str) -> float:
         return 2
     if character.isascii() and not (character.islower() or character.isdigit() or character in "/_-"):
         return 1.6
-    return 1 if ord(character) < 256 or character == "†" else 9
+    return 1 if ord(character) < 256 or character in "†‡" else 9

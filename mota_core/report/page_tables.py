@@ -10,6 +10,7 @@ from mota_core.game.floor import Floor
 from mota_core.report.grid import grid
 from mota_core.report.readable import as_text, level_names_of
 from mota_core.report.selections import Selections
+from mota_core.study.changes import by_importance
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import GRID, STUDY_TABLES
 
@@ -24,7 +25,8 @@ def page_tables(corpus: Corpus, floors: Mapping[str, Floor], tables: Mapping[str
     whole = {name: table for name, table in tables.items() if STUDY_TABLES[name].heading}
     whole |= {name: whole[name].sort(by, descending=True, maintain_order=True) for name, by in _LARGEST_FIRST.items()}
     whole |= {name: corpus.scan(name).collect() for name in ("route_moves", "problems", "changes")}
-    whole["changes"] = _in_plain_words(whole["changes"])
+    changes = _in_plain_words(by_importance(whole["changes"]))
+    whole["changes"], whole["turn_changes"] = (changes.filter(col("turn").is_null() == side) for side in (True, False))
     encoded = {}
     for name, table in whole.items():
         by_floor = "floor_hash" in table
@@ -33,7 +35,7 @@ def page_tables(corpus: Corpus, floors: Mapping[str, Floor], tables: Mapping[str
             "floors": shown["floor_hash"].to_list() if by_floor else None,
             "total": len(table),
             "totals": dict(table["floor_hash"].drop_nulls().value_counts().rows()) if by_floor else None,
-            "file": f"{'tables/' * (name in tables)}{name}.parquet",
+            "file": f"{'tables/' * (name in tables)}{name.removeprefix('turn_')}.parquet",
             "selections": selections.for_table(name, shown),
         }
     encoded[GRID] = _grid_json(tables["grid_cells"], selections)

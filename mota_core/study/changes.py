@@ -36,7 +36,7 @@ _DECISION_FIELDS = ["value_after", "value_after_max", "n_losing", "hp_short_afte
 
 def compare(old: Path, new: Path) -> pl.DataFrame:
     """The `changes` table for two outputs folders."""
-    floors = _pair_floors(scan_table(old, "floors").collect(), scan_table(new, "floors").collect())
+    floors = pair_floors(scan_table(old, "floors").collect(), scan_table(new, "floors").collect())
     episodes = [scan_table(folder, "episodes").collect() for folder in (old, new)]
     in_both = episodes[1].join(episodes[0], on="episode", how="semi")["episode", "floor"]
     turn = ["episode", "turn"]
@@ -64,7 +64,7 @@ def _written_by_both(old: Path, new: Path, table: str, fields: list[str]) -> lis
     return [field for field in fields if all(field in schema for schema in schemas)]
 
 
-def _pair_floors(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def pair_floors(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Add a column `pair` to both tables, which is equal where two rows are the same floor.
 
     A row without a partner is dropped if the other run has a floor with its hash, as that floor neither came nor went.
@@ -121,6 +121,12 @@ def _differences(old: pl.DataFrame, new: pl.DataFrame, keys: list[str], unit: st
     return pl.concat(found)
 
 
+def by_importance(changes: pl.DataFrame) -> pl.DataFrame:
+    """Floors, then the outcomes of episodes, then their other results, and then turns."""
+    levels = pl.col("turn").is_not_null(), pl.col("episode").is_not_null(), pl.col("field") != "outcome"
+    return changes.sort(levels, maintain_order=True)
+
+
 def summarise(changes: pl.DataFrame) -> list[str]:
     """The changes in a few lines, for the terminal."""
     if changes.is_empty():
@@ -130,11 +136,6 @@ def summarise(changes: pl.DataFrame) -> list[str]:
         rows = changes.filter(field=unit)
         if len(rows):
             lines.append(f"{unit}s: {rows['old'].null_count()} added, {rows['new'].null_count()} gone")
-    optima = changes.filter(field="optimum")
-    lines += [
-        f"optimum of {f}: {old or 'no win known'} → {new or 'no win known'}"
-        for f, old, new in optima["floor", "old", "new"].head(_FLOORS_SHOWN).rows()
-    ]
     others = changes.filter(~pl.col("field").is_in(["floor", "episode"]))
     counts = others.group_by("field").agg(pl.len(), pl.col("episode").drop_nulls().n_unique()).sort("field")
     lines += [f"{field}: {count} changed" + (f" in {n} episodes" if n else "") for field, count, n in counts.rows()]

@@ -13,6 +13,7 @@ def grid_cells(corpus: Corpus) -> pl.LazyFrame:
         episodes=pl.len(),
         wins=(col("outcome") == "won").sum(),
         deaths=(col("outcome") == "died").sum(),
+        diverged=(col("status") == "diverged").sum(),
         mean_hp_ratio=steady_mean(col("hp_ratio").filter(outcome="won")),
         highest_floor=col("highest_floor").sort_by("highest_level").last(),
     )

@@ -175,6 +175,7 @@ _ENTRIES = (
             Column("deaths", int, "The episodes in which the hero died."),
             Column("mean_hp_ratio", float, "The mean of final HP over the optimum, among wins."),
             Column("highest_floor", str, "In a tower, the highest floor that any of the episodes reached."),
+            Column("diverged", int, "The episodes whose log disagrees with today's rules."),
         ),
         order=(GROUP, "floor", "floor_hash"),
         builder="grid.grid_cells",

@@ -75,8 +75,24 @@ function showEpisodeList(run, id) {
 }
 
 function showChanges(run) {
-  const none = "Nothing changed, or there was no run before.";
-  show(html("h1", {}, "Changes since the run before"), card(null, analysisTable(run, "changes", { none })));
+  const { changes, turn_changes: turns } = run.tables;
+  const sentences = run.conclusions.map((text) => html("li", {}, text));
+  const nothing = changes.total + turns.total ? "None moved." : "Nothing changed, or there was no run before.";
+  const details = html("div", {});
+  const showTurns = (wanted) => details.replaceChildren(html("div", {}, wanted && analysisTable(run, "turn_changes")));
+  const onchange = ({ target }) => {
+    keepSetting("turns", target.checked ? "shown" : "");
+    showTurns(target.checked);
+  };
+  const checked = Boolean(settings().get("turns"));
+  const filter = html("label", {}, html("input", { type: "checkbox", checked, onchange }), ` Show all ${turns.total}`);
+  showTurns(checked);
+  show(
+    html("h1", {}, "Changes since the run before"),
+    card("Conclusions", sentences.length ? html("ol", { id: "conclusions" }, sentences) : quiet(nothing)),
+    changes.total > 0 && card("Floors and episodes", analysisTable(run, "changes")),
+    turns.total > 0 && card("Turns", filter, details),
+  );
 }
 
 function showProblems(run) {

@@ -30,7 +30,7 @@ const theRun = load("overview").then((overview) => {
       html("b", {}, "mota-core"),
       link("", "Overview"),
       link("episodes", "Episodes"),
-      link("changes", `Changes (${overview.tables.changes.total})`),
+      link("changes", `Changes (${overview.conclusions.length})`),
       link("problems", `Problems (${overview.tables.problems.total})`),
       link("help", "Help"),
     );
