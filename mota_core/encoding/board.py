@@ -15,6 +15,7 @@ from mota_core.engine import replay
 from mota_core.engine.formula import Formula, formula_of
 from mota_core.engine.layout import HP, Ints
 from mota_core.engine.moves import list_costs
+from mota_core.game.errors import SolverError
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import Kind, Resources
 
@@ -121,5 +122,5 @@ class Board:
         length = replay.complete_route(self.graph, state, nodes, np.array(blueprint.folded, np.int64), route)
         final_hp = int(state[HP] * self.has_won(state))
         if length < 0 or final_hp < promised_hp:
-            raise AssertionError(f"the route found on {self.floor.name} does not replay to {promised_hp} HP")
+            raise SolverError(f"the route found on {self.floor.name} does not replay to {promised_hp} HP")
         return Route(final_hp, route[:length].tolist())

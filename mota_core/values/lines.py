@@ -6,6 +6,7 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP, Ints
+from mota_core.game.errors import SolverError
 from mota_core.game.pieces import Kind
 from mota_core.values import line_kernels
 from mota_core.values.columns import Numbers
@@ -41,5 +42,5 @@ class LineMaker:
         steps[:, NODE] = moves
         kept = len(self._is_obstacle) if target is None else target
         if line_kernels.trim(self._board.graph, start, self._state, steps, self._is_obstacle, kept) != final_hp:
-            raise AssertionError(f"a line on {self._board.floor.name} does not replay to {final_hp} HP")
+            raise SolverError(f"a line on {self._board.floor.name} does not replay to {final_hp} HP")
         return Line(*steps[steps[:, NODE] != DROPPED].T)

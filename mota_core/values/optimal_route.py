@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.game.errors import SolverError
 from mota_core.game.pieces import Kind
 from mota_core.search.backward import Table
 from mota_core.values.plays import replay_nodes
@@ -42,7 +43,7 @@ def _best_moves(table: Table, state: State, optimum: int) -> list[int]:
     for node in state.habitual_moves(moves):
         if table.values(state.after(node).row[None])[0] == optimum:
             return [node]
-    values = table.values(np.array([state.after(node).row for node in moves]))
+    values = table.values(np.array([state.after(node).row for node in moves], np.int64).reshape(-1, len(state.row)))
     return [node for node, value in zip(moves, values, strict=True) if value == optimum]
 
 
@@ -51,10 +52,15 @@ def optimal_line(table: ValueTable, break_tie: Callable[[list[int]], int] = min)
     moves, line = list[int](), [table.start]
     while table.root.low and not line[-1].won:
         if table.stored:
-            moves.append(break_tie(_best_moves(table.stored, line[-1], table.root.low)))
+            best = _best_moves(table.stored, line[-1], table.root.low)
         else:
-            moves.append(table.root.route[len(moves)])
+            best = table.root.route[len(moves) : len(moves) + 1]
+        if not best:
+            break
+        moves.append(break_tie(best))
         line.append(line[-1].after(moves[-1]))
+    if table.root.low and (not line[-1].won or line[-1].hero.hp != table.root.low):
+        raise SolverError(f"the optimal route of {table.board.floor.name} does not replay to {table.root.low} HP")
     return moves, line
 
 

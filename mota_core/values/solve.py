@@ -9,6 +9,7 @@ from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.pruning import OPTIMUM, Pruning
 from mota_core.engine.layout import HP, Ints
 from mota_core.formats.engine_file import EngineFile, with_engine
+from mota_core.game.errors import SolverError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Action
@@ -45,7 +46,7 @@ class Bracket:
 
     def __post_init__(self) -> None:
         if self.low > self.high:
-            raise AssertionError(f"a win with {self.low} HP passes the proven bound of {self.high} HP")
+            raise SolverError(f"a win with {self.low} HP passes the proven bound of {self.high} HP")
 
     @property
     def exact(self) -> bool:
