@@ -13,6 +13,9 @@ results: null
 # Where everything is written.
 outputs: outputs
 
+# A Python file whose function `damage` replaces the formula, such as engines/heavy_armour.py.
+engine: null
+
 # The budget of one search, in states. This much fits in 1 GB. Past it, values become brackets.
 max_states: 3000000
 

@@ -14,9 +14,9 @@ _ARROW_TYPES = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bo
 _ROWS_PER_GROUP = 1 << 17  # small enough that reading one episode skips most of a large table
 
 
-def file_metadata(engine: str) -> dict[str, str]:
+def file_metadata(run_id: str, engine: str) -> dict[str, str]:
     """The metadata of every Parquet file that a run writes. `engine` is the engine's fingerprint."""
-    return {"format_version": FORMAT_VERSION, "engine_fingerprint": engine}
+    return {"format_version": FORMAT_VERSION, "engine_fingerprint": engine, "run_id": run_id}
 
 
 def write_table(

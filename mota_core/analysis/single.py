@@ -10,16 +10,17 @@ from msgspec.structs import asdict, replace
 from mota_core.analysis.floor_library import FloorLibrary
 from mota_core.analysis.judgement import Judgement
 from mota_core.analysis.outputs import scan_table
-from mota_core.analysis.schema import from_rows
+from mota_core.analysis.schema import HERO_COLUMNS, from_rows
+from mota_core.analysis.self_check import check_judgement
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import find_files, find_logs, find_projects
-from mota_core.game.episode import Episode, Problem, Turn
+from mota_core.game.episode import LOGGED_FIELDS, Episode, Problem, Turn
 from mota_core.game.errors import InputError
-from mota_core.game.floor import Floor
+from mota_core.game.floor import Engine, Floor
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Lookup:
     use_floor_files: bool = False
     rules: str | None = None
     goal: str | None = None
+    engine: Engine | None = None
 
     def library(self) -> FloorLibrary:
         for key, folder in ("floors", self.floors), ("results", self.results):
@@ -86,10 +88,13 @@ def read_judgement(outputs: Path, episode: str) -> Judged:
 
 
 def as_replayed(rows: Judgement) -> Episode:
-    """The episode again, from its decisions. It ends where the run's replay did."""
+    """The episode again, from its decisions. It ends where the run's replay did, and has the heroes that it gave."""
     actions = rows.decisions["turn", "kind", "level", "x", "y", "choice"].rows()
+    heroes = rows.decisions.select("hp_after", *HERO_COLUMNS[: LOGGED_FIELDS - 1]).rows()
     episode, floor, agent = rows.episodes["episode", "floor", "agent"].row(0)
-    return Episode(episode, floor, agent, tuple(Turn(*row) for row in actions))
+    return Episode(
+        episode, floor, agent, tuple(replace(Turn(*row), hero=hero) for row, hero in zip(actions, heroes, strict=True))
+    )
 
 
 def _caveats(outputs: Path, episode: pl.DataFrame, source: str | None) -> pl.DataFrame:
@@ -134,7 +139,9 @@ def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Lo
     problems += [Problem(floor.name, "caveat", caveat) for caveat in floor.caveats]
     if warning:
         problems.append(Problem(log.name, "no_floor_file", warning, episode.id))
-    return Loaded(episode if own_map else replace(episode, logged_damage=()), floor, problems)
+    return Loaded(
+        episode if own_map else replace(episode, logged_damage=()), replace(floor, engine=lookup.engine), problems
+    )
 
 
 def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judged:
@@ -144,5 +151,6 @@ def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judged:
 
     table = solve_floor(floor, PIPELINE_BUDGET)
     judgement = judge(table, [episode], [log.name], [floor.name])
+    check_judgement(judgement, {floor.hash: table.root.high})
     found = pl.concat([from_rows("problems", map(asdict, problems)), judgement.problems])
     return _with_optimum(judgement._replace(problems=found), table.root.low, table.root.high)

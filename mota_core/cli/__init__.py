@@ -6,8 +6,22 @@ from typing import Annotated
 import typer
 
 import mota_core
-from mota_core.cli import check, convert, diff, explain, explore, generate, play, positions, run, score, solve, sweep
-from mota_core.game.errors import InputError
+from mota_core.cli import (
+    check,
+    convert,
+    diff,
+    explain,
+    explore,
+    generate,
+    play,
+    positions,
+    run,
+    score,
+    solve,
+    sweep,
+    verify,
+)
+from mota_core.game.errors import InputError, SolverError
 from mota_core.progress import show_progress
 
 app = typer.Typer(
@@ -18,7 +32,15 @@ app = typer.Typer(
 )
 app.command(context_settings={"allow_extra_args": True})(run.run)
 _LAB_COMMANDS = play.play, sweep.sweep, check.check, generate.generate, convert.convert, explore.explore
-for command in (solve.solve, explain.explain, diff.diff, *_LAB_COMMANDS, positions.positions, score.score):
+for command in (
+    solve.solve,
+    explain.explain,
+    diff.diff,
+    verify.verify,
+    *_LAB_COMMANDS,
+    positions.positions,
+    score.score,
+):
     app.command()(command)
 
 
@@ -39,7 +61,7 @@ def main() -> None:
     show_progress()
     try:
         app()
-    except InputError as error:
+    except (InputError, SolverError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except MemoryError:

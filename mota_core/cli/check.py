@@ -10,6 +10,7 @@ from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
+    EnginePath,
     FloorPath,
     GoalFloor,
     MaxStates,
@@ -30,10 +31,11 @@ def check(
     goal: GoalFloor = None,
     max_slack: Annotated[int, typer.Option(min=1, help="The most HP that the optimum may leave.")] = 15,
     max_states: MaxStates = PIPELINE_BUDGET,
+    engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a floor against the four design targets."""
-    found = mota_core.check(open_floor(path, hp, rules, goal), max_slack=max_slack, max_states=max_states)
+    found = mota_core.check(open_floor(path, hp, rules, goal, engine), max_slack=max_slack, max_states=max_states)
     if as_json:
         show_json(asdict(found))
     else:

@@ -9,7 +9,18 @@ from mota_core.cli.console import show, show_json
 from mota_core.cli.explain_rows import least_regret
 from mota_core.cli.explain_turns import show_turns
 from mota_core.cli.explain_verdict import verdict
-from mota_core.cli.options import AsJson, EpisodeId, Floors, GoalFloor, UseFloorFiles, floors_folder, show_problem
+from mota_core.cli.options import (
+    AsJson,
+    EnginePath,
+    EpisodeId,
+    Floors,
+    GoalFloor,
+    UseFloorFiles,
+    floors_folder,
+    show_problem,
+    warn_of_other_rules,
+)
+from mota_core.formats.engine_file import read_engine
 from mota_core.game.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,6 +38,7 @@ def explain(
     rules: Annotated[str | None, typer.Option(help="For a tower: the rules to try first.")] = None,
     goal: GoalFloor = None,
     unfolded: Annotated[bool, typer.Option("--all", help="Show every pickup, and the turns after the loss.")] = False,
+    engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Say how an episode went, and for each mistake, why it was one and what should have been played."""
@@ -34,12 +46,13 @@ def explain(
 
     is_log = Path(episode).is_file() or episode.lower().endswith((".json", ".jsonl", ".gz"))
     if is_log:
-        lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal)
+        lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal, read_engine(engine))
         judged = judge_log(Path(episode), lookup, episode_id)
     elif use_floor_files or results or rules or goal:
         raise InputError("--use-floor-files, --results, --rules and --goal need the path of a log, not an episode's id")
     else:
         judged = read_judgement(outputs, episode)
+        warn_of_other_rules(outputs, engine, "What follows is as it was judged then.")
     rows = judged.rows
     if figure:
         from mota_core.report.figures import save_episode_figure

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mota_core.cli.console import show
+from mota_core.formats.engine_file import read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -23,6 +24,10 @@ UseFloorFiles = Annotated[
     bool, typer.Option("--use-floor-files", help="Judge on today's floor file, not on the log's own map.")
 ]
 EpisodeId = Annotated[str | None, typer.Option("--episode", help="Which episode, if the log holds several.")]
+EnginePath = Annotated[
+    Path | None,
+    typer.Option("--engine", metavar="FILE.py", help="A file whose function `damage` replaces the formula."),
+]
 Rules = Annotated[str, typer.Option(help="For a tower: game, thesis, or thesis,SWITCH=0,SWITCH=1.")]
 GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reaching this floor wins.")]
 
@@ -33,13 +38,22 @@ def floors_folder(given: Path | None) -> Path | None:
     return given or (default if default.is_dir() else None)
 
 
+def warn_of_other_rules(outputs: Path, engine: Path | None, consequence: str) -> None:
+    from mota_core.analysis.manifest import other_rules
+
+    if sentence := other_rules(outputs, read_engine(engine)):
+        show(f"note: {sentence} {consequence}", to_stderr=True)
+
+
 def show_problem(source: str, code: str, message: str, to_stderr: bool = False) -> None:
     show(f"caveat: {source}: {message}" if code == "caveat" else f"problem: {message}", to_stderr)
 
 
-def open_floor(path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None) -> Floor:
+def open_floor(
+    path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None, engine: Path | None = None
+) -> Floor:
     """Load a floor, print its caveats, and apply `--hp`."""
-    floor = load_floor(path, rules, goal)
+    floor = with_engine(load_floor(path, rules, goal), engine)
     for caveat in floor.caveats:
         show_problem(floor.name, "caveat", caveat, to_stderr=True)  # stdout may have to be valid JSON
     return floor if hp is None else check_floor(floor.with_hp(hp))

@@ -14,7 +14,7 @@ import psutil
 import typer
 
 from mota_core.cache_folder import user_cache
-from mota_core.cli.options import GoalFloor
+from mota_core.cli.options import EnginePath, GoalFloor
 from mota_core.fingerprint import PACKAGE
 from mota_core.pipeline import files
 from mota_core.pipeline.config import ROOT, defaults, has_braces
@@ -37,6 +37,7 @@ def run(
     max_states: Annotated[int | None, typer.Option(min=1, help="The budget of one search.")] = None,
     rules: Annotated[str | None, typer.Option(help="For towers: game, thesis, or thesis,SWITCH=0.")] = None,
     goal: GoalFloor = None,
+    engine: EnginePath = None,
     group_by: Annotated[
         str | None, typer.Option(help="Some of floor,agent,condition,arm, or keys of metadata or settings.")
     ] = None,
@@ -48,7 +49,7 @@ def run(
     from mota_core.pipeline.plan import usable_cpus
     from mota_core.pipeline.records import Published
 
-    paths = {"episodes": episodes, "outputs": outputs, "floors": floors, "results": results}
+    paths = {"episodes": episodes, "outputs": outputs, "floors": floors, "results": results, "engine": engine}
     # Every key is given, so that a clone's config.yaml has no say in a run from another folder.
     config: dict[str, object] = defaults() | {
         key: path and str(path.expanduser().absolute()) for key, path in paths.items()

@@ -9,7 +9,7 @@ import typer
 import mota_core
 from mota_core.budgets import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
+from mota_core.cli.options import AsJson, EnginePath, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
 from mota_core.formats.floors.write_drawn import draw_levels
 from mota_core.game.floor import Floor
 from mota_core.wording import describe_bracket
@@ -34,10 +34,11 @@ def solve(
     algorithm: Annotated[
         Algorithm, typer.Option(help="The exact solver, or a version of the thesis's Algorithm 4.1.")
     ] = Algorithm.EXACT,
+    engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a floor's map, its optimum and its annotated optimal route."""
-    floor = open_floor(path, hp, rules, goal)
+    floor = open_floor(path, hp, rules, goal, engine)
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return

@@ -10,6 +10,7 @@ from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
+    EnginePath,
     FloorPath,
     GoalFloor,
     MaxStates,
@@ -34,10 +35,11 @@ def sweep(
     rules: Rules = "game",
     goal: GoalFloor = None,
     max_states: MaxStates = PIPELINE_BUDGET,
+    engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how the optimum and the number of winning sets depend on the start HP."""
-    floor = open_floor(path, None, rules, goal)
+    floor = open_floor(path, None, rules, goal, engine)
     try:
         hps = None if hp is None else [int(word) for word in hp.replace(",", " ").split()]
     except ValueError:

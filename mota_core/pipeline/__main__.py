@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from mota_core.game.errors import InputError
+from mota_core.game.errors import InputError, SolverError
 from mota_core.pipeline.job import JOBS, Job, job_fingerprint
 from mota_core.progress import show_progress
 
@@ -17,7 +17,7 @@ def run_job(name: str, *paths: str) -> None:
     split = paths.index("--to")
     job = Job(list(map(Path, paths[:split])), list(map(Path, paths[split + 1 :])))
     module = import_module(f"mota_core.pipeline.jobs.{name}")
-    if name in JOBS and job_fingerprint(name) != job.plan.code[name]:
+    if name in JOBS and job_fingerprint(name) != job.plan.sources[name]:
         raise InputError("the source was edited during this run; start it again")
     module.run(job)
 
@@ -25,7 +25,7 @@ def run_job(name: str, *paths: str) -> None:
 if __name__ == "__main__":
     try:
         run_job(*sys.argv[1:])
-    except (OSError, InputError) as error:
+    except (OSError, InputError, SolverError) as error:
         sys.exit(f"error in the job {sys.argv[1]}: {error}. The last complete tables are untouched.")
     except KeyboardInterrupt:
         sys.exit(130)

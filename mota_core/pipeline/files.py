@@ -14,7 +14,8 @@ _T = TypeVar("_T")
 WORK = ".work"
 # In the work folder.
 PLAN, CATALOG, LAST_CATALOG, PUBLISHED = "plan.msgpack", "catalog.msgpack", "last-catalog.msgpack", "published.msgpack"
-SUMMARY = ".summary.msgpack"  # among the staged files
+# Among the staged files.
+SUMMARY, CONCLUSIONS, PROVENANCE = ".summary.msgpack", ".conclusions.msgpack", ".provenance.msgpack"
 
 
 @contextmanager

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from mota_core.fingerprint import code_fingerprint
 from mota_core.game.errors import InputError
+from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.records import Catalog, Plan
 
-JOBS = "ingest", "catalog", "solve", "judge", "tables", "report", "figures", "publish"
+JOBS = "provenance", "ingest", "catalog", "solve", "judge", "tables", "report", "figures", "publish"
 
 
 def job_fingerprint(job: str) -> str:
@@ -33,6 +37,10 @@ class Job:
         if catalog.fingerprint != self.plan.catalog:
             raise InputError("the catalog is from another run; start the workflow again")
         return catalog
+
+    def floor(self, key: str) -> Floor:
+        """A floor of the catalog, under the run's engine."""
+        return replace(msgspec.msgpack.decode(self.catalog.floors[key].encoded, type=Floor), engine=self.plan.engine)
 
     @property
     def outputs_folder(self) -> Path:

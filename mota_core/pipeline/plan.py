@@ -7,10 +7,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mota_core import __version__
+from mota_core.analysis.input_files import by_name
+from mota_core.analysis.manifest import rules_of
 from mota_core.fingerprint import digest
+from mota_core.formats.engine_file import files_of, read_engine
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import Source, find_files, find_logs, find_projects
+from mota_core.formats.text import printable
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.grouping import balanced, job_name, split_off_unchanged
@@ -32,7 +37,9 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
     projects = find_projects(floors, outputs) if floors else []
     floor_files = find_floor_files(floors, projects, outputs) if floors else []
     result_files = find_files(results, (".json",), outputs) if results else []
-    code = {job: job_fingerprint(job) for job in JOBS}
+    engine = read_engine(engine_file := _input(config, "engine"))
+    sources = {job: job_fingerprint(job) for job in JOBS}
+    code = sources | {job: digest(sources[job], rules_of(engine)) for job in ("solve", "judge")}
     logs = {digest(code["ingest"], _identity(log)): log for log in (find_logs(episodes, outputs) if episodes else [])}
     shards = _shards(logs, files.load_if_usable(outputs / files.WORK / files.PLAN, Plan))
 
@@ -45,10 +52,22 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
     )
     others = [list(map(_identity, found)) for found in (floor_files, result_files, projects)]
     values = digest([code[job] for job in ("catalog", "solve", "judge")], settings, list(logs), others)
+    roots = {"episodes": episodes, "floors": floors, "results": results, "engine": engine_file}
+    inputs = {
+        "episodes": by_name(episodes, logs.values()),
+        "floors": by_name(floors, [*floor_files, *projects]),
+        "results": by_name(results, result_files),
+        "engine": {printable(path.name): os.fsencode(path) for path in (files_of(engine) if engine else ())},
+    }
     return Plan(
-        run=digest(values, code, study, episodes, floors, results),
+        run=digest(values, code, study, roots),
         catalog=digest(values, sorted(shards)),
+        sources=sources,
         code=code,
+        engine=engine,
+        version=__version__,
+        roots={key: os.fsencode(root) if root else None for key, root in roots.items()},
+        inputs=inputs,
         settings=settings,
         study=study,
         shards=shards,

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 from mota_core.formats.logs.result_files import Run
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
+from mota_core.game.floor import Engine
 
 
 class Settings(Struct, frozen=True):
@@ -39,7 +40,12 @@ class Plan(Struct):
 
     run: str  # a fingerprint of all that the outputs depend on
     catalog: str  # a fingerprint of all that the catalog depends on
-    code: dict[str, str]  # each job's fingerprint
+    sources: dict[str, str]  # a fingerprint of each job's source
+    code: dict[str, str]  # the same, with the formula for the jobs that play
+    engine: Engine | None
+    version: str
+    roots: dict[str, bytes | None]  # the paths that the config gives for the episodes, floors, results and engine
+    inputs: dict[str, dict[str, bytes]]  # under each of them, the path of each file by its name
     settings: Settings
     study: StudySettings
     shards: dict[str, ShardPlan]
@@ -142,5 +148,6 @@ class Summary(Struct):
 
 class Published(Struct):
     run: str
-    files: dict[str, int]  # a checksum for each
+    files: dict[str, str]  # a checksum for each
     summary: Summary
+    conclusions: list[str]

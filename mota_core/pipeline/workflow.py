@@ -13,7 +13,7 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mota_core.fingerprint import PACKAGE, code_fingerprint
+from mota_core.fingerprint import PACKAGE, code_fingerprint, digest
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.config import has_braces, validated
@@ -115,7 +115,7 @@ class Run:
 
     @property
     def compiled(self) -> str:
-        return self.work(f"compiled/{code_fingerprint('pipeline.jobs.compile')}")
+        return self.work(f"compiled/{digest(code_fingerprint('pipeline.jobs.compile'), self.plan.code['solve'])}")
 
     def figures(self) -> list[str]:
         """Their names depend on the floors, so they are known only for a finished run."""
@@ -137,12 +137,12 @@ class Run:
         """At the end of a run that published its tables, or that found them up to date."""
         if self._published_at() != self._last_published_at and not self._dry_run:
             published = files.load_if_usable(self._work / files.PUBLISHED, Published)
-            changes = published.summary.changes if published else []
+            moved, changes = (published.conclusions, published.summary.changes) if published else ([], [])
         else:
-            published, changes = None if forced else self.published, ["Nothing changed since the last run."]
+            published, moved, changes = None if forced else self.published, [], ["Nothing changed since the last run."]
         if published:
             where = f"Tables are in {self.outputs}; open report/index.html there."
-            files.say("\n".join(["", *published.summary.results, *changes, where]))
+            files.say("\n".join(["", *moved, *published.summary.results, *changes, where]))
 
 
 def draws_graph(arguments: Collection[str]) -> bool:

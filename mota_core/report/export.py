@@ -33,6 +33,7 @@ _LATEX = {
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
     "—": r"\textemdash{}",
     "→": r"$\rightarrow$",
 }
@@ -108,7 +109,8 @@ def export_grid(grid_cells: pl.DataFrame, folder: Path, metadata: dict[str, str]
     agents, *floors = table.columns
     columns = [Column(agents, str, "Who played.")]
     columns += [
-        Column(floor, str, "Wins/episodes (HP ratio) †deaths, and a tower's highest floor.") for floor in floors
+        Column(floor, str, "Wins/episodes (HP ratio) †deaths ‡diverged, and a tower's highest floor.")
+        for floor in floors
     ]
     cells = TextTable(table.columns, [False] * table.width, table.rows())
     _write(table, columns, folder, GRID, metadata, as_markdown(cells), as_latex(*page_wide_parts(cells)))
@@ -129,5 +131,5 @@ def _write(
     with (folder / f"{name}.csv").open("wb") as file:
         for rows in header, table:
             rows.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}")).write_csv(file, include_header=False)
-    (folder / f"{name}.md").write_text(markdown, encoding="utf-8")
-    (folder / f"{name}.tex").write_text(latex, encoding="utf-8")
+    (folder / f"{name}.md").write_text(f"{markdown}\n<!-- run_id: {metadata['run_id']} -->\n", encoding="utf-8")
+    (folder / f"{name}.tex").write_text(f"% run_id: {metadata['run_id']}\n{latex}", encoding="utf-8")

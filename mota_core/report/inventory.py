@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from mota_core.analysis.manifest import MANIFEST
 from mota_core.analysis.tables import TABLES
 from mota_core.report.filenames import floor_file_names, safe_name
 from mota_core.study.registry import GRID, STUDY_TABLES
@@ -35,11 +36,12 @@ def _figure_files(floors: Iterable[str], release_1_only: bool = False) -> list[s
 
 
 def fixed_files() -> list[str]:
-    """The tables that every run writes, and the report's first page."""
+    """The tables that every run writes, the report's first page and the manifest."""
     return [
         *(f"{name}.parquet" for name in TABLES),
         *(f for name in _exported_tables([]) for f in _table_files(name)),
         _INDEX,
+        MANIFEST,
     ]
 
 
@@ -47,7 +49,7 @@ def expected_files(floor_names: Iterable[str]) -> list[str]:
     """The files that a run on these floors may write, apart from the report's data files."""
     floors = list(map(safe_name, floor_names))
     exports = [name for table in _exported_tables(floors) for name in _table_files(table)]
-    return [*(f"{name}.parquet" for name in TABLES), *exports, *_figure_files(floors), _INDEX]
+    return [*(f"{name}.parquet" for name in TABLES), *exports, *_figure_files(floors), _INDEX, MANIFEST]
 
 
 def _is_our_table(path: Path) -> bool:
@@ -78,6 +80,8 @@ def recognise_files(outputs: Path) -> list[str]:
             found += _table_files(table)
     if found:
         found += _figure_files(floors, release_1_only="mistakes.parquet" not in found)
+    if "conclusions.parquet" in found:  # the two came with one release
+        found.append(MANIFEST)
     index = outputs / _INDEX
     if found and (not index.exists() or b"<title>mota-core report</title>" in index.read_bytes()):
         data = (path for pattern in _DATA for path in (outputs / "report" / "data").glob(pattern))

@@ -26,6 +26,7 @@ def write_report(
     floors: Mapping[str, Floor],
     tables: Mapping[str, pl.DataFrame],
     figures: Collection[str],
+    run_id: str,
 ) -> None:
     folder = outputs / "report"
     (folder / "data").mkdir(parents=True, exist_ok=True)
@@ -41,6 +42,8 @@ def write_report(
         "episodes": {"columns": episodes.columns, "rows": episodes.rows()},
         **page_tables(corpus, floors, tables),
         "headings": {name: entry.heading for name, entry in STUDY_TABLES.items() if entry.heading},
+        "conclusions": scan_table(outputs, "conclusions").collect()["text"].to_list(),
+        "runId": run_id,
         "figures": sorted(figures),
         "turnColumns": TURN_COLUMNS,
         "optionColumns": OPTION_COLUMNS,
@@ -50,5 +53,5 @@ def write_report(
         write_data(folder, f"floor-{key}", tiles.floor_json(floor))
     for _, batch in episodes.group_by(col("file") // _FILES_AT_ONCE):
         write_episodes(outputs, batch)
-    html = page("mota-core report", _SCRIPTS, "")
+    html = page("mota-core report", _SCRIPTS, f"<!-- run_id: {run_id} -->")
     (folder / "index.html").write_text(html, encoding="utf-8")

@@ -1,5 +1,22 @@
 # One core is left for the figures, which are drawn at the same time.
 REPORT_THREADS = 2 if MOTA.plan.cpus > 2 else 1
+HASHERS = max(1, MOTA.plan.cpus // 4)
+
+
+rule provenance:
+    """Hash the inputs, and note the source and the config."""
+    input:
+        PLAN_FILE,
+    output:
+        MOTA.staged(work_files.PROVENANCE),
+    log:
+        MOTA.work("logs/provenance.log"),
+    threads: HASHERS
+    resources:
+        mem_mb=300,
+        slots=HASHERS,
+    shell:
+        job_command("provenance")
 
 
 rule tables:
@@ -7,11 +24,12 @@ rule tables:
     input:
         PLAN_FILE,
         MOTA.work(work_files.CATALOG),
+        rules.provenance.output,
         catalog_results,
         results_to_come,
     output:
         MOTA.staged(work_files.SUMMARY),
-        [MOTA.staged(f"{table}.parquet") for table in TABLES],
+        [MOTA.staged(f"{table}.parquet") for table in TABLES if table != "conclusions"],
     log:
         MOTA.work("logs/tables.log"),
     threads: min(2, MOTA.plan.cpus)
@@ -23,12 +41,14 @@ rule tables:
 
 
 rule report:
-    """Stage the error-analysis tables and the pages."""
+    """Stage the error-analysis tables, the conclusions that moved and the pages."""
     input:
         PLAN_FILE,
         CATALOG_FILE,
+        rules.provenance.output,
         rules.tables.output,
     output:
+        MOTA.staged("conclusions.parquet"),
         [MOTA.staged(name) for name in fixed_files() if "/" in name],
     log:
         MOTA.work("logs/report.log"),

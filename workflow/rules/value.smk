@@ -1,5 +1,7 @@
 rule compile:
     """Compile the kernels that the cache does not have."""
+    input:
+        PLAN_FILE,
     output:
         MOTA.compiled,
     log:

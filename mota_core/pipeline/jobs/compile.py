@@ -6,24 +6,39 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 from mota_core.cache_folder import kernel_cache_root
+from mota_core.fingerprint import code_fingerprint
+from mota_core.game.floor import Engine
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+
+# All other kernels that a run needs are reached from these, and none of them changes with the formula.
+_KERNELS = "search.backward_kernels", "search.needs_kernels", "values.line_kernels", "encoding.projection_kernels"
 
 
 def run(job: Job) -> None:
     (output,) = job.outputs
-    done = kernel_cache_root() / f"complete.{output.name}"
+    cache = kernel_cache_root()
+    done, kernels_done = cache / f"complete.{output.name}", cache / f"complete.{code_fingerprint(*_KERNELS)}"
     if not done.exists():
         began = time.monotonic()
         files.say("compile: building the kernels that are not in the cache")
-        compile_kernels(int(os.environ["NUMBA_NUM_THREADS"]))
+        if not kernels_done.exists():
+            compile_kernels(int(os.environ["NUMBA_NUM_THREADS"]))
+            kernels_done.touch()
+        _prepare_rules(job.plan.engine)
         files.say(f"compile: done in {time.monotonic() - began:.1f} s")
         done.touch()
     files.save(output, None)
 
 
+def _prepare_rules(engine: Engine | None) -> None:
+    from mota_core.values.kernel_list import compile_formula  # Numba is slow to import, and seldom needed here
+
+    compile_formula(engine)
+
+
 def compile_kernels(processes: int) -> None:
-    from mota_core.values.kernel_list import compile_steps  # Numba is slow to import, and seldom needed here
+    from mota_core.values.kernel_list import compile_steps
 
     # A forked process inherits the imports, and the compiler's library of operations if that had to be loaded.
     count = len(compile_steps())

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from mota_core.analysis.manifest import file_hash
 from mota_core.fingerprint import code_fingerprint, digest
-from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
-from mota_core.pipeline.ownership import checksum
 from mota_core.report.figure_names import TABLES_DRAWN, FigureNames
 from mota_core.report.figures import Figures
 from mota_core.report.pdf import as_pdf
@@ -25,10 +24,10 @@ from mota_core.wording import counted
 class FigureWriter:
     """`checksums` records each file under a hash of what it was drawn from, to be the next run's `earlier`."""
 
-    def __init__(self, published: Path, staged: Path, earlier: dict[str, int]) -> None:
+    def __init__(self, published: Path, staged: Path, earlier: dict[str, str]) -> None:
         self._published, self._staged, self._earlier = published, staged, earlier
         self._renderer = version("vl-convert-python"), code_fingerprint("report.pdf", "report.vega")
-        self.checksums: dict[str, int] = {}
+        self.checksums: dict[str, str] = {}
         staged.mkdir(parents=True, exist_ok=True)
 
     def write(self, name: str, figure: Spec | str, with_pdf: bool = True) -> None:
@@ -36,18 +35,17 @@ class FigureWriter:
         svg, pdf = self._staged / f"{name}.svg", self._staged / f"{name}.pdf"
         for path in (svg, pdf) if with_pdf else (svg,):
             key, old = source + path.suffix, self._published / path.name
-            if old.is_file() and self._earlier.get(key) == checksum(old):
+            if old.is_file() and self._earlier.get(key) == file_hash(old):
                 shutil.copyfile(old, path)
             else:
                 path.write_bytes(as_svg(figure).encode() if path == svg else as_pdf(svg.read_text(encoding="utf-8")))
-            self.checksums[key] = checksum(path)
+            self.checksums[key] = file_hash(path)
 
 
 def run(job: Job) -> None:
     stage, study = job.input(files.SUMMARY).parent, job.plan.study
     drawn, styles = (job.outputs_folder / files.WORK / name for name in ("figures.msgpack", "styles.msgpack"))
-    decoded = (msgspec.msgpack.decode(entry.encoded, type=Floor) for entry in job.catalog.floors.values())
-    floors = {floor.hash: floor for floor in decoded}
+    floors = {floor.hash: floor for floor in map(job.floor, job.catalog.floors)}
     logging.disable(logging.WARNING)  # `report` builds the same tables, and gives their warnings
     corpus = Corpus(stage, study.group_by, study.compare, study.pair_by)
     tables = {name: build_table(STUDY_TABLES[name], corpus) for name in TABLES_DRAWN}
@@ -56,7 +54,7 @@ def run(job: Job) -> None:
         files.say(f"figures: {counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")
 
     figures = Figures(corpus, tables, files.load_if_usable(styles, dict[str, int]) or {})
-    earlier = files.load_if_usable(drawn, dict[str, int]) or {}
+    earlier = files.load_if_usable(drawn, dict[str, str]) or {}
     writer = FigureWriter(job.outputs_folder / "figures", stage / "figures", earlier)
     for charts in (figures.overall(names), figures.value_charts(names)):
         for name, spec in charts:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from mota_core.analysis.frames import texts
 from mota_core.analysis.judge import judge
+from mota_core.analysis.judgement import Judgement
+from mota_core.analysis.self_check import check_judgement
 from mota_core.game.episode import Episode
-from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Assignment, Batch, Shard, Solved
@@ -28,7 +29,7 @@ def run(job: Job) -> None:
     gc.freeze()
     gc.enable()
     for key, pairs in by_floor.items():
-        floor = msgspec.msgpack.decode(job.catalog.floors[key].encoded, type=Floor)
+        floor = job.floor(key)
         root = msgspec.msgpack.decode(solved[key].root, type=Bracket)
         table = load_table(floor, root, solved[key].stored, job.plan.settings.max_states)
         if not table.stored and root.high:
@@ -38,10 +39,11 @@ def run(job: Job) -> None:
         judgements.append(
             judged._replace(episodes=judged.episodes.with_columns(rules=texts(p.rules for p in placements)))
         )
+    rows = Judgement(*(pl.concat(parts, rechunk=True) for parts in zip(*judgements, strict=True)))
+    check_judgement(rows, {found.row["floor_hash"]: found.row["upper_bound"] for found in solved.values()})
     for output in job.outputs:
-        rows = pl.concat([getattr(judged, output.stem) for judged in judgements], rechunk=True)
         with files.atomically(output) as file:
-            rows.write_parquet(file, compression="lz4", row_group_size=20_000)
+            getattr(rows, output.stem).write_parquet(file, compression="lz4", row_group_size=20_000)
     files.say(f"judge: {counted(len(batch.episodes), 'episode')} on {counted(len(by_floor), 'floor')}")
 
 

@@ -4,16 +4,19 @@ import shutil
 import signal
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
+from mota_core.analysis.manifest import MANIFEST, Manifest, file_hash
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.ownership import (
     PREVIOUS,
-    Manifest,
-    checksum,
+    OwnFiles,
     is_kept,
-    read_manifest,
+    read_own_files,
     refuse_to_overwrite,
-    write_manifest,
+    write_own_files,
 )
 from mota_core.pipeline.records import Published, Summary
 
@@ -22,9 +25,13 @@ _FROM_RELEASE_1 = "catalog", "floors", "pdfs", "published", "reported"  # folder
 
 def run(job: Job) -> None:
     outputs, stage, run_id = job.outputs_folder, job.input(files.SUMMARY).parent, job.plan.run
-    summary, earlier = files.load(stage / files.SUMMARY, Summary), read_manifest(outputs)
+    summary, earlier = files.load(stage / files.SUMMARY, Summary), read_own_files(outputs)
     staged = (path.relative_to(stage).as_posix() for path in stage.rglob("[!.]*") if path.is_file())
-    checksums = {name: checksum(stage / name) for name in sorted(staged, key=lambda name: ("/" in name, name))}
+    names = sorted(set(staged) - {MANIFEST}, key=lambda name: ("/" in name, name))
+    checksums = {name: file_hash(stage / name) for name in names}
+    manifest = replace(files.load(stage / files.PROVENANCE, Manifest), outputs=checksums)
+    (stage / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    checksums[MANIFEST] = file_hash(stage / MANIFEST)
     # A run that is published a second time must not push the run before it out of `previous`.
     to_keep = [name for name in earlier.files if is_kept(name) and (outputs / name).is_file()]
     previous = [f"{PREVIOUS}/{name}" for name in to_keep] if summary.keep_last_tables and earlier.run != run_id else []
@@ -39,19 +46,19 @@ def run(job: Job) -> None:
     for name in previous:
         shutil.copyfile(outputs / name.removeprefix(f"{PREVIOUS}/"), stage / name)
     old_and_new = sorted({*earlier.files, *previous, *checksums})
-    write_manifest(outputs, Manifest(earlier.run, old_and_new))
+    write_own_files(outputs, OwnFiles(earlier.run, old_and_new))
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)  # stopping now would leave old tables beside new ones
     for name in previous:
         (stage / name).replace(outputs / name)
-    write_manifest(outputs, Manifest(run_id, old_and_new))
+    write_own_files(outputs, OwnFiles(run_id, old_and_new))
     for name in checksums:
         (stage / name).replace(outputs / name)
     for name in set(earlier.files) - {*previous, *checksums, *untouched}:
         (outputs / name).unlink(missing_ok=True)
-    write_manifest(outputs, Manifest(run_id, sorted([*previous, *checksums, *untouched])))
-    files.save(job.outputs[0], Published(run_id, checksums, summary))
+    write_own_files(outputs, OwnFiles(run_id, sorted([*previous, *checksums, *untouched])))
+    files.save(job.outputs[0], Published(run_id, checksums, summary, files.load(stage / files.CONCLUSIONS, list[str])))
     _discard_unused(job.outputs[0].parent, {*job.plan.shards, *job.catalog.groups, *job.catalog.batches})
 
 

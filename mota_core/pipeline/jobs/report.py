@@ -1,31 +1,39 @@
-"""Adds the error-analysis tables and the pages to the staged run."""
+"""Adds the error-analysis tables, the conclusions that moved and the pages to the staged run."""
 
 from concurrent.futures import ThreadPoolExecutor
 
-import msgspec
 import polars as pl
 
-from mota_core.analysis.parquet import file_metadata
-from mota_core.fingerprint import digest
-from mota_core.game.floor import Floor
+from mota_core.analysis.parquet import write_table
+from mota_core.analysis.schema import empty
+from mota_core.analysis.tables import CONCLUSIONS
+from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.run_metadata import run_metadata
 from mota_core.report.export import export_tables
 from mota_core.report.figure_names import FigureNames
 from mota_core.report.pages import write_report
 from mota_core.study.build import build_tables
+from mota_core.study.conclusions import find_conclusions, summarise_conclusions
 from mota_core.study.corpus import Corpus
+
+_CONCLUSIONS_SHOWN = 10
 
 
 def run(job: Job) -> None:
-    stage = job.input(files.SUMMARY).parent
-    decoded = (msgspec.msgpack.decode(entry.encoded, type=Floor) for entry in job.catalog.floors.values())
-    floors = {floor.hash: floor for floor in decoded}
-    tables = build_tables(stage, job.plan.study.group_by, job.plan.study.compare, job.plan.study.pair_by)
-    figures = FigureNames(stage, tables, job.plan.study.figure_floors).on_pages()
-    corpus = Corpus(stage, job.plan.study.group_by, job.plan.study.compare)
+    stage, study, metadata = job.input(files.SUMMARY).parent, job.plan.study, run_metadata(job)
+    floors = {floor.hash: floor for floor in map(job.floor, job.catalog.floors)}
+    tables = build_tables(stage, study.group_by, study.compare, study.pair_by)
+    try:
+        moved = find_conclusions(job.outputs_folder, stage, tables)
+    except (InputError, pl.exceptions.PolarsError):  # there are no earlier tables to compare with
+        moved = empty("conclusions")
+    write_table(stage / "conclusions.parquet", CONCLUSIONS.columns, [moved], metadata)
+    files.save(stage / files.CONCLUSIONS, summarise_conclusions(moved, _CONCLUSIONS_SHOWN))
+    figures = FigureNames(stage, tables, study.figure_floors).on_pages()
+    corpus = Corpus(stage, study.group_by, study.compare)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        pages = pool.submit(write_report, stage, corpus, floors, tables, figures)
-        metadata = file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"]))
+        pages = pool.submit(write_report, stage, corpus, floors, tables, figures, metadata["run_id"])
         export_tables(tables, floors, stage / "tables", metadata)
         pages.result()

@@ -24,8 +24,8 @@ def run(job: Job) -> None:
     for name in group.earlier:
         known |= files.load_if_usable(output.with_stem(name), dict[str, Solved]) or {}
     entries = {key: job.catalog.floors[key] for key in group.floors if key not in known}
-    for key, entry in entries.items():
-        known[key] = _solve(msgspec.msgpack.decode(entry.encoded, type=Floor), job.plan.settings.max_states)
+    for key in entries:
+        known[key] = _solve(job.floor(key), job.plan.settings.max_states)
     files.save(output, {key: known[key] for key in group.floors})
     if entries:
         names = ", ".join(entry.name for entry in entries.values())

@@ -7,16 +7,16 @@ from pathlib import Path
 import polars as pl
 from msgspec.structs import asdict
 
-from mota_core.analysis.parquet import file_metadata, write_table
+from mota_core.analysis.parquet import write_table
 from mota_core.analysis.schema import conform, empty, from_rows
 from mota_core.analysis.tables import JUDGED, TABLES
-from mota_core.fingerprint import digest
 from mota_core.game.episode import Problem
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.ownership import PREVIOUS
 from mota_core.pipeline.records import Catalog, Solved, Summary
+from mota_core.pipeline.run_metadata import run_metadata
 from mota_core.pipeline.summary import summarise_run
 from mota_core.study import changes, derived
 
@@ -25,7 +25,7 @@ _TURNS_AT_ONCE = 100_000
 
 def run(job: Job) -> None:
     stage, outputs, catalog = job.outputs[0].parent, job.outputs_folder, job.catalog
-    metadata = file_metadata(digest(job.plan.code["solve"], job.plan.code["judge"]))
+    metadata = run_metadata(job)
 
     def judged(table: str) -> pl.LazyFrame:
         parts = [path for path in job.inputs if path.name == f"{table}.parquet"]

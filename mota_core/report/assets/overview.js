@@ -51,19 +51,25 @@ function showOverview(run) {
     facts([["floors", run.floors.length], ...counts(run.episodes)]),
     unsettled > 0 &&
       notice(`The search budget left values unknown on ${unsettled} of ${run.floors.length} floors. ${RAISE_BUDGET}`),
+    run.conclusions.length > 0 &&
+      notice(["Since the run before, ", html("a", { href: "#/changes" }, "some conclusions moved"), "."]),
     section("losses_by_target"),
     section("mistake_kinds"),
     run.tables.comparisons.total > 0 && section("comparisons"),
     run.episodes.length > 0 &&
       card(
         "Agents by floors",
-        quiet("Wins of episodes, (the mean share of the optimum that wins keep) and † deaths. Floors show their optimum."),
+        quiet(
+          "Wins of episodes, (the mean share of the optimum that wins keep), † deaths, and ‡ episodes that no longer ",
+          "replay as they were logged. Floors show their optimum.",
+        ),
         gridTable(run),
         figure(run, "win_rates"),
       ),
     card("Floors", analysisTable(run, "floors", LAYOUTS.floors)),
     card("Episodes", episodeList(run.episodes)),
     card("Summary", analysisTable(run, "summary")),
+    quiet(`Run ${run.runId}. manifest.json says what it was made from.`),
   );
 }
 
