@@ -1,5 +1,6 @@
 """A linear programme whose upper bound holds whatever the solver's rounding errors."""
 
+import logging
 import math
 from collections.abc import Iterable, Sequence
 
@@ -7,6 +8,7 @@ import highspy
 import numpy as np
 
 _MARGIN = 1e-9  # of the sum of all terms' sizes; far more than floating point can lose in adding them
+_log = logging.getLogger(__name__)
 
 
 class LinearProgramme:
@@ -76,9 +78,23 @@ class Solver:
         self._limits[row] = limit
         self._highs.changeRowBounds(row, -highspy.kHighsInf, limit)
 
+    def _run(self) -> None:
+        """HiGHS keeps one scheduler for each calling thread, and refuses to run if that has another thread count.
+
+        Each run starts one if there is none. So the user's is dropped before ours, and ours before the user's next.
+        """
+        highspy.Highs.resetGlobalScheduler(True)
+        try:
+            status = self._highs.run()
+        finally:
+            highspy.Highs.resetGlobalScheduler(True)
+        if status != highspy.HighsStatus.kOk:
+            cause = self._highs.modelStatusToString(self._highs.getModelStatus())
+            _log.warning("HiGHS did not solve a linear programme (%s); the upper bound holds, but may be loose", cause)
+
     def upper_bound(self) -> int:
         """By weak duality, any prices of 0 or more for the rows give a bound. The solver only proposes good ones."""
-        self._highs.run()
+        self._run()
         prices = np.zeros(len(self._limits))
         if len(proposed := np.nan_to_num(self._highs.getSolution().row_dual)) == len(prices):
             prices = np.clip(-proposed, 0, 1e30)
