@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -12,8 +13,8 @@ from mota_core.game.errors import InputError
 _T = TypeVar("_T")
 # Python's json module writes these, although JSON forbids them: non-finite numbers, and halves of a character.
 _NOT_FINITE = re.compile(rb"(?<=[:,\[\s])(?:NaN|-?Infinity)(?=\s*[,}\]])")
-_SURROGATE = re.compile(rb"\\u[dD][89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..)\\u[dD][c-fC-F]..")
-_REPAIRABLE = re.compile("surrogate|invalid character|end of escaped")
+# Escaped backslashes and whole pairs are matched too, so that no part of them is taken for a half.
+_HALF_CHARACTER = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
 
 
 def decode_text(data: bytes) -> str:
@@ -34,6 +35,16 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
+def _decode_as_python_wrote(data: memoryview, decoder: msgspec.json.Decoder[_T]) -> _T:
+    """Mending is slow, so it waits for an error. Which error a half character gives depends on what follows it."""
+    with suppress(msgspec.DecodeError):
+        return decoder.decode(data)
+    mended = _HALF_CHARACTER.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
+    with suppress(msgspec.DecodeError):
+        return decoder.decode(mended)
+    return decoder.decode(_NOT_FINITE.sub(b"null", mended))
+
+
 def decode_json(data: bytes, decoder: msgspec.json.Decoder[_T], what: str) -> _T:
     """Decode a whole file or line, which should be `what`."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -42,14 +53,7 @@ def decode_json(data: bytes, decoder: msgspec.json.Decoder[_T], what: str) -> _T
         raise InputError("the file is empty", "empty")
     start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
     try:
-        try:
-            return decoder.decode(memoryview(data)[start:])
-        except msgspec.DecodeError as error:
-            if not _REPAIRABLE.search(str(error)):
-                raise
-            for pattern, neutral in (_NOT_FINITE, b"null"), (_SURROGATE, rb"\\ufffd"):
-                data = pattern.sub(neutral, data)
-            return decoder.decode(memoryview(data)[start:])
+        return _decode_as_python_wrote(memoryview(data)[start:], decoder)
     except msgspec.ValidationError as error:
         raise InputError(f"not {what}: {error}") from None
     except msgspec.DecodeError as error:
