@@ -3,12 +3,15 @@
 import gzip
 import io
 import os
+import re
 import stat
+import struct
 import zipfile
 import zlib
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from msgspec import Struct
 
@@ -19,6 +22,9 @@ MAX_LOG_BYTES = 400_000_000
 MAX_ARCHIVE_BYTES = 100_000_000_000
 LOG_SUFFIXES = (".json.gz", ".json", ".jsonl.gz", ".jsonl")
 _UTF8_NAMES = 0x800
+_UNICODE_PATH = 0x7075
+_GZIP_MEMBER = re.compile(rb"\x1f\x8b\x08[\x00-\x1f]")
+_GZIP_PIECE = 1 << 14  # packed bytes, which unpack to at most a thousand times as many
 _READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, IndexError, OverflowError)
 
 
@@ -39,8 +45,14 @@ class Source(Struct, frozen=True, array_like=True):
         return next((name[: -len(suffix)] for suffix in LOG_SUFFIXES if name.lower().endswith(suffix)), name)
 
 
-def find_files(root: Path, suffixes: tuple[str, ...], skip: Path | None = None) -> list[Source]:
-    """The files under `root` by name, or `root` itself if it is a file. Hidden files and folders are left out."""
+def find_files(
+    root: Path, suffixes: tuple[str, ...], skip: Path | None = None, passed_over: Counter[str] | None = None
+) -> list[Source]:
+    """The files under `root` by name, or `root` itself if it is a file. Hidden files and folders are left out.
+
+    `passed_over` counts what is left out, by its ending.
+    """
+    passed_over = Counter() if passed_over is None else passed_over
     if not root.is_dir():
         return [_stat(root.name, str(root))]
     found, visited = [], {os.path.realpath(skip)} if skip and skip != root else set()
@@ -54,16 +66,20 @@ def find_files(root: Path, suffixes: tuple[str, ...], skip: Path | None = None) 
             subfolders.clear()
             continue
         visited.add(real)
+        passed_over.update("hidden folder" for name in subfolders if _is_hidden(name))
         subfolders[:] = sorted(name for name in subfolders if not _is_hidden(name))
         prefix = "" if folder == str(root) else os.path.relpath(folder, root) + "/"
-        wanted = (name for name in files if name.lower().endswith(suffixes) and not _is_hidden(name))
+        wanted = (name for name in files if _is_wanted(name, suffixes, passed_over))
         found += [_stat(prefix + name, os.path.join(folder, name)) for name in wanted]
     return sorted(found, key=lambda source: source.name)
 
 
-def find_logs(root: Path, skip: Path | None = None) -> list[Source]:
-    files = find_files(root, (*LOG_SUFFIXES, ".zip"), skip)
-    return [log for file in files for log in (_members(file) if is_zip(file) and not file.unusable else [file])]
+def find_logs(root: Path, skip: Path | None = None, passed_over: Counter[str] | None = None) -> list[Source]:
+    """As `find_files`, with the members of each zip in its place."""
+    logs, passed_over = [], Counter() if passed_over is None else passed_over
+    for file in find_files(root, (*LOG_SUFFIXES, ".zip"), skip, passed_over):
+        logs += _members(file, passed_over) if is_zip(file) and not file.unusable else [file]
+    return logs
 
 
 def find_projects(root: Path, skip: Path | None = None) -> list[Source]:
@@ -79,6 +95,16 @@ def find_projects(root: Path, skip: Path | None = None) -> list[Source]:
 
 def _is_hidden(name: str) -> bool:
     return (name.startswith(".") and name not in (".", "..")) or name == "__MACOSX"
+
+
+def _is_wanted(name: str, suffixes: tuple[str, ...], passed_over: Counter[str]) -> bool:
+    if any(map(_is_hidden, name.split("/"))):
+        passed_over["hidden"] += 1
+    elif name.lower().endswith(suffixes):
+        return True
+    else:
+        passed_over[printable(os.path.splitext(name)[1].lower()) or "without an ending"] += 1
+    return False
 
 
 def is_zip(source: Source) -> bool:
@@ -101,7 +127,20 @@ def _open_zip(path: bytes, stamp: str) -> zipfile.ZipFile:
     return zipfile.ZipFile(os.fsdecode(path))
 
 
-def _members(archive: Source) -> list[Source]:
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Made from the stored bytes, because `filename` takes the Unicode path into account only from Python 3.12 on."""
+    name = stored = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_NAMES else "cp437")
+    extra = member.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        # The checksum shows that the member was not renamed by a tool that knows nothing of this field.
+        if kind == _UNICODE_PATH and field[:5] == struct.pack("<BL", 1, zlib.crc32(stored)):
+            name = field[5:] or stored
+    return name.replace(b"\\", b"/").decode(errors="backslashreplace")  # many tools write UTF-8 without saying so
+
+
+def _members(archive: Source, passed_over: Counter[str]) -> list[Source]:
     try:
         with zipfile.ZipFile(os.fsdecode(archive.path)) as opened:
             members = opened.infolist()
@@ -111,11 +150,8 @@ def _members(archive: Source) -> list[Source]:
         return [Source(archive.name, b"", archive.stamp, 0, unusable=f"unpacks to over {MAX_ARCHIVE_BYTES:,} bytes")]
     logs = []
     for index, member in enumerate(members):
-        name = member.filename
-        if not member.flag_bits & _UTF8_NAMES:  # many tools write UTF-8 names without saying so
-            name = name.encode("cp437").decode(errors="backslashreplace")
-        name = name.replace("\\", "/")
-        if not name.lower().endswith((*LOG_SUFFIXES, ".zip")) or any(map(_is_hidden, name.split("/"))):
+        name = _member_name(member)
+        if name.endswith("/") or not _is_wanted(name, (*LOG_SUFFIXES, ".zip"), passed_over):
             continue
         unusable = None
         if name.lower().endswith(".zip"):
@@ -127,23 +163,73 @@ def _members(archive: Source) -> list[Source]:
     return logs
 
 
-def read_bytes(source: Source, limit: int = MAX_LOG_BYTES) -> bytes:
+def read_bytes(source: Source, limit: int = MAX_LOG_BYTES, *, unpack: bool = True) -> bytes:
     if source.unusable:
         raise InputError(source.unusable, "unreadable")
-    too_large = InputError(f"larger than the limit of {limit:,} bytes, unpacked", "too_large")
     if source.size > limit:
-        raise too_large
+        raise _too_large(limit)
     try:
         with _open(source) as file:
-            if source.name.lower().endswith(".gz"):
+            if unpack and source.name.lower().endswith(".gz"):
                 data = _read_at_most(gzip.GzipFile(fileobj=file), limit + 1)
             else:
                 data = file.read() if source.member is None else _read_at_most(file, limit + 1)
     except _READ_ERRORS as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", "unreadable") from None
     if len(data) > limit:
-        raise too_large
+        raise _too_large(limit)
     return data
+
+
+def _too_large(limit: int) -> InputError:
+    return InputError(f"larger than the limit of {limit:,} bytes, unpacked", "too_large")
+
+
+class Lines(NamedTuple):
+    """The whole lines of a file, and the numbers of the lines after which its gzip is cut off or damaged."""
+
+    data: bytes
+    cut_off: list[int]
+    damaged: list[int]
+
+
+def read_lines(source: Source) -> Lines:
+    """A writer that is killed leaves half a gzip member, and the next may add whole ones after it."""
+    packed = read_bytes(source, unpack=False)
+    if not source.name.lower().endswith(".gz"):
+        return Lines(packed, [], [])
+    text, cut_off, damaged = io.BytesIO(), list[int](), list[int]()
+    view, start, lines = memoryview(packed), 0, 0
+    end = len(packed.rstrip(b"\0"))  # gzip allows zeros after its last member
+    while start < end:
+        room = MAX_LOG_BYTES - text.tell()
+        piece, size = _unpack_member(view[start:], room)
+        if not size:
+            later = (found.start() for found in _GZIP_MEMBER.finditer(packed, start + 1))
+            size = next((at for at in later if _unpack_member(view[at:], room)[0] is not None), end) - start
+            piece, _ = _unpack_member(view[start : start + size], room)
+            faults = damaged if piece is None else cut_off
+            piece = piece and piece[: piece.rfind(b"\n") + 1]
+            faults.append(lines + (piece or b"").count(b"\n"))
+        text.write(piece or b"")
+        start, lines = start + size, lines + (piece or b"").count(b"\n")
+    return Lines(text.getvalue(), cut_off, damaged)
+
+
+def _unpack_member(packed: memoryview, room: int) -> tuple[bytes | None, int]:
+    """The text of the first gzip member, or None if it is damaged; and its packed size, or 0 if it is not whole."""
+    unpacker, text = zlib.decompressobj(wbits=31), io.BytesIO()
+    for start in range(0, len(packed), _GZIP_PIECE):
+        piece = packed[start : start + _GZIP_PIECE]
+        try:
+            text.write(unpacker.decompress(piece))
+        except zlib.error:
+            return None, 0
+        if text.tell() > room:
+            raise _too_large(MAX_LOG_BYTES)
+        if unpacker.eof:
+            return text.getvalue(), start + len(piece) - len(unpacker.unused_data)
+    return text.getvalue(), 0
 
 
 def _open(source: Source) -> IO[bytes]:

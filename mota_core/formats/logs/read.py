@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from mota_core.formats.logs.run_log import read_run_log
-from mota_core.formats.sources import Source, is_zip, read_bytes
+from mota_core.formats.sources import Source, is_zip, read_bytes, read_lines
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 
@@ -15,7 +15,13 @@ def read_episodes(source: Source) -> Iterator[Episode | Problem]:
         if not is_lines:
             yield read_run_log(read_bytes(source), source.stem)
             return
-        for found in read_episode_lines(read_bytes(source), source.stem):
-            yield Problem(source.name, found.code, str(found)) if isinstance(found, InputError) else found
+        lines = read_lines(source)
+        for fault, places in ("cut off", lines.cut_off), ("damaged", lines.damaged):
+            for line in places:
+                where = f"after line {line}" if line else "at its start"
+                yield Problem(source.name, "unreadable", f"the gzip is {fault} {where}; that part was not read")
+        if lines.data or not (lines.cut_off or lines.damaged):
+            for found in read_episode_lines(lines.data, source.stem):
+                yield Problem(source.name, found.code, str(found)) if isinstance(found, InputError) else found
     except InputError as error:
         yield Problem(source.name, error.code, str(error), None if is_lines or is_zip(source) else source.stem)
