@@ -23,6 +23,7 @@ def stored(tmp_path):
 
 
 def test_a_program_for_release_1_prints_the_same(stored, monkeypatch, capsys):
+    """But for `mean_final_hp`, into which release 1 averaged the HP of lost games."""
     monkeypatch.chdir(stored)
     runpy.run_path(str(RELEASES / "program_1.py"))
     assert json.loads(capsys.readouterr().out) == json.loads((RELEASES / "program_1.json").read_text())

@@ -137,7 +137,7 @@ def check(
         critical=_total([step.critical for step in steps]),
         forced=_total([step.forced for step in steps]),
         lose_share=sum(shares) / len(shares) if shares and all(s.n_losing is not None for s in steps) else None,
-        heuristic_hp=round(heuristic.mean_final_hp),
+        heuristic_hp=heuristic.final_hp or 0,
         random_wins=random.wins,
         random_win_chance=random.win_chance,
         lowest_winnable_hp=lowest,
