@@ -31,7 +31,7 @@ def play(
     depth: Annotated[int | None, typer.Option(min=1, help="How many decisions the search agent looks ahead.")] = None,
     games: Annotated[int, typer.Option(min=1, help="How many games on each floor.")] = 1,
     seed: Seed = 0,
-    out: Annotated[Path | None, typer.Option(help="Write the episodes to this .jsonl file.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Add the games to this .jsonl file, unless it holds them.")] = None,
     name: Annotated[str | None, typer.Option(help="The agent's name in the episodes.")] = None,
     condition: Annotated[str | None, typer.Option(help="A label for the episodes.")] = None,
     metadata: Annotated[
@@ -39,7 +39,9 @@ def play(
     ] = None,
     first_rep: Annotated[int | None, typer.Option(help=_REP_HELP)] = None,
     max_turns: Annotated[int | None, typer.Option(help="Your agent fails after this many actions.")] = None,
-    auto_pickups: Annotated[bool, typer.Option("--auto-pickups", help="Collect items for your agent.")] = False,
+    auto_pickups: Annotated[
+        bool, typer.Option("--auto-pickups", help="Collect harmless items for your agent.")
+    ] = False,
     hp: StartHp = None,
     rules: Rules = "game",
     goal: GoalFloor = None,

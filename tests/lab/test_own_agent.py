@@ -25,6 +25,10 @@ def answering(*answers):
     return lambda state: answers[len(state.history)]
 
 
+def at_random(state):
+    return state.random.randrange(len(state.options))
+
+
 def read(path):
     return list(
         read_episode_lines(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes(), "")
@@ -38,18 +42,49 @@ def out(tmp_path):
 
 @pytest.mark.parametrize("auto_pickups", [False, True])
 def test_the_games_replay_in_the_naive_game(out, auto_pickups):
-    def agent(state):
-        assert not (auto_pickups and any(action.kind == "collect" for action in state.actions()))
-        return state.random.randrange(len(state.options))
-
     for seed in range(30):
         game = naive.Game(random_floor(seed))
-        result = mota_core.play(as_floor(game.floor), agent, 3, out=out, auto_pickups=auto_pickups)
+        out.unlink(missing_ok=True)
+        result = mota_core.play(as_floor(game.floor), at_random, 3, out=out, auto_pickups=auto_pickups)
         ends = [game.play([(t.level, t.x, t.y, t.choice) for t in episode.turns]) for episode in read(out)]
-        assert result.wins == sum(end.over and end.hero.hp > 0 for end in ends)
-        assert result.mean_final_hp == pytest.approx(sum(end.hero.hp for end in ends) / 3)
+        won = [end.hero.hp for end in ends if end.over and end.hero.hp > 0]
+        assert (result.wins, result.mean_final_hp) == (len(won), sum(won) / len(won) if won else None)
         assert not any(after.hero.hp > 0 for end in ends for after in game.moves(end).values())
-        assert result == mota_core.play(as_floor(game.floor), agent, 3, auto_pickups=auto_pickups)
+        assert result == mota_core.play(as_floor(game.floor), at_random, 3, auto_pickups=auto_pickups)
+
+
+def test_an_automatic_pickup_never_lowers_the_naive_value(out):
+    taken = left = 0
+    for seed in range(60):
+        game = naive.Game(random_floor(seed, things=8))
+        out.unlink(missing_ok=True)
+        mota_core.play(as_floor(game.floor), at_random, 2, out=out, auto_pickups=True)
+        for episode in read(out):
+            state = game.start
+            for turn in episode.turns:
+                moves = game.moves(state)
+                items = [after for action, after in moves.items() if game.is_item(action)]
+                value, state = game.value(state), moves[turn.level, turn.x, turn.y, turn.choice]
+                if turn.actor == "assist":
+                    assert state in items and game.value(state) == value, seed
+                    taken += 1
+                else:
+                    left += any(game.value(after) < value for after in items)
+    assert taken > 100 and left > 0
+
+
+@pytest.mark.parametrize(
+    ("path", "optimum"), [("floors/crypt.toml", 51), ("tests/cases/floors/potion_before_vampire.toml", 5)]
+)
+def test_automatic_pickups_leave_a_perfect_player_its_optimum(path, optimum):
+    result = mota_core.play(ROOT / path, lambda state: mota_core.solve(state).route[0], auto_pickups=True)
+    assert (result.wins, result.final_hp) == (1, optimum)
+
+
+def test_automatic_pickups_take_what_can_no_longer_hurt():
+    vampire, boss = (2, 0), (3, 0)
+    floor = ROOT / "tests/cases/floors/potion_before_vampire.toml"
+    assert mota_core.play(floor, lambda state: boss if state.history else vampire, auto_pickups=True).final_hp == 5
 
 
 @pytest.mark.parametrize(
@@ -121,6 +156,7 @@ def test_ids_differ_between_floors_labels_and_runs(out):
     ]
     ids = []
     for call in calls:
+        out.unlink(missing_ok=True)
         mota_core.play(**call, games=2, out=out)
         ids += [episode.id for episode in read(out)]
     assert len(set(ids)) == len(ids) == 20 and "yard_60hp_heuristic_0_2" in ids

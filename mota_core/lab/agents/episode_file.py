@@ -1,21 +1,34 @@
 """Where `play` puts its episodes, and the ids and labels that it gives them."""
 
+import fcntl
 import gzip
+import logging
 import math
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from io import BufferedIOBase
 from pathlib import Path
 
+import msgspec
+
+from mota_core.fingerprint import digest
+from mota_core.formats.logs.episode_lines import read_episode_lines
 from mota_core.formats.logs.metadata import check_length, encode_metadata
-from mota_core.formats.logs.write_episodes import EpisodeWriter, Thought
+from mota_core.formats.logs.write_episodes import EpisodeWriter
+from mota_core.formats.sources import find_files, read_lines
+from mota_core.formats.text import decode_json
+from mota_core.game.episode import Episode
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.lab.agents.match import Turns
-from mota_core.lab.agents.own_agent import ERROR, STOP_LABELS
+from mota_core.lab.agents.own_agent import ERROR, STOP_LABELS, OwnGame
+from mota_core.wording import counted
 
+_LINE_START = b'{"episode":"'
+_log = logging.getLogger(__name__)
 Metadata = Mapping[str, str | float | bool]
 
 
@@ -53,37 +66,130 @@ def check_episodes_name(out: str | os.PathLike[str]) -> None:
         raise InputError(f"{os.fspath(out)}: the name must end in .jsonl or .jsonl.gz, or a run will not read it")
 
 
-@contextmanager
-def open_episodes(out: str | os.PathLike[str] | None) -> Iterator[BufferedIOBase | None]:
-    if not out:
-        yield None
-        return
-    Path(out).parent.mkdir(parents=True, exist_ok=True)
-    with gzip.open(out, "wb") if Path(out).suffix.lower() == ".gz" else open(out, "wb") as file:
-        yield file
+def packed_for(path: Path, line: bytes) -> bytes:
+    """Each game is a gzip member of its own, so that the file is whole after every game."""
+    return gzip.compress(line, mtime=0) if path.suffix.lower() == ".gz" else line
+
+
+class _Head(msgspec.Struct):
+    floor: str
+    episode: str | int | None = None
+    interrupted: bool | None = None
+
+
+_HEAD_DECODER = msgspec.json.Decoder(_Head, strict=False)
+
+
+class EpisodeFile(ExitStack):
+    """A file to which games are added. It is locked until it is closed, so that no two calls play the same games.
+
+    Attributes:
+        earlier: The lines that it held at first, by their ids.
+        attempts: The same, by their ids without the last part. A finished game goes before an interrupted one.
+    """
+
+    def __init__(self, out: str | os.PathLike[str]) -> None:
+        super().__init__()
+        self.path, self.earlier, self.attempts = Path(out), dict[str, bytes](), dict[str, bytes]()
+
+    def __enter__(self) -> "EpisodeFile":
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._open(self.path)
+            self._take_stock()
+        except InputError as error:
+            self.close()
+            raise InputError(f"{self.path}: {error}", error.code) from None
+        return self
+
+    def _open(self, path: Path) -> None:
+        self._file = self.enter_context(path.open("ab"))
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError("another play is writing to it; wait for that, or choose another file", "locked") from None
+
+    def _take_stock(self) -> None:
+        held = read_lines(find_files(self.path, ())[0])
+        if held.damaged:
+            raise InputError(f"the gzip is damaged after line {held.damaged[0]}; choose another file", "unreadable")
+        lines, heads = held.data.splitlines(), dict[int, _Head]()
+        for index, line in enumerate(lines):
+            with suppress(InputError):
+                heads[index] = decode_json(line, _HEAD_DECODER, "an episode")
+        is_open_ended = bool(lines) and not held.data.endswith(b"\n")
+        if is_open_ended and len(lines) - 1 not in heads and _LINE_START.startswith(lines[-1][: len(_LINE_START)]):
+            lines.pop()  # we were killed while writing this game, so it is played again
+        if not heads and any(map(bytes.strip, lines)):
+            raise InputError("it holds something other than episodes; choose another file")
+        if is_open_ended or held.cut_off:
+            self._rewrite(lines)
+        for index, head in heads.items():
+            game = str(head.episode).rpartition("_")[0]
+            self.earlier[str(head.episode)] = lines[index]
+            if not head.interrupted or game not in self.attempts:
+                self.attempts[game] = lines[index]
+        if heads:
+            _log.info("%s holds %s already; new games are added", self.path, counted(len(heads), "episode"))
+
+    def add(self, line: bytes, instead_of: bytes | None = None) -> None:
+        if instead_of:
+            held = read_lines(find_files(self.path, ())[0]).data.splitlines()
+            self._rewrite([*(other for other in held if other != instead_of), line.rstrip()])
+        else:
+            self._file.write(packed_for(self.path, line))
+            self._file.flush()  # a game can be dear, so it should outlive a killed process
+
+    def _rewrite(self, lines: Iterable[bytes]) -> None:
+        """The old file stays until the new one is whole, and both stay locked."""
+        target = self.path.resolve()
+        partial = target.with_name(f".{target.name}.partial")
+        self._open(partial)
+        self._file.truncate(0)
+        self._file.writelines(packed_for(self.path, line + b"\n") for line in lines)
+        self._file.flush()
+        os.fsync(self._file)
+        shutil.copymode(target, partial)
+        partial.replace(target)
 
 
 class FloorEpisodes:
-    """Numbers and writes the games on one floor. `tag` sets their ids apart from those of other calls and floors."""
+    """Names and writes the games on one floor. `tag` sets their ids apart from those of other settings and floors."""
 
-    def __init__(self, file: BufferedIOBase, floor: Floor, labels: Labels, seed: int, tag: str) -> None:
-        self._file, self._labels, self._written = file, labels, 0
+    def __init__(self, file: EpisodeFile, floor: Floor, labels: Labels, seed: int, tag: str) -> None:
+        self.file, self._labels = file, labels
         self._writer = EpisodeWriter(floor, labels.agent, labels.condition)
         self._stem = f"{floor.name}_{floor.hero.hp}hp_{labels.agent}_{seed}" + (tag and f"_{tag}")
 
-    def write(
-        self, turns: Turns, thoughts: Mapping[int, Thought] | None = None, stop: Mapping[str, str] | None = None
-    ) -> None:
-        metadata, first_rep = {**self._labels.metadata, **(stop or {})}, self._labels.first_rep
-        if first_rep is not None:
-            metadata["rep"] = first_rep + self._written
-        self._written += 1
-        id_, cut_off = f"{self._stem}_{self._written}", metadata.get("stopped_by") == ERROR
-        self._file.write(self._writer.line(id_, turns, metadata, thoughts=thoughts, interrupted=cut_off))
+    def _metadata(self, number: int, stop: Mapping[str, str]) -> Metadata:
+        return {**self._labels.metadata, **stop, **({} if self._labels.first_rep is None else {"rep": number})}
 
-    @property
-    def path(self) -> str:
-        return str(getattr(self._file, "name", ""))
+    def write_reference(self, number: int, turns: Turns) -> None:
+        """A reference agent always plays the same, so a game that the file holds gives the very same line."""
+        id_, metadata = f"{self._stem}_{number}", self._metadata(number, {})
+        line = self._writer.line(id_, turns, metadata)
+        if self.file.earlier.get(id_) not in (None, line.rstrip()):  # as after an edit of the floor
+            id_ += f"_{digest(line)[:10]}"
+            line = self._writer.line(id_, turns, metadata)
+        if id_ not in self.file.earlier:
+            self.file.add(line)
 
-    def flush(self) -> None:
-        self._file.flush()
+    def earlier_own(self, number: int) -> Episode | None:
+        """A function's game of this number, if the file held it."""
+        if (line := self.file.attempts.get(f"{self._stem}_{number}")) is None:
+            return None
+        if isinstance(found := next(read_episode_lines(line, "")), InputError):
+            cause = str(found).removeprefix("line 1: ")
+            raise InputError(f"{self.file.path}: the episode {self._stem}_{number}_…: {cause}", found.code)
+        return found
+
+    def write_own(self, game: OwnGame) -> None:
+        """It replaces an interrupted attempt at the same game, unless it was interrupted sooner."""
+        cut_off, attempt = game.stop.get("stopped_by") == ERROR, self.earlier_own(game.number)
+        if cut_off and attempt and len(attempt.turns) > len(game.turns):
+            return
+        # A function may play differently each time, so games in two files are never taken for copies.
+        stem, metadata = f"{self._stem}_{game.number}", self._metadata(game.number, game.stop)
+        id_ = f"{stem}_{secrets.token_hex(5)}"
+        line = self._writer.line(id_, game.turns, metadata, thoughts=game.thoughts, interrupted=cut_off)
+        self.file.add(line, instead_of=self.file.attempts.get(stem))

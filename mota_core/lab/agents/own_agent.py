@@ -1,5 +1,6 @@
 """Plays a game with a user's function. docs/agents.md describes what it sees and what it may answer."""
 
+import json
 import random
 import time
 from collections.abc import Callable, Mapping
@@ -8,13 +9,18 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import Pruning
 from mota_core.formats.logs.write_episodes import Thought
+from mota_core.game.episode import Episode
 from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.pieces import Action
 from mota_core.lab.agents.own_code import call_own
 from mota_core.lab.state_text import option_texts, state_text
-from mota_core.values.state import Habit, State
+from mota_core.values.line_kernels import make_safe_moves
+from mota_core.values.state import State
 
 ILLEGAL_ANSWER, TURN_LIMIT, ERROR = "illegal_answer", "turn_limit", "error"
 STOP_LABELS = "stopped_by", "stopped_with"
@@ -27,7 +33,7 @@ class View(State):
 
     Attributes:
         floor_name: The name of the floor.
-        game: The game's number on this floor, from 1.
+        game: The game's number on this floor: its `rep` if it has one, and else counted from 1.
         history: The game's actions so far.
         random: A generator that depends only on the seed, the floor and the game's number.
     """
@@ -104,12 +110,20 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _safe_pickups(state: State) -> list[int]:
+    """The items, in the order of play, that the solver too takes at once because that is proven to lose nothing."""
+    board = state.board
+    moves, count = np.empty((1, len(board.floor.nodes)), np.int64), np.zeros(1, np.int64)
+    make_safe_moves(board.graph, board.encoding(Pruning(pickups=True)).graph, state.row[None].copy(), moves, count)
+    return list(moves[0, : count[0]].tolist())
+
+
 class OwnGame:
     """One game. Its record is complete at every moment, so it can be written whenever the agent raises."""
 
     def __init__(self, board: Board, number: int, seed: int, max_turns: int, auto_pickups: bool) -> None:
         self._max_turns, self._auto_pickups = max_turns, auto_pickups
-        self.state, self._number = State(board, board.start), number
+        self.state, self.number = State(board, board.start), number
         self._generator = random.Random(f"{seed} {board.floor.hash} {number}")
         self.turns: list[tuple[Action, bool, int]] = []
         self.thoughts: dict[int, Thought] = {}  # by the index of the turn; the last may have led to none
@@ -118,12 +132,11 @@ class OwnGame:
     def play(self, agent: AgentFunction) -> None:
         """Go on while the hero can survive a move. Whatever the agent raises passes through."""
         try:
-            while moves := self.state.survivable():
+            while self.state.survivable():
                 if len(self.turns) >= self._max_turns:
                     self._note_stop(TURN_LIMIT, self._max_turns)
                     return
-                habits = self.state.habitual_moves(moves) if self._auto_pickups else {}
-                pickup = next((node for node, habit in habits.items() if habit == Habit.PICKUP), None)
+                pickup = next(iter(_safe_pickups(self.state)), None) if self._auto_pickups else None
                 node = self._ask(agent) if pickup is None else pickup
                 if node is None:
                     return
@@ -134,8 +147,14 @@ class OwnGame:
             self.stop = dict(zip(STOP_LABELS, (ERROR, type(error).__name__), strict=True))
             raise
 
+    def recall(self, episode: Episode) -> None:
+        """End as this game did when an earlier call played it."""
+        for turn in episode.turns:
+            self.state = self.state.play(Action(turn.kind or "", turn.level, turn.x or 0, turn.y or 0, turn.choice))
+        self.stop = {key: value for key, value in json.loads(episode.metadata or "{}").items() if key in STOP_LABELS}
+
     def _ask(self, agent: AgentFunction) -> int | None:
-        view = View(self.state, self._number, tuple(turn[0] for turn in self.turns), self._generator)
+        view = View(self.state, self.number, tuple(turn[0] for turn in self.turns), self._generator)
         began = time.perf_counter()
         given = call_own(agent, view)
         seconds, answer = round(time.perf_counter() - began, 6), _read_answer(given)

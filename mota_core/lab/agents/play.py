@@ -3,9 +3,9 @@
 import inspect
 import logging
 import os
-import secrets
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypedDict, Unpack, cast, overload
@@ -15,10 +15,10 @@ from mota_core.encoding.board import Board
 from mota_core.fingerprint import digest
 from mota_core.formats.floors.load import load_floor
 from mota_core.game.episode import MAX_TURNS
-from mota_core.game.errors import InputError
+from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
-from mota_core.lab.agents.episode_file import FloorEpisodes, Labels, Metadata, check_episodes_name, open_episodes
+from mota_core.lab.agents.episode_file import EpisodeFile, FloorEpisodes, Labels, Metadata, check_episodes_name
 from mota_core.lab.agents.match import Match
 from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
 from mota_core.lab.agents.random_play import chance_of_winning
@@ -38,7 +38,7 @@ class PlayResult:
     games: int
     wins: int
     final_hp: int | None  # None unless every game ends with the same HP
-    mean_final_hp: float
+    mean_final_hp: float | None  # of the games that were won; None without one
     highest_level: int | None = None  # the highest that the heuristic reached; None for the other agents
     win_chance: float | None = None  # of random play: exact, or None past the budget
     illegal_answers: int | None = None  # the games that a user's function lost in this way; None for the other agents
@@ -93,6 +93,7 @@ def play(
     """Play games on one floor or several, with a reference agent or a function of your own.
 
     If the function raises, the games so far are written, the last as interrupted, and its error passes through.
+    The same call then goes on: it keeps the finished games in `out`, counts them, and plays the others.
 
     Args:
         floor: A floor or tower, its path, or a list of either.
@@ -100,43 +101,44 @@ def play(
             given the state and returns an option's number, an `Action` or (x, y); see docs/agents.md.
         games: How many games to play on each floor.
         seed: Decides the random agent's moves, the optimal agent's choice among equally good ones, and `state.random`.
-        out: A `.jsonl` or `.jsonl.gz` file to write the episodes to. An existing file is replaced.
+        out: A `.jsonl` or `.jsonl.gz` file to add the episodes to.
         max_states: The most states that a search may hold.
         depth: How many decisions the "search" agent looks ahead.
         name: The agent's name in the episodes. By default, that of the reference agent or the function.
         condition: A label for all the episodes.
         metadata: More labels: strings, numbers and booleans, by name.
         first_rep: Label each floor's games with `rep`, counting from this number, so that comparisons can pair them.
+            A game's chances depend on its `rep`, so later reps are new games.
         max_turns: A function's game fails after this many actions. The default and the most is 20,000.
-        auto_pickups: Collect every item in reach without asking the function.
+        auto_pickups: Collect the items that cannot hurt without asking the function.
 
     Returns:
-        An object with `games`, `wins`, `final_hp` (None unless all games end with the same), `mean_final_hp`,
-        `highest_level` (for the heuristic), `win_chance` (for random play, unless it takes too many states), and
-        `illegal_answers` and `turn_limits` (for a function). For a list of floors, a list of such objects.
+        An object with `games`, `wins`, `final_hp` (None unless all games end with the same), `mean_final_hp` (of
+        the wins; None without one), `highest_level` (for the heuristic), `win_chance` (for random play, unless it takes
+        too many states), and `illegal_answers` and `turn_limits` (for a function). For a list of floors, a list.
 
     Raises:
-        InputError: A floor, an argument or a label cannot be used, or the "search" agent needs more than `max_states`.
+        InputError: A floor, an argument, a label or `out` cannot be used, or an agent needs more than `max_states`.
     """
     _check_arguments(agent, games, out, depth, max_turns, auto_pickups)
     is_one = isinstance(floor, str | os.PathLike) or not isinstance(floor, Iterable)
     floors = _floors([floor] if is_one else cast(Iterable[object], floor))
     labels = Labels(name or _name_of(agent, depth), condition, metadata or {}, first_rep)
-    # A function may play differently each time, so its games are never taken for copies of an earlier call's.
-    run = None if isinstance(agent, str) else secrets.token_hex(8)
-    # These come first, so that a search past its budget is refused before `out` is replaced.
+    # These come first, so that a search past its budget is refused before anything is written.
     searched = [search_game(Board(each), depth, max_states) if depth else None for each in floors]
-    names, results = Counter(each.name for each in floors), []
-    with open_episodes(out) as file:
+    first, max_turns = 1 if first_rep is None else first_rep, max_turns or MAX_TURNS
+    own = None if isinstance(agent, str) else (labels.agent, seed, max_turns, auto_pickups, _lambda_code(agent, name))
+    names, results, numbers = Counter(each.name for each in floors), [], range(first, first + games)
+    with EpisodeFile(out) if out else nullcontext() as file:
         for each, game in zip(floors, searched, strict=True):
-            tag = _tag(each, labels, run, shares_name=names[each.name] > 1)
+            tag = _tag(each, labels, own, shares_name=names[each.name] > 1)
             board, episodes = Board(each), FloorEpisodes(file, each, labels, seed, tag) if file else None
             if isinstance(agent, str):
-                match = Match(board, games, seed, max_states, game)
-                results.append(_play_reference(match, agent, labels.agent, episodes, max_states))
+                match = Match(board, games, seed, first_rep, max_states, game)
+                results.append(_play_reference(match, iter(numbers), agent, labels.agent, episodes, max_states))
             else:
-                own = (OwnGame(board, n, seed, max_turns or MAX_TURNS, auto_pickups) for n in range(1, games + 1))
-                results.append(_play_own(each, own, agent, labels.agent, episodes))
+                own_games = (OwnGame(board, number, seed, max_turns, auto_pickups) for number in numbers)
+                results.append(_play_own(each, own_games, agent, labels.agent, episodes))
     return results[0] if is_one else results
 
 
@@ -180,54 +182,90 @@ def _name_of(agent: str | AgentFunction, depth: int | None) -> str:
     return getattr(function, "__name__", type(function).__name__).strip("<>")
 
 
-def _tag(floor: Floor, labels: Labels, run: str | None, shares_name: bool) -> str:
-    """What an id needs besides the floor's name, the HP, the agent and the seed. A plain game needs nothing."""
-    is_labelled = labels.condition or labels.metadata or labels.first_rep is not None or labels.agent not in AGENTS
-    if not (run or is_labelled or shares_name or floor.rules not in (None, "game")):
+def _lambda_code(agent: AgentFunction, name: str | None) -> object:
+    """An agent is known by its name. All lambdas have the same one, so they are told apart by their code."""
+    if name or getattr(agent, "__name__", None) != "<lambda>":
+        return None
+    code = agent.__code__
+    return code.co_code, code.co_names, [value for value in code.co_consts if not inspect.iscode(value)]
+
+
+def _tag(floor: Floor, labels: Labels, own: object, shares_name: bool) -> str:
+    """What an id needs besides the floor's name, the HP, the agent and the seed. A plain game needs nothing.
+
+    `own` is all else that a function's games depend on, since those are recognised by their ids alone.
+    """
+    has_reps = None if labels.first_rep is None else 1
+    is_labelled = labels.condition or labels.metadata or has_reps or labels.agent not in AGENTS
+    more = (own, floor.rules, floor.engine and floor.engine.fingerprint) if own or floor.engine else None
+    if not (more or is_labelled or shares_name or floor.rules not in (None, "game")):
         return ""
-    return digest(floor.hash, labels.condition, sorted(labels.metadata.items()), labels.first_rep, run)[:10]
+    return digest(floor.hash, labels.condition, sorted(labels.metadata.items()), has_reps, more)[:10]
 
 
-def _result(floor: Floor, name: str, wins: int, hps: Counter[int]) -> PlayResult:
-    mean = sum(hp * count for hp, count in hps.items()) / hps.total()
+def _result(floor: Floor, name: str, won_hps: Counter[int], hps: Counter[int]) -> PlayResult:
+    wins = won_hps.total()
+    mean = sum(hp * count for hp, count in won_hps.items()) / wins if wins else None
     return PlayResult(floor.name, name, hps.total(), wins, min(hps) if len(hps) == 1 else None, mean)
 
 
-def _play_reference(match: Match, agent: str, name: str, episodes: FloorEpisodes | None, max_states: int) -> PlayResult:
+def _play_reference(
+    match: Match, numbers: Iterator[int], agent: str, name: str, episodes: FloorEpisodes | None, max_states: int
+) -> PlayResult:
     for spell_out in getattr(match, agent)():
         # Listing the turns of games takes longer than playing them, so it is done only if they are to be written.
         if episodes:
             for turns in spell_out():
-                episodes.write(turns)
+                episodes.write_reference(next(numbers), turns)
     chance = chance_of_winning(match.board, max_states) if agent == "random" else None
-    result = _result(match.board.floor, name, match.wins, match.final_hps)
+    result = _result(match.board.floor, name, match.won_hps, match.final_hps)
     return replace(result, highest_level=match.highest_level, win_chance=chance)
 
 
 def _play_own(
     floor: Floor, games: Iterable[OwnGame], agent: AgentFunction, name: str, episodes: FloorEpisodes | None
 ) -> PlayResult:
-    wins, hps, stops = 0, Counter[int](), Counter[str | None]()
+    won_hps, hps, stops, recalled = Counter[int](), Counter[int](), Counter[str | None](), 0
     for game in games:
-        try:
-            game.play(agent)
-        except BaseException as error:
-            kept = (
-                f"The games so far are in {episodes.path}." if episodes else "No file was given to keep the games in."
-            )
-            error.add_note(f"Stopped on {floor.name}, game {hps.total() + 1}, turn {len(game.turns) + 1}. {kept}")
-            raise
-        finally:
-            if episodes:
-                episodes.write(game.turns, game.thoughts, game.stop)
-                episodes.flush()  # such a game can be dear, so it should outlive a killed process
-        cause = game.stop.get("stopped_by")
-        wins += game.state.won
+        if episodes and _recall(game, episodes):
+            recalled += 1
+        else:
+            _play_game(floor, game, agent, episodes)
+            if game.stop.get("stopped_by") == ILLEGAL_ANSWER and not stops[ILLEGAL_ANSWER]:
+                message = "%s, game %d, turn %d: the answer %s is no legal option, so the game is a failure"
+                _log.warning(message, floor.name, game.number, len(game.turns) + 1, game.stop["stopped_with"])
+        won_hps[game.state.hero.hp] += game.state.won
         hps[game.state.hero.hp] += 1
-        stops[cause] += 1
-        if cause == ILLEGAL_ANSWER and stops[cause] == 1:
-            message = "%s, game %d, turn %d: the answer %s is no legal option, so the game is a failure"
-            _log.warning(message, floor.name, hps.total(), len(game.turns) + 1, game.stop["stopped_with"])
+        stops[game.stop.get("stopped_by")] += 1
+    if recalled:
+        message = "%s: %d of %d games were taken from the file. If %s has changed since, give it another name"
+        _log.warning(message, floor.name, recalled, hps.total(), name)
     return replace(
-        _result(floor, name, wins, hps), illegal_answers=stops[ILLEGAL_ANSWER], turn_limits=stops[TURN_LIMIT]
+        _result(floor, name, won_hps, hps), illegal_answers=stops[ILLEGAL_ANSWER], turn_limits=stops[TURN_LIMIT]
     )
+
+
+def _recall(game: OwnGame, episodes: FloorEpisodes) -> bool:
+    """Whether the file holds this game to its end. If so, `game` is brought to that end."""
+    earlier = episodes.earlier_own(game.number)
+    if not earlier or earlier.cut_off:
+        return False
+    try:
+        game.recall(earlier)
+    except IllegalActionError as error:
+        raise InputError(f"{episodes.file.path}: {earlier.id} does not replay: {error}; choose another file") from None
+    return True
+
+
+def _play_game(floor: Floor, game: OwnGame, agent: AgentFunction, episodes: FloorEpisodes | None) -> None:
+    try:
+        game.play(agent)
+    except BaseException as error:
+        kept = "No file was given to keep the games in."
+        if episodes:
+            kept = f"The games so far are in {episodes.file.path}; play again to go on."
+        error.add_note(f"Stopped on {floor.name}, game {game.number}, turn {len(game.turns) + 1}. {kept}")
+        raise
+    finally:
+        if episodes:
+            episodes.write_own(game)

@@ -1,6 +1,5 @@
 """A wrapper that writes an environment's episodes as the pipeline reads them."""
 
-import gzip
 import os
 import secrets
 from pathlib import Path
@@ -13,7 +12,7 @@ from mota_core.formats.logs.write_episodes import EpisodeWriter
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
-from mota_core.lab.agents.episode_file import Labels, Metadata, check_episodes_name
+from mota_core.lab.agents.episode_file import Labels, Metadata, check_episodes_name, packed_for
 from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
 from mota_core.lab.environment.arrays import Outcome
 from mota_core.lab.environment.magic_tower import MagicTower
@@ -99,9 +98,9 @@ class RecordEpisodes(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
         line = self._writer.line(id_, turns, metadata, interrupted=stop in ((_RESET,), (_CLOSE,)))
         # One write to the end of the file, so that the lines of several processes cannot mix.
         with self._path.open("a+b", buffering=0) as file:
-            if self._path.suffix.lower() == ".gz":
-                line = gzip.compress(line)
-            elif file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":
+            is_plain = self._path.suffix.lower() != ".gz"
+            if is_plain and file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":
                 line = b"\n" + line  # the last line was cut off, and must not spoil this one
+            line = packed_for(self._path, line)
             if file.write(line) != len(line):
                 raise OSError(f"{self._path}: an episode was written only in part; is the disk full?")
