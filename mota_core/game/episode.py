@@ -82,6 +82,8 @@ class Episode(Struct, frozen=True):
     condition: str | None = None
     metadata: str | None = None  # JSON
     unknown_keys: tuple[str, ...] = ()  # of its line, which were not read
+    has_own_id: bool = True  # if not, `id` is only its place in its file, and no other episode is a copy of it
+    started_at: str | None = None  # as its log has it; logs that differ in this are no copies of each other
 
     @property
     def play_hash(self) -> str:

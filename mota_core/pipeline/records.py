@@ -54,6 +54,7 @@ class Plan(Struct):
     projects: list[Source]
     cpus: int
     made_at: float  # Snakemake ignores a newer input file if its content is the same
+    passed_over: dict[str, int] = {}  # the files in the episodes folder that are no logs, by their ending
 
 
 class Entry(Struct, array_like=True):
@@ -70,6 +71,8 @@ class Entry(Struct, array_like=True):
     body: Raw
     unknown_keys: tuple[str, ...] = ()
     agent: str | None = None
+    has_own_id: bool = True
+    started_at: str | None = None
 
 
 class Ingested(Struct, array_like=True):
@@ -129,6 +132,7 @@ class Catalog(Struct):
     batches: dict[str, Batch]
     runs: list[Run]
     problems: list[Problem]
+    copies: int = 0  # logs and lines that repeat an episode, and do not count
 
 
 class Solved(Struct):

@@ -111,6 +111,7 @@ class RunLog(Struct):
     floor_id: str | None = None
     mode: str | None = None
     task_model: str | None = None
+    started_at: Any = None
     result: Result | None = None
 
 

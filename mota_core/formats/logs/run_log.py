@@ -64,6 +64,7 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
         tower=tower.play(result.goal, result.goal_reached, turns[-1] if turns else None) if tower else None,
         cut_off=_was_cut_off(log, result),
         cost=total,
+        started_at=log.started_at if isinstance(log.started_at, str) else None,
     )
 
 
