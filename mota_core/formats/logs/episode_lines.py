@@ -117,13 +117,13 @@ def _episode(text: bytes, default_id: str) -> Episode:
         )
     floor_id = floor_name(line.floor)
     floor = _cached_drawing(line.map, floor_id) if line.map else None
-    episode_id, tower = default_id if line.episode in (None, "") else str(line.episode), None
+    has_own_id, tower = line.episode not in (None, ""), None
     if line.rules or line.goal or line.start_hp is not None:
         tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=line.rules)
     condition = None if line.condition in (None, "") else str(line.condition)
     check_length(condition or "", "`condition`")
     return Episode(
-        episode_id,
+        str(line.episode) if has_own_id else default_id,
         floor_id,
         line.agent,
         tuple(turns),
@@ -134,6 +134,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
         condition=condition,
         metadata=_metadata(line),
         unknown_keys=_unknown_keys(text),
+        has_own_id=has_own_id,
     )
 
 

@@ -1,6 +1,6 @@
 """Decides which distinct episodes and floors there are, and on which floor each episode is judged."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,19 +34,40 @@ def run(job: Job) -> None:
     files.save(output, _Cataloguer(job).catalog(files.load_if_usable(output.with_name(files.LAST_CATALOG), Catalog)))
 
 
+def _fullest_first(copy: _Found) -> tuple[object, ...]:
+    entry = copy.entry
+    return entry.floor_hash is None, entry.agent is None, not entry.started_at, copy.source, copy.entry_index
+
+
 def _versions(copies: list[_Found]) -> dict[str, _Found]:
     """The distinct episodes among those of one id, each under the hash that its suffix is made from."""
-    copies = sorted(copies, key=lambda c: (c.entry.floor_hash is None, c.entry.agent is None, c.source, c.entry_index))
+    copies = sorted(copies, key=_fullest_first)
     by_play = defaultdict[str, list[Entry]](list)
     versions: dict[str, _Found] = {}
     for copy in copies:
         entry, kept = copy.entry, by_play[copy.entry.play_hash]
-        # A copy without a map or an agent is the same episode as one with the same actions that has it.
-        if not any(entry.floor_hash in (None, e.floor_hash) and entry.agent in (None, e.agent) for e in kept):
+        if not any(_is_copy(entry, other) for other in kept):
             version = digest(entry.play_hash, entry.floor_hash)
-            versions[digest(version, entry.agent) if version in versions else version] = copy
+            for detail in entry.agent, entry.started_at:
+                version = digest(version, detail) if version in versions else version
+            versions[version] = copy
             kept.append(entry)
     return versions
+
+
+def _without_own_id(id_: str, namesakes: list[_Found]) -> Iterator[tuple[_Found, str]]:
+    """Such lines are all distinct. Where files are named alike, a suffix made from the path tells them apart."""
+    seen = Counter[str]()  # a zip can hold one path twice
+    for found in sorted(namesakes, key=lambda found: (found.source, found.entry.play_hash)):
+        if not found.entry.has_own_id:
+            seen[found.source] += 1
+            yield found, id_ if len(namesakes) == 1 else f"{id_}-{digest(found.source, seen[found.source])[:12]}"
+
+
+def _is_copy(entry: Entry, other: Entry) -> bool:
+    """Of two with one id and the same play. A copy may lack the map, the agent or the time that the other has."""
+    same_time = not (entry.started_at and other.started_at) or entry.started_at == other.started_at
+    return same_time and entry.floor_hash in (None, other.floor_hash) and entry.agent in (None, other.agent)
 
 
 class _Cataloguer:
@@ -54,6 +75,7 @@ class _Cataloguer:
         plan = self._plan = job.plan
         self._shards = job.inputs_from("ingested")
         self._problems: list[Problem] = []
+        self._copies = 0
         self._keys: dict[str, str] = {}  # by hash
         self._floors: dict[str, FloorEntry] = {}
         self._workload = Workload(plan.cpus)
@@ -75,7 +97,7 @@ class _Cataloguer:
             self._assign(found, id_)
         groups, batches = self._workload.divide(last)
         problems = self._library.problems + self._problems
-        return Catalog(self._plan.catalog, self._floors, groups, batches, self._library.runs, problems)
+        return Catalog(self._plan.catalog, self._floors, groups, batches, self._library.runs, problems, self._copies)
 
     def _add_floor(self, floor: Floor, floor_hash: str, source: str | None) -> str:
         if floor_hash not in self._keys:
@@ -100,14 +122,18 @@ class _Cataloguer:
                     light = replace(entry, body=entry.body.copy() if self._needs_body(entry) else Raw())
                     by_id[entry.id].append(_Found(source.source, name, source_key, place, light))
         self._problems += unknown_key_problems((c.source, c.entry.unknown_keys) for cs in by_id.values() for c in cs)
-        for id_, copies in sorted(by_id.items()):
+        for id_, namesakes in sorted(by_id.items()):
+            yield from _without_own_id(id_, namesakes)
+            copies = [found for found in namesakes if found.entry.has_own_id]
             versions = _versions(copies)
+            self._copies += len(copies) - len(versions)
             for version, copy in versions.items():
                 if len(versions) == 1:
                     yield copy, id_
                     continue
                 message = (
-                    f"{len(versions)} logs of the id {id_} differ in play, agent or labels; each is kept, with a suffix"
+                    f"{len(versions)} logs of the id {id_} differ in play, agent, labels or starting time; "
+                    "each is kept, with a suffix"
                 )
                 self._problems.append(Problem(copy.source, "duplicate_id", message, f"{id_}-{version[:8]}"))
                 yield copy, f"{id_}-{version[:8]}"

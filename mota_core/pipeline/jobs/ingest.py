@@ -73,6 +73,8 @@ def _read(source: Source, floors: dict[str, Raw]) -> Ingested:
                 body=body,
                 unknown_keys=found.unknown_keys,
                 agent=found.agent,
+                has_own_id=found.has_own_id,
+                started_at=found.started_at,
             )
         )
     return ingested
