@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,9 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
     engine = read_engine(engine_file := _input(config, "engine"))
     sources = {job: job_fingerprint(job) for job in JOBS}
     code = sources | {job: digest(sources[job], rules_of(engine)) for job in ("solve", "judge")}
-    logs = {digest(code["ingest"], _identity(log)): log for log in (find_logs(episodes, outputs) if episodes else [])}
+    passed_over = Counter[str]()
+    found_logs = find_logs(episodes, outputs, passed_over) if episodes else []
+    logs = {digest(code["ingest"], _identity(log)): log for log in found_logs}
     shards = _shards(logs, files.load_if_usable(outputs / files.WORK / files.PLAN, Plan))
 
     rules, goal = config["rules"] and canonical(config["rules"]), config["goal"]
@@ -76,6 +79,7 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
         projects=projects,
         cpus=usable_cpus(),
         made_at=time.time(),
+        passed_over=dict(passed_over.most_common()),
     )
 
 

@@ -23,9 +23,11 @@ def _commonest_loss(loss_points: pl.DataFrame, lost: int) -> list[str]:
     return [f"  most losses: {count} of {lost} at {action} on {floor}; see tables/losses_by_target"]
 
 
-def summarise_run(tables: dict[str, pl.DataFrame]) -> list[str]:
+def summarise_run(tables: dict[str, pl.DataFrame], copies: int) -> list[str]:
     floors, episodes, problems = tables["floors"], tables["episodes"], tables["problems"]
     lines = [f"{len(episodes)} episodes" + (f": {_counted(episodes['outcome'])}" if len(episodes) else "")]
+    if copies:
+        lines.append(f"  {copies} more repeat the id and the play of one of these, and are not counted")
     if diverged := len(episodes.filter(status="diverged")):
         lines.append(f"  {diverged} diverged from their logs, and count as far as they replay")
     if interrupted := episodes["interrupted"].sum():

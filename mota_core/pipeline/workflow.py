@@ -142,7 +142,9 @@ class Run:
             published, moved, changes = None if forced else self.published, [], ["Nothing changed since the last run."]
         if published:
             where = f"Tables are in {self.outputs}; open report/index.html there."
-            files.say("\n".join(["", *moved, *published.summary.results, *changes, where]))
+            others = ", ".join(f"{count} {ending}" for ending, count in self.plan.passed_over.items())
+            passed_over = [f"Passed over in the episodes folder: {others}."] if others else []
+            files.say("\n".join(["", *moved, *published.summary.results, *passed_over, *changes, where]))
 
 
 def draws_graph(arguments: Collection[str]) -> bool:

@@ -53,7 +53,8 @@ def build(parent):
     (folder / "floors").mkdir()
     (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
     (folder / "floors" / "bad.txt").write_text("1 2 2 0 0 x")
-    assert "7 episodes: 5 won, 2 unfinished" in run(folder, "out").stderr
+    printed = run(folder, "out").stderr
+    assert "7 episodes: 5 won, 2 unfinished\n  1 more repeat" in printed and "episodes folder: 1 .tmp." in printed
 
 
 @pytest.fixture(scope="module")

@@ -62,7 +62,8 @@ def run(job: Job) -> None:
     write_table(stage / "changes.parquet", TABLES["changes"].columns, [moved], metadata)
     # Tables without episodes never push out kept ones that have some.
     keep = bool(in_outputs or not in_previous)
-    files.save(stage / files.SUMMARY, Summary(summarise_run(tables), notes, len(tables["problems"]), keep))
+    results = summarise_run(tables, catalog.copies)
+    files.save(stage / files.SUMMARY, Summary(results, notes, len(tables["problems"]), keep))
 
 
 def _floor_tables(catalog: Catalog, groups: list[Path]) -> dict[str, pl.DataFrame]:
