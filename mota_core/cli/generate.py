@@ -7,10 +7,8 @@ import typer
 
 import mota_core
 from mota_core.cli.console import show_json, show_table
-from mota_core.cli.options import (
-    AsJson,
-    Seed,
-)
+from mota_core.cli.options import AsJson, Seed
+from mota_core.cli.overwriting import Force, write_files
 
 
 def generate(
@@ -20,14 +18,19 @@ def generate(
     tight: Annotated[
         bool, typer.Option("--tight", help="Change each floor until it meets the design targets.")
     ] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write nine-room floors in the numeric format."""
+    from mota_core.lab.convert import floor_file
+
     out.mkdir(parents=True, exist_ok=True)
-    rows = []
+    rows, contents = [], {}
     for floor, optimum in mota_core.generate(count, seed, tight=tight):
-        mota_core.save_floor(floor, out / f"{floor.name}.txt")
-        rows.append({"floor": floor.name, "file": f"{floor.name}.txt", "start_hp": floor.hero.hp, "optimum": optimum})
+        target = out / f"{floor.name}.txt"
+        contents[target], _ = floor_file(floor, target)
+        rows.append({"floor": floor.name, "file": target.name, "start_hp": floor.hero.hp, "optimum": optimum})
+    write_files(contents, force)
     if as_json:
         show_json(rows)
     else:

@@ -1,10 +1,12 @@
 """Translates between the floor formats, and writes the state of an episode out as a floor."""
 
+import logging
 import os
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from mota_core.fingerprint import digest
 from mota_core.formats.floors.numeric import read_numeric
 from mota_core.formats.floors.write_drawn import check_unscripted, write_drawn
 from mota_core.formats.floors.write_numeric import write_numeric
@@ -13,13 +15,31 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind
 
+_log = logging.getLogger(__name__)
 
-def save_floor(floor: Floor, path: str | os.PathLike[str]) -> list[str]:
+
+def floor_file(floor: Floor, target: Path) -> tuple[bytes, list[str]]:
+    """The floor in the format that the ending chooses, and the names that this format cannot keep."""
+    try:
+        if target.suffix.lower() == ".toml":
+            return write_drawn(floor).encode(), []
+        if target.suffix.lower() != ".txt":
+            raise InputError("the name must end in .toml for a drawn floor, or .txt for a numeric one")
+        text = write_numeric(floor)
+        pairs = zip(floor.nodes, read_numeric(text, floor.name).nodes, strict=True)
+        return text.encode(), sorted({ours.name for ours, theirs in pairs if ours.name != theirs.name})
+    except InputError as error:
+        raise InputError(f"{target}: {error}", error.code) from None
+
+
+def save_floor(floor: Floor, path: str | os.PathLike[str], *, force: bool = False) -> list[str]:
     """Write a floor to a file.
 
     Args:
         floor: The floor to write. No floor file can hold a tower.
-        path: Ends in `.toml` for the drawn format, or in `.txt` for the numeric one. An existing file is replaced.
+        path: Ends in `.toml` for the drawn format, or in `.txt` for the numeric one. If a file there holds something
+            else, a copy of it is kept beside it, under a name that ends in `.bak`.
+        force: Keep no such copy.
 
     Returns:
         The names of monsters and items that the format could not keep.
@@ -28,20 +48,14 @@ def save_floor(floor: Floor, path: str | os.PathLike[str]) -> list[str]:
         InputError: The path has another ending, or the format cannot hold something that matters to play. Nothing is
             written then.
     """
-    target, lost = Path(path), []
-    try:
-        if target.suffix.lower() == ".toml":
-            text = write_drawn(floor)
-        elif target.suffix.lower() == ".txt":
-            text = write_numeric(floor)
-            pairs = zip(floor.nodes, read_numeric(text, floor.name).nodes, strict=True)
-            lost = sorted({ours.name for ours, theirs in pairs if ours.name != theirs.name})
-        else:
-            raise InputError("the name must end in .toml for a drawn floor, or .txt for a numeric one")
-    except InputError as error:
-        raise InputError(f"{target}: {error}", error.code) from None
+    target = Path(path)
+    content, lost = floor_file(floor, target)
+    if not force and target.is_file() and (old := target.read_bytes()) not in (b"", content):
+        copy = target.with_name(f"{target.name}.{digest(old)[:8]}.bak")
+        copy.write_bytes(old)
+        _log.warning("%s held something else, which is kept as %s", target, copy)
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text(text, encoding="utf-8")
+    target.write_bytes(content)
     return lost
 
 
