@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import mota_core
 from mota_core.cli.console import show, show_json
 from mota_core.cli.options import (
     AsJson,
@@ -16,6 +15,7 @@ from mota_core.cli.options import (
     open_floor,
     show_problem,
 )
+from mota_core.cli.overwriting import Force, write_files
 from mota_core.formats.sources import LOG_SUFFIXES
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -28,11 +28,14 @@ def convert(
     episode_id: EpisodeId = None,
     floors: Floors = None,
     use_floor_files: UseFloorFiles = False,
+    force: Force = False,
     as_json: AsJson = False,
     outputs: Annotated[Path | None, typer.Option(help="For an id: the outputs of a run. By default, outputs.")] = None,
     episodes: Annotated[Path | None, typer.Option(help="For an id: the run's logs, if only they hold its map.")] = None,
 ) -> None:
     """Translate a floor to the other format, or write a turn of an episode out as a floor."""
+    from mota_core.lab.convert import floor_at_turn, floor_file
+
     path, is_log = Path(source), source.lower().endswith((*LOG_SUFFIXES, ".zip"))
     if not is_log and not path.is_file() and (outputs or (turn is not None and not path.exists())):
         if use_floor_files or episode_id:
@@ -40,7 +43,6 @@ def convert(
         floor = _stored_turn(source, turn or 0, outputs or Path("outputs"), floors_folder(floors), episodes)
     elif turn is not None or is_log:
         from mota_core.analysis.single import Lookup, load_episode
-        from mota_core.lab.convert import floor_at_turn
 
         lookup = Lookup(floors_folder(floors), use_floor_files=use_floor_files)
         episode, floor, problems = load_episode(path, lookup, episode_id)
@@ -49,7 +51,8 @@ def convert(
         floor = floor_at_turn(episode, floor, turn or 0)
     else:
         floor = open_floor(path)
-    lost = mota_core.save_floor(floor, target)
+    content, lost = floor_file(floor, target)
+    write_files({target: content}, force)
     if as_json:
         show_json({"file": str(target), "floor_hash": floor.hash, "names_lost": lost})
     else:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, check_replaceable
+from mota_core.cli.options import AsJson
+from mota_core.cli.overwriting import Force, check_replaceable, is_table_of
 
 _CONCLUSIONS_SHOWN, _ROWS_SHOWN = 10, 40
 
@@ -18,15 +19,17 @@ def diff(
     conclusions: Annotated[
         bool, typer.Option("--conclusions", help="List the conclusions that moved instead.")
     ] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """List the results that differ between two runs."""
     from mota_core.analysis.outputs import scan_table
+    from mota_core.analysis.schema import SCHEMAS
     from mota_core.study.changes import by_importance, compare, outdated_maps, summarise
     from mota_core.study.conclusions import find_conclusions, summarise_conclusions
 
     if out:
-        check_replaceable(out, ".parquet", b"PAR1")
+        check_replaceable(out, force, is_table_of(list(SCHEMAS["conclusions" if conclusions else "changes"])))
     changes = find_conclusions(old, new) if conclusions else compare(old, new)
     if out:
         changes.write_parquet(out)

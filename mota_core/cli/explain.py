@@ -20,6 +20,7 @@ from mota_core.cli.options import (
     show_problem,
     warn_of_other_rules,
 )
+from mota_core.cli.overwriting import Force, write_files
 from mota_core.formats.engine_file import read_engine
 from mota_core.game.errors import InputError
 
@@ -39,6 +40,7 @@ def explain(
     goal: GoalFloor = None,
     unfolded: Annotated[bool, typer.Option("--all", help="Show every pickup, and the turns after the loss.")] = False,
     engine: EnginePath = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Say how an episode went, and for each mistake, why it was one and what should have been played."""
@@ -55,9 +57,9 @@ def explain(
         warn_of_other_rules(outputs, engine, "What follows is as it was judged then.")
     rows = judged.rows
     if figure:
-        from mota_core.report.figures import save_episode_figure
+        from mota_core.report.figures import episode_figure
 
-        save_episode_figure(rows.episodes, rows.decisions, figure)
+        write_files({figure: episode_figure(rows.episodes, rows.decisions, figure)}, force)
     if as_json:
         tables = {name: table.to_dicts() for name, table in rows._asdict().items()}
         about = tables.pop("episodes")[0]

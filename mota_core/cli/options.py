@@ -8,7 +8,6 @@ import typer
 from mota_core.cli.console import show
 from mota_core.formats.engine_file import read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
-from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 
@@ -57,11 +56,3 @@ def open_floor(
     for caveat in floor.caveats:
         show_problem(floor.name, "caveat", caveat, to_stderr=True)  # stdout may have to be valid JSON
     return floor if hp is None else check_floor(floor.with_hp(hp))
-
-
-def check_replaceable(target: Path, suffix: str, first_bytes: bytes) -> None:
-    """Refuse to overwrite a file of another kind, so that a mistyped `--out` cannot destroy a floor or a log."""
-    if target.is_file() and target.stat().st_size and target.suffix.lower() != suffix:
-        with target.open("rb") as file:
-            if file.read(len(first_bytes)) != first_bytes:
-                raise InputError(f"{target} would be overwritten, and is no {suffix} file; choose another name")

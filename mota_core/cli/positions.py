@@ -9,7 +9,8 @@ import typer
 
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, Floors, GoalFloor, Rules, Seed, check_replaceable, floors_folder, open_floor
+from mota_core.cli.options import AsJson, Floors, GoalFloor, Rules, Seed, floors_folder, open_floor
+from mota_core.cli.overwriting import Force, check_replaceable, is_table_of
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.sources import find_projects
 from mota_core.game.errors import InputError
@@ -37,6 +38,7 @@ def positions(
     floors: Floors = None,
     episodes: Annotated[Path | None, typer.Option(help="The logs, if an outputs folder has lost its floors.")] = None,
     max_states: Annotated[int, typer.Option(min=1, help="The most states of one search on a floor.")] = PIPELINE_BUDGET,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the critical states of floors or of judged episodes, with the exact value of each option."""
@@ -46,7 +48,7 @@ def positions(
     from mota_core.pipeline.files import atomically
 
     percentages, tally = read_shares(shares), Tally()
-    _check_out(out)
+    _check_out(out, force)
     by_hash, searched, judged = dict[str, Floor](), set[str](), list["JudgedStates"]()
     for source in {os.path.realpath(source): source for source in sources}.values():
         if (source / "episodes.parquet").is_file():
@@ -70,14 +72,13 @@ def positions(
         _show_tally(tally, out, limit)
 
 
-def _check_out(out: Path) -> None:
+def _check_out(out: Path, force: bool) -> None:
     from mota_core.analysis.tables import TABLES
+    from mota_core.lab.positions.table import SCHEMA
 
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; give --out the name of a .parquet file")
     if out.stem in TABLES and (out.parent / "episodes.parquet").is_file():
         raise InputError(f"{out} is a table of a run; choose another name")
-    check_replaceable(out, ".parquet", b"PAR1")
+    check_replaceable(out, force, is_table_of(list(SCHEMA), "format_version", "limit", "seed", "shares"))
 
 
 def _open_floors(source: Path, rules: str, goal: str | None) -> Iterator[Floor]:

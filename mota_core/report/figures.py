@@ -99,13 +99,13 @@ def _group_label(row: Mapping[str, object], keys: list[str]) -> str:
     return " · ".join(words) or ("unnamed" if keys else "all episodes")
 
 
-def save_episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -> None:
-    """Draw one episode's value curve into an .svg or .pdf file, at column width if it is named like `a.column.pdf`."""
+def episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -> bytes:
+    """One episode's value curve for an .svg or .pdf file, at column width if it is named like `a.column.pdf`."""
     if path.suffix.lower() not in (".svg", ".pdf"):
         raise InputError(f"{path}: a figure's name must end in .svg or .pdf")
     optimum, upper_bound = decisions["value_before", "value_before_max"].row(0) if len(decisions) else (None, 0)
-    curves = value_curves(episode, decisions.lazy())
+    curves = value_curves(episode.select("episode", "outcome"), decisions.lazy())
     groups = {Series(episode["agent"][0] or "unnamed", 0): distinct_curves(curves)}
     exact = (optimum or 0) == upper_bound and curves["exact"].all()
     svg = as_svg(value_chart(groups, optimum, exact, COLUMN if path.stem.endswith(".column") else PAGE))
-    path.write_bytes(as_pdf(svg) if path.suffix.lower() == ".pdf" else svg.encode())
+    return as_pdf(svg) if path.suffix.lower() == ".pdf" else svg.encode()
