@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+from functools import partial
 
 import pytest
 from msgspec.structs import replace
@@ -88,9 +89,9 @@ def test_games_under_other_settings_are_kept_and_not_taken_for_its_own(out, agen
     stronger = replace(FLOOR, hero=FLOOR.hero._replace(atk=9))
     changes = [{}, {"seed": 1}, {"name": "other"}, {"condition": "c"}, {"metadata": {"t": 1}}, {"first_rep": 1}]
     changes += [{"floor": floor} for floor in (stronger, FLOOR.with_hp(70), replace(FLOOR, name="court"))]
-    changes += [{"max_turns": 2}, {"auto_pickups": True}, {"agent": lambda _: 0}, {"agent": lambda _: 1}] * callable(
-        agent
-    )
+    if callable(agent):
+        others = lambda _: 0, lambda _: 1, *(partial(lambda _, option: option, option=option) for option in (0, 1))
+        changes += [{"max_turns": 2}, {"auto_pickups": True}, *({"agent": other} for other in others)]
     for _ in range(2):
         for change in changes:
             mota_core.play(**{"floor": FLOOR, "agent": agent, "games": 2, "out": out} | change)

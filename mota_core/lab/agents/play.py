@@ -127,7 +127,7 @@ def play(
     # These come first, so that a search past its budget is refused before anything is written.
     searched = [search_game(Board(each), depth, max_states) if depth else None for each in floors]
     first, max_turns = 1 if first_rep is None else first_rep, max_turns or MAX_TURNS
-    own = None if isinstance(agent, str) else (labels.agent, seed, max_turns, auto_pickups, _lambda_code(agent, name))
+    own = None if isinstance(agent, str) else (labels.agent, seed, max_turns, auto_pickups, name or _beyond_name(agent))
     names, results, numbers = Counter(each.name for each in floors), [], range(first, first + games)
     with EpisodeFile(out) if out else nullcontext() as file:
         for each, game in zip(floors, searched, strict=True):
@@ -182,12 +182,19 @@ def _name_of(agent: str | AgentFunction, depth: int | None) -> str:
     return getattr(function, "__name__", type(function).__name__).strip("<>")
 
 
-def _lambda_code(agent: AgentFunction, name: str | None) -> object:
-    """An agent is known by its name. All lambdas have the same one, so they are told apart by their code."""
-    if name or getattr(agent, "__name__", None) != "<lambda>":
+def _beyond_name(agent: AgentFunction) -> object:
+    """An agent is known by its name. Lambdas share theirs, and so do the partials of one function."""
+    if isinstance(agent, partial):
+        given = [*enumerate(agent.args), *sorted(agent.keywords.items())]
+        return _beyond_name(agent.func), [pair for pair in given if isinstance(pair[1], str | int | float)]
+    if getattr(agent, "__name__", None) != "<lambda>":
         return None
     code = agent.__code__
-    return code.co_code, code.co_names, [value for value in code.co_consts if not inspect.iscode(value)]
+    return (
+        code.co_code,
+        code.co_names,
+        [value for value in code.co_consts if isinstance(value, str | int | float | tuple)],
+    )
 
 
 def _tag(floor: Floor, labels: Labels, own: object, shares_name: bool) -> str:
