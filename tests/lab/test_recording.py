@@ -80,9 +80,12 @@ def test_processes_share_a_file(tmp_path, name):
     assert {row["status"] for row in rows} == {"ok"} and len({e.id for e in episodes}) == len(episodes)
 
 
-def test_a_line_that_was_cut_off_spoils_no_other(tmp_path):
-    (tmp_path / "a.jsonl").write_text('{"floor": "cry')
-    follow_the_route(RecordEpisodes(gymnasium.make(ID, floor=FLOORS / "crypt.toml"), tmp_path / "a.jsonl"))
+@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz"])
+def test_a_line_that_was_cut_off_spoils_no_other(tmp_path, name):
+    env = RecordEpisodes(gymnasium.make(ID, floor=FLOORS / "crypt.toml"), tmp_path / name)
+    follow_the_route(env)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:300])
+    follow_the_route(env)
     assert [type(entry).__name__ for entry in episodes_in(tmp_path)] == ["Problem", "Episode"]
 
 
