@@ -7,7 +7,7 @@ import typer
 
 import mota_core
 from mota_core.cli.console import show_json, show_table
-from mota_core.cli.options import AsJson, Seed
+from mota_core.cli.options import AsJson, EnginePath, Seed
 from mota_core.cli.overwriting import Force, write_files
 
 
@@ -19,6 +19,7 @@ def generate(
         bool, typer.Option("--tight", help="Change each floor until it meets the design targets.")
     ] = False,
     force: Force = False,
+    engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Write nine-room floors in the numeric format."""
@@ -26,7 +27,7 @@ def generate(
 
     out.mkdir(parents=True, exist_ok=True)
     rows, contents = [], {}
-    for floor, optimum in mota_core.generate(count, seed, tight=tight):
+    for floor, optimum in mota_core.generate(count, seed, tight=tight, engine=engine):
         target = out / f"{floor.name}.txt"
         contents[target], _ = floor_file(floor, target)
         rows.append({"floor": floor.name, "file": target.name, "start_hp": floor.hero.hp, "optimum": optimum})

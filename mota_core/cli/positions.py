@@ -9,8 +9,19 @@ import typer
 
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, Floors, GoalFloor, Rules, Seed, floors_folder, open_floor
+from mota_core.cli.options import (
+    AsJson,
+    EnginePath,
+    Floors,
+    GoalFloor,
+    Rules,
+    Seed,
+    floors_folder,
+    open_floor,
+    warn_of_other_rules,
+)
 from mota_core.cli.overwriting import Force, check_replaceable, is_table_of
+from mota_core.formats.engine_file import read_engine, with_engine
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.sources import find_projects
 from mota_core.game.errors import InputError
@@ -39,6 +50,7 @@ def positions(
     episodes: Annotated[Path | None, typer.Option(help="The logs, if an outputs folder has lost its floors.")] = None,
     max_states: Annotated[int, typer.Option(min=1, help="The most states of one search on a floor.")] = PIPELINE_BUDGET,
     force: Force = False,
+    engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the critical states of floors or of judged episodes, with the exact value of each option."""
@@ -47,18 +59,20 @@ def positions(
     from mota_core.lab.positions.table import write_positions
     from mota_core.pipeline.files import atomically
 
-    percentages, tally = read_shares(shares), Tally()
+    percentages, tally, formula = read_shares(shares), Tally(), read_engine(engine)
     _check_out(out, force)
     by_hash, searched, judged = dict[str, Floor](), set[str](), list["JudgedStates"]()
     for source in {os.path.realpath(source): source for source in sources}.values():
         if (source / "episodes.parquet").is_file():
             judged.append(_open_outputs(source, floors_folder(floors), episodes, by_hash))
+            warn_of_other_rules(source, engine, "The values of its positions are as they were judged then.")
         else:
             for floor in _open_floors(source, rules, goal):
                 searched.add(by_hash.setdefault(floor.hash, floor).hash)
 
     def rows() -> Iterator[list[dict[str, Any]]]:
         for floor_hash, floor in sorted(by_hash.items(), key=lambda item: (item[1].name, item[0])):
+            floor = with_engine(floor, formula)
             finds = [outputs.on(floor) for outputs in judged]
             finds += [critical_on_floor(floor, limit, seed, max_states)] if floor_hash in searched else []
             yield floor_rows(floor, finds, limit, seed, percentages, tally)

@@ -7,7 +7,6 @@ from types import FunctionType
 from typing import Any, cast
 
 import numba
-import numpy as np
 from numba.extending import register_jitable
 
 from mota_core.engine.damage import damage

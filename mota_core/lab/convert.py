@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mota_core.fingerprint import digest
+from mota_core.formats.engine_file import EngineFile, read_engine
 from mota_core.formats.floors.numeric import read_numeric
 from mota_core.formats.floors.write_drawn import check_unscripted, write_drawn
 from mota_core.formats.floors.write_numeric import write_numeric
@@ -86,7 +87,12 @@ def floor_at_turn(episode: Episode, floor: Floor, turn: int) -> Floor:
 
 
 def load_turn(
-    log: str | os.PathLike[str], turn: int, *, episode: str | None = None, floors: str | os.PathLike[str] | None = None
+    log: str | os.PathLike[str],
+    turn: int,
+    *,
+    episode: str | None = None,
+    floors: str | os.PathLike[str] | None = None,
+    engine: EngineFile = None,
 ) -> Floor:
     """Return the state after one turn of a logged episode, as a `Floor` that starts there and has the same value.
 
@@ -95,6 +101,7 @@ def load_turn(
         turn: The number of the turn, or 0 for the start.
         episode: The episode's id, if the file holds several.
         floors: The folder in which to look for the floor, if the log holds no map.
+        engine: A Python file whose function `damage` replaces the formula.
 
     Raises:
         InputError: The episode or its floor cannot be read, the episode does not replay as far as that turn, the game
@@ -102,5 +109,5 @@ def load_turn(
     """
     from mota_core.analysis.single import Lookup, load_episode
 
-    loaded = load_episode(Path(log), Lookup(Path(floors) if floors else None), episode)
+    loaded = load_episode(Path(log), Lookup(Path(floors) if floors else None, engine=read_engine(engine)), episode)
     return floor_at_turn(loaded.episode, loaded.floor, turn)

@@ -13,6 +13,7 @@ from typing import TypedDict, Unpack, cast, overload
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.fingerprint import digest
+from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
 from mota_core.game.episode import MAX_TURNS
 from mota_core.game.errors import IllegalActionError, InputError
@@ -54,6 +55,7 @@ class _Options(TypedDict, total=False):
     first_rep: int | None
     max_turns: int | None
     auto_pickups: bool
+    engine: EngineFile
 
 
 @overload
@@ -89,6 +91,7 @@ def play(
     first_rep: int | None = None,
     max_turns: int | None = None,
     auto_pickups: bool = False,
+    engine: EngineFile = None,
 ) -> PlayResult | list[PlayResult]:
     """Play games on one floor or several, with a reference agent or a function of your own.
 
@@ -111,6 +114,7 @@ def play(
             A game's chances depend on its `rep`, so later reps are new games.
         max_turns: A function's game fails after this many actions. The default and the most is 20,000.
         auto_pickups: Collect the items that cannot hurt without asking the function.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
         An object with `games`, `wins`, `final_hp` (None unless all games end with the same), `mean_final_hp` (of
@@ -122,7 +126,8 @@ def play(
     """
     _check_arguments(agent, games, out, depth, max_turns, auto_pickups)
     is_one = isinstance(floor, str | os.PathLike) or not isinstance(floor, Iterable)
-    floors = _floors([floor] if is_one else cast(Iterable[object], floor))
+    engine = read_engine(engine)
+    floors = [with_engine(each, engine) for each in _floors([floor] if is_one else cast(Iterable[object], floor))]
     labels = Labels(name or _name_of(agent, depth), condition, metadata or {}, first_rep)
     # These come first, so that a search past its budget is refused before anything is written.
     searched = [search_game(Board(each), depth, max_states) if depth else None for each in floors]

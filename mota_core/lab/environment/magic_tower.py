@@ -10,6 +10,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from mota_core.budgets import PIPELINE_BUDGET
+from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
 from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
@@ -29,8 +30,8 @@ _GENERATED_THINGS = MOST_OBSTACLES + 28  # at most 11 gems, 7 potions and 10 key
 _DRAWN_SEEDS = 1 << 32, 1 << 53
 
 
-def _generated(seed: int) -> Floor:
-    return next(generate(1, seed))[0]
+def _generated(seed: int, engine: EngineFile) -> Floor:
+    return next(generate(1, seed, engine=engine))[0]
 
 
 class MagicTower(gymnasium.Env[Any, Any]):
@@ -45,6 +46,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         reward: "sparse" or "dense". Either way an episode's rewards sum to its final HP if it is won, and else to 0.
         max_states: The budget of a search, for dense rewards.
         render_mode: "ansi" for text, or "rgb_array" for an image.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Raises:
         InputError: The floor or an argument cannot be used, or dense rewards would not be exact.
@@ -63,6 +65,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         reward: str = "sparse",
         max_states: int = PIPELINE_BUDGET,
         render_mode: str | None = None,
+        engine: EngineFile = None,
     ) -> None:
         check_one_of(observation, ("array", "text"), "the observation")
         check_one_of(reward, ("sparse", "dense"), "the reward")
@@ -77,8 +80,9 @@ class MagicTower(gymnasium.Env[Any, Any]):
             gymnasium.logger.warn("%s", caveat)
         self.render_mode, self._hp, self._max_states = render_mode, hp, max_states
         self._generates, self._as_text, self._is_dense = floor is None, observation == "text", reward == "dense"
+        self._engine = read_engine(engine)
         self._rows = max(1, len(floor.nodes)) if floor else _GENERATED_THINGS
-        self._open(floor or _generated(0))
+        self._open(floor or _generated(0, self._engine))
         self._is_running = False
         self.action_space = spaces.Discrete(self._rows)
         self.observation_space = (
@@ -87,6 +91,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
 
     def _open(self, floor: Floor) -> None:
         floor = check_floor(floor if self._hp is None else floor.with_hp(operator.index(self._hp)))
+        floor = with_engine(floor, self._engine)
         self._potential = Potential(floor, self._max_states) if self._is_dense else None
         self._game = ArrayGame(floor, self._rows, self._potential.board if self._potential else None)
 
@@ -127,7 +132,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
             raise InputError(f"reset takes no options; give {', '.join(map(str, options))} to gymnasium.make")
         super().reset(seed=seed)
         if self._generates:
-            self._open(_generated(int(self.np_random.integers(*_DRAWN_SEEDS)) if seed is None else seed))
+            self._open(_generated(int(self.np_random.integers(*_DRAWN_SEEDS)) if seed is None else seed, self._engine))
         else:
             self._game.restart()
         self._is_running, self._paid = True, 0
