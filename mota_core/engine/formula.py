@@ -65,9 +65,9 @@ class Formula:
         for function in functions_in(self.function):
             _allow_in_kernels(function)
         # Numba names machine code after these, so two engines would clash, and it imports the module to load the code.
-        for function in callback, cost, *functions_in(self.function):
-            if function.__globals__ is not damage.__globals__:
-                function.__module__, function.__qualname__ = __name__, f"{function.__name__}_{fingerprint}"
+        for part in functions_in(callback):
+            if part.__globals__ is not damage.__globals__:
+                part.__module__, part.__qualname__ = __name__, f"{part.__name__}_{fingerprint}"
         try:
             return compile_callback(callback, numba.int64(*_ARGUMENTS))
         except Exception as error:  # Numba also raises plain errors for Python that it does not know

@@ -73,6 +73,7 @@ def kernel(function: _Function) -> _Function:
     compiled = numba.njit(nogil=True, _nrt=False, pipeline_class=KERNEL_COMPILER, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         compiled._cache = KernelCache(function)
+        compiled.compile = compiled._cache.guard(compiled.compile)
     return cast(_Function, compiled)
 
 
@@ -105,5 +106,5 @@ def _callback(function: Callable[..., Any], signature: Any) -> Any:
     callback: Any = CFunc(function, (signature.args, signature.return_type), {}, options, KERNEL_COMPILER)
     callback._cache = KernelCache(function)
     with _configured(LOOP_VECTORIZE=False):
-        callback.compile()
+        callback._cache.guard(callback.compile)()
     return callback

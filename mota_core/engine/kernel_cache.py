@@ -5,6 +5,8 @@ Numba would keep a kernel whose callee changed in another file, and would compil
 
 import fcntl
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -49,23 +51,29 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba's own method first loads its whole library of operations. That takes half a second, and only
         # compiling needs it.
-        if (found := self._load_overload(signature, context)) is not None:
-            return found
+        with suppress(Exception):
+            if (found := self._load_overload(signature, context)) is not None:
+                return found
         if self._lock is None:
-            Path(self.cache_path).mkdir(exist_ok=True)
+            Path(self.cache_path).mkdir(parents=True, exist_ok=True)
             self._lock = os.open(Path(self.cache_path, f"{self._py_func.__name__}.lock"), os.O_CREAT | os.O_RDWR, 0o666)
             fcntl.flock(self._lock, fcntl.LOCK_EX)
-        if (found := self._load_overload(signature, context)) is not None:
-            self._unlock()
-        return found
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
-            super().save_overload(signature, compiled)
-        finally:
-            self._unlock()
+            return self._load_overload(signature, context)
+        except Exception:  # a file was cut off, as by a full disk or a crash, and unpickling can raise anything
+            self.flush()
+            return None
 
-    def _unlock(self) -> None:
-        if self._lock is not None:
-            os.close(self._lock)
-            self._lock = None
+    def guard(self, compile_: Callable[..., Any]) -> Callable[..., Any]:
+        """The method that loads or compiles a kernel, made to give up the lock however it ends."""
+
+        def guarded(*arguments: Any) -> Any:
+            try:
+                return compile_(*arguments)
+            finally:
+                lock, self._lock = self._lock, None
+                if lock is not None:
+                    fcntl.flock(lock, fcntl.LOCK_UN)  # a forked child may hold a copy of the handle
+                    os.close(lock)
+
+        return guarded
