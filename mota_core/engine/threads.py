@@ -8,6 +8,10 @@ ruinous if the steps are short. So `run_short_parts` counts the time that thread
 while they are in credit. That changes which thread runs a part, and never a result.
 """
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID
 
 import numba
@@ -28,9 +32,27 @@ _MOST_DEBT = 100_000_000  # so that a process that was suspended soon gets its t
 _PATIENCE = 32  # threads get another try once the work without them has taken this many times what they lost
 
 
+_NO_THREADS = np.zeros(0, np.int64)  # the account of a caller that must run all parts itself
+_in_use = threading.Lock()
+# OpenMP ends a forked child that uses threads, so there they count as taken for good.
+os.register_at_fork(after_in_child=lambda: _in_use.acquire(blocking=False))
+
+
+@contextmanager
+def borrowed_threads() -> Iterator[Ints]:
+    """An account for `run_parts`. One Python thread at a time gets Numba's, whose fallback layer aborts on two."""
+    if not _in_use.acquire(blocking=False):
+        yield _NO_THREADS
+        return
+    try:
+        yield ACCOUNT
+    finally:
+        _in_use.release()
+
+
 def machine_is_busy() -> bool:
-    """Whether threads have lately lost time, and will not get another try soon."""
-    return bool(ACCOUNT[CREDIT] < -_FIRST_DEBT)
+    """Whether the threads are taken, or have lately lost time and will not get another try soon."""
+    return _in_use.locked() or bool(ACCOUNT[CREDIT] < -_FIRST_DEBT)
 
 
 @threaded
@@ -54,9 +76,9 @@ def _run_in_turn(worker: Address, job: Address, parts: int) -> None:
 
 
 @inline
-def run_parts(worker: Address, job: Address, parts: int, on_threads: bool) -> None:
-    """`worker` comes from `worker_for`, and `job` from `address_of` in a kernel that is still running."""
-    if on_threads and parts > 1:
+def run_parts(worker: Address, job: Address, parts: int, worth_threads: bool, account: Ints) -> None:
+    """The arguments come from `worker_for`, `address_of` in a kernel that is still running, and `borrowed_threads`."""
+    if worth_threads and len(account) and parts > 1:
         _run_on_threads(worker, job, parts)
     else:
         _run_in_turn(worker, job, parts)
@@ -64,8 +86,8 @@ def run_parts(worker: Address, job: Address, parts: int, on_threads: bool) -> No
 
 @inline
 def run_short_parts(worker: Address, job: Address, parts: int, worth_threads: bool, account: Ints) -> None:
-    """Like `run_parts`, for one of many short steps. `account` is ACCOUNT."""
-    if not worth_threads or (parts == 1 and account[CREDIT] > 0):
+    """Like `run_parts`, for one of many short steps."""
+    if not worth_threads or not len(account) or (parts == 1 and account[CREDIT] > 0):
         _run_in_turn(worker, job, parts)
         return
     began = nanoseconds(CLOCK_MONOTONIC)

@@ -10,6 +10,7 @@ from mota_core.encoding.packing import bit_set, is_set, pack_bits
 from mota_core.encoding.pruning import ANNEALING
 from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import HP, Ints
+from mota_core.engine.threads import borrowed_threads
 from mota_core.game.floor import Node
 from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Resources
@@ -185,7 +186,8 @@ class Annealer:
             if any_win_will_do and chains.counts[:, BEST_HP].any():
                 break
             chains.params[:, TEMPERATURE] = hot * (cold / hot) ** (number / rounds)
-            anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job))
+            with borrowed_threads() as account:
+                anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job), account)
             if self._count > 1 and number % _ROUNDS_BETWEEN_REPLACEMENTS == _ROUNDS_BETWEEN_REPLACEMENTS - 1:
                 self._replace_the_worst()
         return self.best_route()

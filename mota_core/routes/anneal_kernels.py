@@ -235,5 +235,5 @@ def anneal_chain(job: Any, part: int) -> None:
 
 
 @kernel
-def anneal_chains(job: tuple[Graph, AnnealProblem, Chain], worker: Address) -> None:
-    run_parts(worker, address_of(job), len(job[2].orders), job[2].counts[0, STEPS] > 100)
+def anneal_chains(job: tuple[Graph, AnnealProblem, Chain], worker: Address, account: Ints) -> None:
+    run_parts(worker, address_of(job), len(job[2].orders), job[2].counts[0, STEPS] > 100, account)

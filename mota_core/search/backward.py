@@ -11,7 +11,7 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import TABLE, Pruning
 from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import HP, Ints
-from mota_core.engine.threads import ACCOUNT
+from mota_core.engine.threads import borrowed_threads
 from mota_core.search import backward_kernels
 from mota_core.search.backward_kernels import FIRST, LAST, Fronts
 from mota_core.search.forward import Search, layers_of, new_scratch, new_store, thread_count
@@ -56,7 +56,8 @@ class Table:
             best_hp = np.zeros((thread_count(), len(self.states)), np.int64)
             answers, scratches = np.empty(len(queries), np.int64), new_scratch(self._graph, thread_count())
             job = self._graph, self._store, scratches, best_hp, np.ascontiguousarray(queries), answers
-            backward_kernels.search_table(job, worker_for(backward_kernels.search_table_part, job), ACCOUNT)
+            with borrowed_threads() as account:
+                backward_kernels.search_table(job, worker_for(backward_kernels.search_table_part, job), account)
             found[in_table] = answers[which.ravel()]
         return np.asarray(found)
 
@@ -101,7 +102,8 @@ def _back_up(search: Search, additive: int, max_pairs: int) -> Fronts | None:
         store.counters[:, CURSOR] = store.heads[:, layer]
         while True:
             job = search.graph, store, fronts, search.scratches, additive
-            backward_kernels.back_up_layer(job, worker, search.states > WORTH_THREADS, ACCOUNT)
+            with borrowed_threads() as account:
+                backward_kernels.back_up_layer(job, worker, search.states > WORTH_THREADS, account)
             if store.counters[:, PAIRS].sum() > max_pairs:
                 return None
             if (store.counters[:, CURSOR] < 0).all():

@@ -9,7 +9,7 @@ from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.intrinsics import worker_for
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
-from mota_core.engine.threads import ACCOUNT, machine_is_busy
+from mota_core.engine.threads import borrowed_threads, machine_is_busy
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds, weights_by_byte
 from mota_core.search.prices import NO_PRICES, bounds_at
@@ -108,12 +108,12 @@ class Search:
         )
         merge = forward_kernels.merge_at_prices if prices else forward_kernels.merge_outboxes
         workers = worker_for(scatter, self._job), worker_for(merge, self._job)
-        while (status := forward_kernels.advance(self._job, *workers, ACCOUNT)) in (
-            forward_kernels.PAUSED,
-            forward_kernels.NEEDS_ROOM,
-        ):
-            if status == forward_kernels.NEEDS_ROOM:
-                self._grow()
+        status = forward_kernels.PAUSED
+        with borrowed_threads() as account:
+            while status in (forward_kernels.PAUSED, forward_kernels.NEEDS_ROOM):
+                if status == forward_kernels.NEEDS_ROOM:
+                    self._grow()
+                status = forward_kernels.advance(self._job, *workers, account)
         self.finished = status == forward_kernels.FINISHED
 
     @property

@@ -14,7 +14,7 @@ from mota_core.game.abilities import Ability
 from mota_core.game.floor import STAIRS, WALL, Floor, Node, Scale
 from mota_core.game.limits import MOST
 from mota_core.game.pieces import Kind, Monster, Resources
-from mota_core.lab.environment.array_kernels import LEGAL, NO_MOVE, Scene, advance
+from mota_core.lab.array_kernels import LEGAL, NO_MOVE, Scene, advance
 from mota_core.values.state import State
 
 TILES = "ground", "wall", "up", "down", *(kind.value for kind in Kind)

@@ -1,10 +1,7 @@
 """How well a state stands, as one exact number. Dense rewards are its changes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
-import numba
 import numpy as np
 
 from mota_core.game.errors import InputError
@@ -16,21 +13,9 @@ from mota_core.values.value_table import solve_floor
 _REMEMBERED_STATES = 1 << 16
 
 
-@contextmanager
-def _on_one_thread() -> Iterator[None]:
-    """Vector environments fork, and Numba ends a forked process that uses threads which its parent had started."""
-    threads = numba.get_num_threads()
-    numba.set_num_threads(1)
-    try:
-        yield
-    finally:
-        numba.set_num_threads(threads)
-
-
 class Potential:
     """A winnable state's value, or else minus the HP that it is short of. Raises `InputError` rather than guess."""
 
-    @_on_one_thread()
     def __init__(self, floor: Floor, max_states: int) -> None:
         self._table = solve_floor(floor, max_states)
         self.board = self._table.board
@@ -46,7 +31,6 @@ class Potential:
     def __deepcopy__(self, memo: object) -> "Potential":
         return self
 
-    @_on_one_thread()
     def _of(self, state: State) -> int:
         value = self._table.probe(state)
         if not value.exact:
