@@ -1,5 +1,6 @@
 """Tells the files in an outputs folder that a run wrote from the user's own, which are never replaced or removed."""
 
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -7,15 +8,16 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from mota_core.analysis.manifest import MANIFEST, file_hash
+from mota_core.analysis.manifest import MANIFEST, file_hash, read_manifest
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.records import Plan, Published
 
 OWN_FILES = ".mota-files.json"
-PREVIOUS = "previous"
+PREVIOUS, EDITED = "previous", "edited"
 _FOLDERS = "", PREVIOUS, f"{PREVIOUS}/tables", "tables", "tables/routes", "figures", "report", "report/figures"
 _NAMES_SHOWN = 10
+_SECONDS_OF_ONE_RUN = 2  # between the times of files that were published or copied together
 
 
 class OwnFiles(Struct):
@@ -70,6 +72,26 @@ def refuse_to_overwrite(outputs: Path, own: OwnFiles, names: Iterable[str]) -> N
             f"{', '.join(foreign[:_NAMES_SHOWN])}{more}. Move them, or choose another outputs folder",
             "unwritable",
         )
+
+
+def keep_edits_aside(outputs: Path, names: Iterable[str]) -> list[str]:
+    """Copy those of our files that the user has edited into a folder that no run touches. Returns the copies' names."""
+    recorded: dict[str, str] = {}
+    for folder, prefix in (outputs, ""), (outputs / PREVIOUS, f"{PREVIOUS}/"):
+        with suppress(InputError):
+            manifest = read_manifest(folder)
+            recorded |= {prefix + name: known for name, known in manifest.outputs.items()} if manifest else {}
+    # Without a recorded hash, a file counts as edited if it is clearly newer than the last that its run wrote.
+    last = [path.stat().st_mtime for name in (OWN_FILES, "report/index.html") if (path := outputs / name).is_file()]
+    copies = []
+    for name in (name for name in names if (outputs / name).is_file()):
+        path = outputs / name
+        is_suspect = name in recorded or path.stat().st_mtime > next(iter(last), 0) + _SECONDS_OF_ONE_RUN
+        if is_suspect and (present := file_hash(path)) != recorded.get(name):
+            copies.append(f"{EDITED}/{name.removesuffix(path.suffix)}.{present[:8]}{path.suffix}")
+            (outputs / copies[-1]).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, outputs / copies[-1])
+    return copies
 
 
 def intact_run(outputs: Path, plan: Plan) -> Published | None:

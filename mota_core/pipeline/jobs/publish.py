@@ -14,6 +14,7 @@ from mota_core.pipeline.ownership import (
     PREVIOUS,
     OwnFiles,
     is_kept,
+    keep_edits_aside,
     read_own_files,
     refuse_to_overwrite,
     write_own_files,
@@ -43,6 +44,8 @@ def run(job: Job) -> None:
         (stage / n).parent for n in previous
     }:
         folder.mkdir(parents=True, exist_ok=True)
+    for copy in keep_edits_aside(outputs, sorted(set(earlier.files) - set(untouched))):
+        summary.changes.append(f"You had edited a file that this run replaces. Your version is now {outputs / copy}")
     for name in previous:
         shutil.copyfile(outputs / name.removeprefix(f"{PREVIOUS}/"), stage / name)
     old_and_new = sorted({*earlier.files, *previous, *checksums})
