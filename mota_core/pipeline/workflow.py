@@ -13,6 +13,7 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, NoReturn
 
+from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.fingerprint import PACKAGE, code_fingerprint, digest
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
@@ -22,7 +23,11 @@ from mota_core.pipeline.plan import make_plan
 from mota_core.pipeline.records import Catalog, Plan, Published
 
 _THREAD_LIMITS = "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"
-_GRAPH_FLAGS = "--dag", "--rulegraph", "--filegraph", "--d3dag"
+_ONLY_LOOKING = (
+    *("lint", "list_", "summary", "detailed_summary", "dag", "rulegraph", "filegraph", "d3dag", "print_compilation"),
+    *("containerize", "generate_unit_tests", "export_cwl", "archive", "unlock", "cleanup_metadata", "cleanup_shadow"),
+    *("conda_cleanup_envs", "conda_create_envs_only", "container_cleanup_images"),
+)
 
 
 class Run:
@@ -117,6 +122,11 @@ class Run:
     def compiled(self) -> str:
         return self.work(f"compiled/{digest(code_fingerprint('pipeline.jobs.compile'), self.plan.code['solve'])}")
 
+    @property
+    def search_memory(self) -> int:
+        """In MB, for a job that searches. The default budget is sized for a gigabyte."""
+        return max(1000, 1000 * self.plan.settings.max_states // PIPELINE_BUDGET)
+
     def figures(self) -> list[str]:
         """Their names depend on the floors, so they are known only for a finished run."""
         names = self.published.files if self.published else ()
@@ -147,9 +157,12 @@ class Run:
             files.say("\n".join(["", *moved, *published.summary.results, *passed_over, *changes, where]))
 
 
-def draws_graph(arguments: Collection[str]) -> bool:
-    """Snakemake runs no job for these flags, but none of its settings tells a Snakefile so."""
-    return any(argument.partition("=")[0] in _GRAPH_FLAGS for argument in arguments)
+def only_looks() -> bool:
+    """Whether Snakemake was asked for something that runs no job. None of its settings tells a Snakefile so."""
+    if not (command := sys.modules.get("snakemake.cli")):  # it was started through its API
+        return False
+    given = vars(command.get_argument_parser().parse_known_args(sys.argv[1:])[0])
+    return any(value for name, value in given.items() if name.startswith(_ONLY_LOOKING)) or bool(given.get("report"))
 
 
 def stop(message: str) -> NoReturn:

@@ -14,10 +14,10 @@ from tests.yard import BAT, SLIME
 OURS = "--snakefile", ROOT / "Snakefile"
 
 
-def snakemake(folder, *flags):
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", *flags, "--config", "episodes=logs"]
+def snakemake(folder, *flags, status=0, config=()):
+    command = [sys.executable, "-m", "snakemake", "--cores", "2", *flags, "--config", "episodes=logs", *config]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert done.returncode == 0, done.stdout
+    assert done.returncode == status, done.stdout
     return done.stdout
 
 
@@ -63,3 +63,15 @@ def test_the_rules_show_before_any_run(tmp_path, flag):
     graph = snakemake(tmp_path, *OURS, flag)
     assert '"solve' in graph and '"judge' in graph
     assert not (tmp_path / "outputs").exists()
+
+
+@pytest.mark.parametrize("flag", ["--lint", "-S", "--list-rules"])
+def test_looking_neither_locks_nor_writes(tmp_path, flag):
+    write_inputs(tmp_path)
+    assert "judge" in snakemake(tmp_path, *OURS, flag, status=int(flag == "--lint"))
+    assert not (tmp_path / "outputs").exists()
+
+
+def test_a_larger_budget_asks_for_more_memory(tmp_path):
+    write_inputs(tmp_path)
+    assert snakemake(tmp_path, *OURS, "-n", config=["max_states=9000000"]).count("mem_mb=3000") == 2

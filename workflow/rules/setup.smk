@@ -11,7 +11,7 @@ if (MOTA_ROOT / "mota_core").is_dir():
 
 from mota_core.analysis.tables import JUDGED, TABLES
 from mota_core.pipeline import files as work_files
-from mota_core.pipeline.workflow import Run, draws_graph, job_command
+from mota_core.pipeline.workflow import Run, job_command, only_looks
 from mota_core.report.inventory import fixed_files
 
 # What an including workflow has set by now wins over our file.
@@ -23,7 +23,7 @@ configfile: str(MOTA_ROOT / "config" / "config.yaml")
 
 config.update(_given_config)
 
-_only_looks = workflow.output_settings.dryrun or draws_graph(sys.argv)
+_only_looks = workflow.output_settings.dryrun or only_looks()
 MOTA = Run(config, included=IS_INCLUDED, main_process=workflow.is_main_process, dry_run=_only_looks)
 
 if MOTA.workdir:

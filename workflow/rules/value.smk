@@ -28,7 +28,7 @@ rule solve:
         MOTA.work("logs/solve/{floors}.log"),
     threads: solve_threads
     resources:
-        mem_mb=1000,
+        mem_mb=MOTA.search_memory,
         slots=solve_threads,
     shell:
         job_command("solve")
@@ -46,7 +46,7 @@ rule judge:
         MOTA.work("logs/judge/{batch}.log"),
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=MOTA.search_memory,
         slots=1,
     shell:
         job_command("judge")

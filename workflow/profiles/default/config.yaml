@@ -4,9 +4,10 @@ __definitions__:
   - cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
   - gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**30
 
-# A job takes a slot for each thread and needs up to 1 GB, so `--cores 16` on a laptop does not thrash.
+# A job takes a slot for each thread and declares its memory, so `--cores 16` on a laptop does not thrash.
 resources:
-  slots: ?max(1, min(cpus, gigabytes - 1))
+  slots: ?cpus
+  mem_mb: ?max(1, gigabytes - 1) * 1000
 # The workflow holds a lock of its own, which a killed run cannot leave behind.
 nolock: true
 rerun-incomplete: true
