@@ -73,6 +73,9 @@ class Entry(Struct, array_like=True):
     agent: str | None = None
     has_own_id: bool = True
     started_at: str | None = None
+    condition: str | None = None
+    metadata: str | None = None
+    cut_off: bool = False
 
 
 class Ingested(Struct, array_like=True):

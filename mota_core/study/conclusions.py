@@ -101,6 +101,7 @@ def _comparisons(old: _Results, new: _Results) -> Iterator[_Moved]:
         crossed = [t for t in _TESTS if None not in (was.get(t), now[t]) and (was[t] < LEVEL) != (now[t] < LEVEL)]
         for is_significant in {now[test] < LEVEL for test in crossed}:
             tests = [test for test in crossed if (now[test] < LEVEL) == is_significant]
+            tests = [test for test in tests if not test.endswith("_holm") or test.removesuffix("_holm") not in tests]
             moves = "; ".join(f"{_p_value(was[t])} → {_p_value(now[t])} by {_TESTS[t]}" for t in tests)
             verdict = "is now significant" if is_significant else "is no longer significant"
             text = f"{_on(floor)}, the difference between {a} and {b} {verdict} at {LEVEL}: p = {moves}."
@@ -119,7 +120,8 @@ def _comparisons(old: _Results, new: _Results) -> Iterator[_Moved]:
 def _tally(run: _Results, keys: list[str]) -> Tally:
     tally: Tally = defaultdict(dict)
     for row in run.study("summary").to_dicts():
-        player = ", ".join(str(row[key]) for key in keys if row[key] is not None) or "all agents"
+        player, *labels = [str(row[key]) for key in keys if row[key] is not None] or ["all agents"]
+        player += f" ({', '.join(labels)})" * bool(labels)
         for floor in {run.floor_of(row), _ALL} if row["episodes"] else ():
             wins, episodes = tally[floor].get(player, (0, 0))
             tally[floor][player] = wins + row["wins"], episodes + row["episodes"]

@@ -1,6 +1,6 @@
 """What every error-analysis table starts from: the episodes and decisions of a run, each labelled with its group."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import polars as pl
 from polars import col
 
 from mota_core.analysis.outputs import scan_table
+from mota_core.analysis.schema import empty
 from mota_core.study.labels import SOURCES, Labels
 from mota_core.study.registry import GROUP_KEYS
 
@@ -35,7 +36,11 @@ class Corpus:
     """
 
     def __init__(
-        self, outputs: Path, group_by: Sequence[str], compare: str | None = None, pair_by: Sequence[str] = ()
+        self,
+        outputs: Path | Mapping[str, pl.DataFrame],
+        group_by: Sequence[str],
+        compare: str | None = None,
+        pair_by: Sequence[str] = (),
     ) -> None:
         self.compare, self.pair_by = compare, pair_by
         self._outputs = outputs
@@ -56,7 +61,9 @@ class Corpus:
 
     def scan(self, name: str) -> pl.LazyFrame:
         """A table of the outputs folder as it is stored, without groups."""
-        return scan_table(self._outputs, name)
+        if isinstance(self._outputs, Path):
+            return scan_table(self._outputs, name)
+        return self._outputs.get(name, empty(name)).lazy()
 
     def labelled(self, keys: Sequence[str]) -> pl.DataFrame:
         """The episodes, with a column for each key: one of `GROUP_KEYS`, or any key of `metadata` or `settings`.

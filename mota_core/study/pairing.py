@@ -35,6 +35,14 @@ class Pairing:
 
 @lru_cache(maxsize=1)  # three tables start from it
 def pair_episodes(corpus: Corpus) -> Pairing:
+    """Like `find_pairs`, and says what is left out."""
+    pairing = find_pairs(corpus)
+    if corpus.compare:
+        _report_left_out(pairing, corpus.labels.column_name(corpus.compare))
+    return pairing
+
+
+def find_pairs(corpus: Corpus) -> Pairing:
     """Raises `InputError` for an unknown key, for too many values, and for an episode with two possible partners."""
     compare = corpus.compare and corpus.labels.column_name(corpus.compare)
     # Partners differ in the compared key, so they cannot also agree in it.
@@ -53,10 +61,7 @@ def pair_episodes(corpus: Corpus) -> Pairing:
     couples = [(a, b) for index, a in enumerate(values) for b in values[index + 1 :]]
     compared = pl.DataFrame(couples, schema={"a": pl.String, "b": pl.String}, orient="row")
     pairs = _pairs(labelled, compared, pair_keys, compare)
-    pairing = Pairing(episodes, _rows(episodes, compared, per_floor=compare not in FLOOR), pairs)
-    if compare:
-        _report_left_out(pairing, compare, values)
-    return pairing
+    return Pairing(episodes, _rows(episodes, compared, per_floor=compare not in FLOOR), pairs)
 
 
 def per_floor_and_overall(frame: pl.LazyFrame) -> pl.LazyFrame:
@@ -130,8 +135,8 @@ def _refuse_ambiguous(candidates: pl.DataFrame, keys: dict[str, str], compare: s
     )
 
 
-def _report_left_out(pairing: Pairing, compare: str, values: list[str]) -> None:
-    counting = pairing.episodes.filter(~col("interrupted"))
+def _report_left_out(pairing: Pairing, compare: str) -> None:
+    counting, values = pairing.episodes.filter(~col("interrupted")), pairing.episodes["value"].drop_nulls().unique()
     if no_value := counting["value"].null_count():
         _log.warning("compare: left out %s without a value for %s", counted(no_value, "episode"), compare)
     if len(values) < 2:

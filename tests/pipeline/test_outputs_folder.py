@@ -68,9 +68,9 @@ def test_a_home_that_cannot_be_written(tmp_path):
     assert "0 episodes" in mota("run", "--episodes", "logs", "--outputs", "out", cwd=tmp_path, env=env).stderr
     env["NUMBA_CACHE_DIR"] = ""
     (spare,) = tmp_path.glob("mota-core-*")
-    shutil.copytree(kernel_cache_root(), spare / "mota-core", ignore=shutil.ignore_patterns("engine.damage.*"))
+    shutil.copytree(kernel_cache_root(), spare / "mota-core", ignore=shutil.ignore_patterns("engine.formula.*"))
     mota("convert", ROOT / "episodes" / "courtyard.optimal.jsonl", tmp_path / "start.toml", env=env)
-    assert list(spare.glob("mota-core/engine.damage.*/*.nbi"))
+    assert list(spare.glob("mota-core/engine.formula.*/*.nbi"))
 
 
 def test_no_command_writes_over_a_file_of_another_kind(tmp_path):
@@ -78,3 +78,25 @@ def test_no_command_writes_over_a_file_of_another_kind(tmp_path):
     for command in (["explore", floor], ["diff", tmp_path, tmp_path]):
         assert "would be overwritten" in mota(*command, "--out", floor, status=2).stderr
     assert (tmp_path / "courtyard.toml").read_bytes() == (ROOT / "floors" / "courtyard.toml").read_bytes()
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_an_edited_table_is_kept_aside(folder, is_recorded):
+    table = folder / "out" / "tables" / "grid.tex"
+    table.write_text("my caption")
+    if not is_recorded:
+        (folder / "out" / "manifest.json").unlink()
+        os.utime(table, (later := table.stat().st_mtime + 60, later))
+    printed = run(folder)
+    (copy,) = (path for path in (folder / "out" / "edited").rglob("*") if path.is_file())
+    assert copy.read_text() == "my caption" != table.read_text() and str(copy) in printed
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [(["--group-by", "agnet"], "Did you mean 'agent'"), (["--compare", "agent", "--pair-by", "floor"], "ambiguous")],
+)
+def test_a_fault_in_the_keys_shows_before_any_judging(tmp_path, flags, message):
+    inputs = "--episodes", ROOT / "episodes", "--floors", ROOT / "floors"
+    printed = mota("run", *inputs, "--outputs", tmp_path, *flags, status=1).stderr
+    assert message in printed and "solve:" not in printed and "judge:" not in printed

@@ -19,6 +19,7 @@ from mota_core.pipeline import files
 from mota_core.pipeline.batching import Workload
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Assignment, Catalog, Entry, FloorEntry, Shard
+from mota_core.study.registry import GROUP_KEYS
 
 
 class _Found(NamedTuple):
@@ -76,6 +77,7 @@ class _Cataloguer:
         self._shards = job.inputs_from("ingested")
         self._problems: list[Problem] = []
         self._copies = 0
+        self._labelled: list[dict[str, object]] = []
         self._keys: dict[str, str] = {}  # by hash
         self._floors: dict[str, FloorEntry] = {}
         self._workload = Workload(plan.cpus)
@@ -95,6 +97,11 @@ class _Cataloguer:
             self._add_floor(filed.floor, filed.floor_hash, filed.source)
         for found, id_ in self._distinct():
             self._assign(found, id_)
+        study = self._plan.study
+        if study.compare or not set(study.group_by) <= GROUP_KEYS.keys():
+            from mota_core.study.key_check import check_keys  # a run with the usual keys does not wait for polars
+
+            check_keys(self._labelled, self._library.runs, study.group_by, study.compare, study.pair_by)
         groups, batches = self._workload.divide(last)
         problems = self._library.problems + self._problems
         return Catalog(self._plan.catalog, self._floors, groups, batches, self._library.runs, problems, self._copies)
@@ -165,6 +172,9 @@ class _Cataloguer:
             own_map=own_map,
             rules=floor.rules,
         )
+        labels = {name: getattr(found.entry, name) for name in ("agent", "condition", "metadata")}
+        names = {"episode": id_, "logged": found.entry.id, "floor": floor.name, "floor_hash": floor_hash}
+        self._labelled.append(names | labels | {"interrupted": found.entry.cut_off})
         # An episode's rows do not depend on which shard happens to hold it.
         key = digest(self._plan.code["judge"], replace(assignment, shard=""))
         self._workload.add_episode(key, assignment, found.entry.turns)

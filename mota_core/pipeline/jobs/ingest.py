@@ -75,6 +75,9 @@ def _read(source: Source, floors: dict[str, Raw]) -> Ingested:
                 agent=found.agent,
                 has_own_id=found.has_own_id,
                 started_at=found.started_at,
+                condition=found.condition,
+                metadata=found.metadata,
+                cut_off=found.cut_off,
             )
         )
     return ingested
