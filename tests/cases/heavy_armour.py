@@ -1,4 +1,4 @@
-"""An example for `--engine`: a monster that breaks armour costs twice the hero's DEF, and not 90 % of it."""
+"""A monster that breaks armour costs twice the hero's DEF, and not 90 % of it."""
 
 import mota_core
 from mota_core import Ability, has_ability

@@ -67,7 +67,13 @@ def test_an_edited_study_comment_and_damage_formula(folder):
     assert "No result changed." in printed
     assert [job for job in ("compile", "ingest", "solve", "judge") if f"{job}:" in printed] == []
 
-    edit_unnoticed(copy / "mota_core" / "engine" / "damage.py", '["hp"] - 1) //', '["hp"] + 1) //')
+    formula, tuning = (copy / "mota_core" / "engine" / name for name in ("damage.py", "tuning.py"))
+    tuning.write_text("SPARE = -1")
+    formula.write_text(
+        formula.read_text().replace('["hp"] - 1) //', '["hp"] + SPARE) //') + "from .tuning import SPARE"
+    )
+    assert "No result changed." in run(folder, env=env)
+    edit_unnoticed(tuning, "-1", "+1")
     printed, changes = rerun_and_compare(folder, env=env)
     assert "ingest:" not in printed and "solve:" in printed and "judge:" in printed
     assert changes.filter(field="optimum")["old", "new"].rows() == [("14", None)]

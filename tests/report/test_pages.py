@@ -114,6 +114,16 @@ def test_changes_say_added_and_gone(review_url, page):
     assert "present" not in page.locator("main").inner_text()
 
 
+def test_conclusions_lead_the_changes_and_turns_wait_behind_a_filter(review_url, review_outputs, page):
+    visit(page, f"{review_url}#/changes", "Changes")
+    assert page.locator("h2").all_inner_texts() == ["Conclusions", "Floors and episodes", "Turns"]
+    sentences = pl.read_parquet(review_outputs / "conclusions.parquet")["text"].to_list()
+    assert page.locator("#conclusions li").all_inner_texts() == sentences != []
+    assert not cells(page, "turn_changes", "turn")
+    page.get_by_role("checkbox").check()
+    assert cells(page, "turn_changes", "turn")
+
+
 @pytest.mark.parametrize("path", ["lighthouse", "market.toml"])
 def test_the_route_can_be_played_as_it_stands(review_outputs, path):
     floor = mota_core.load_floor(ROOT / "floors" / path)

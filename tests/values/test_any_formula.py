@@ -80,7 +80,7 @@ def engine_with(folder, change):
 
 def test_armour_that_costs_twice_the_defense():
     floor = mota_core.load_floor(ROOT / "tests" / "cases" / "floors" / "armour.toml")
-    solution = mota_core.solve(floor, engine=ROOT / "engines" / "heavy_armour.py")
+    solution = mota_core.solve(floor, engine=ROOT / "tests" / "cases" / "heavy_armour.py")
     assert (solution.optimum, solution.exact, [action.x for action in solution.route]) == (80, True, [2, 0, 3])
 
 

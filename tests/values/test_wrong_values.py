@@ -6,6 +6,7 @@ import pytest
 
 import mota_core
 from mota_core.encoding.board import Board
+from mota_core.game.errors import SolverError
 from mota_core.values.play_brackets import bracket_play
 from mota_core.values.solve import Bracket, search_state
 from mota_core.values.state import State
@@ -97,7 +98,7 @@ def test_an_item_that_can_vanish_counts_in_the_easier_game():
 def test_a_win_above_a_proven_bound_fails_loudly():
     board = Board(mota_core.load_floor(CASES / "floors" / "free_first_purchase.toml"))
     states = board.start[None]
-    with pytest.raises(AssertionError, match="passes the proven bound"):
+    with pytest.raises(SolverError, match="passes the proven bound"):
         bracket_play(board, Bracket(9_999, 9_999, []), states, [], board.options(states), 100)
-    with pytest.raises(AssertionError, match="passes the proven bound"):
+    with pytest.raises(SolverError, match="passes the proven bound"):
         Bracket(2, 1, [])
