@@ -13,7 +13,7 @@ results: null
 # Where everything is written.
 outputs: outputs
 
-# A Python file whose function `damage` replaces the formula, such as engines/heavy_armour.py.
+# A Python file whose function `damage` replaces the formula, such as engines/last_blow.py.
 engine: null
 
 # The budget of one search, in states. This much fits in 1 GB. Past it, values become brackets.

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from mota_core.values.value_table import Value as Value
     from mota_core.values.value_table import ValueTable as ValueTable
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that a job that only reads logs does not wait for Numba.
 _MODULES = {
