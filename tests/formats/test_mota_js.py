@@ -6,6 +6,7 @@ import pytest
 
 import mota_core
 from tests.conftest import ROOT
+from tests.projects import edit
 
 CASES = ROOT / "tests" / "cases" / "towers"
 WIN, HIDE, UNKNOWN = {"type": "win"}, {"type": "hide"}, {"type": "battle", "id": "slime"}
@@ -53,6 +54,9 @@ def tower(tmp_path):
 @pytest.mark.parametrize(
     ("name", "right"),
     [
+        ("background_under_wall", 105),
+        ("items_of_version_2_6", 105),
+        ("window_opacity", 105),
         ("comments_and_commas", 950),
         ("door_refund", 90),
         ("script_with_if", 950),
@@ -137,6 +141,9 @@ def test_what_is_modelled(tower, parts, right):
         ({"slime": {"crit": 2}}, "the key 'crit'"),
         ({"slime": {"beforeBattle": [add("status:atk", 1)]}}, "before a fight"),
         ({"level": {"cannotMove": {"1,0": ["right"]}}}, "every direction"),
+        ({"level": {"bgmap": [[0, 0, 0, 17]]}}, "every direction"),
+        ({"level": {"bgmap": [[0, 0, 0, 0, 0, 17]]}, "talk": [HIDE | {"loc": [5, 0]}]}, "every direction"),
+        ({"hero": {"flags": {"__atk_buff__": 2}}}, "changes the engine's rules"),
         ({"level": {"parallelDo": "core.status.hero.hp++"}}, "all the time"),
         ({"hero": {"items": {"constants": {"fly": 1}}}, "level": {"flyPoint": [4, 0]}}, "flyPoint"),
         ({"hero": {"items": {"constants": {"fly": 1}}}, "level": {"canFlyFrom": False}}, "canFlyFrom"),
@@ -147,6 +154,20 @@ def test_what_is_modelled(tower, parts, right):
 def test_what_is_refused(tower, parts, cause):
     with pytest.raises(mota_core.InputError, match=cause):
         mota_core.load_floor(tower(**parts))
+
+
+def test_a_project_of_version_2_6(tower):
+    """The potion gives 2 * 20 HP and the key for the door."""
+    level = {"map": [[0, 0, 3, 6, 4, 0]], "item_ratio": 2, "events": {"5,0": [WIN]}}
+    folder = tower(level=level, slime={"experience": 7}, hero={"experience": 1})
+    edit(folder / "maps.js", lambda tiles: tiles.update({6: {"id": "redDoor", "trigger": "openDoor"}}))
+    effect = "/* 血瓶 */ core.status.hero.hp += 20 * ratio;\r\ncore.status.hero.items.keys.redKey++"
+    items = {"items": {"potion": {"cls": "items"}}, "itemEffect": {"potion": effect}, "equipCondition": {}}
+    (folder / "items.js").write_text(f"var x = {json.dumps(items)}")
+    state = mota_core.start(floor := mota_core.load_floor(folder))
+    for action in mota_core.solve(floor).route:
+        state = state.play(action)
+    assert (state.won, state.hero.hp, state.hero.exp, state.hero.red) == (True, 990, 8, 0)
 
 
 def test_one_message_lists_every_obstacle(tower):

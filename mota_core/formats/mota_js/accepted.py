@@ -14,11 +14,14 @@ _WITHOUT_EFFECT = {
         *("point", "zone", "repulse", "laser", "range", "zoneSquare"),
         *("hpBuff", "atkBuff", "defBuff", "haloRange", "haloSquare", "haloAdd"),
     },
-    "Item": {"id", "name", "text", "itemEffectTip", "hideInToolbox", "hideInReplay", "equip", "canUseItemEffect"},
+    "Item": {
+        *("id", "name", "text", "itemEffectTip", "hideInToolbox", "hideInReplay", "canUseItemEffect"),
+        *("equip", "equipCondition"),
+    },
     "Event": {"displayDamage", "opacity", "filter", "animate"},
     "Level": {
         *("floorId", "title", "name", "width", "height", "images", "bgm", "color", "weather", "defaultGround"),
-        *("cannotViewMap", "cannotMoveDirectly", "canUseQuickShop", "underGround", "item_ratio"),
+        *("cannotViewMap", "cannotMoveDirectly", "canUseQuickShop", "underGround"),
     },
     "Shop": {"text", "textInList", "mustEnable", "disablePreview"},
     "Choice": {"text", "icon", "color"},
@@ -29,16 +32,26 @@ SETTINGS = {
     *("statusCanvas", "enableEnemyPoint", "enableGentleClick", "ignoreChangeFloor", "enableMoveDirectly"),
     *("enableRouteFolding", "blurFg", "hideLeftStatusBar", "useLoop", "flyNearStair", "flyRecordPosition"),
     *("displayEnemyDamage", "displayCritical", "displayExtraDamage"),
-    # These bear only on damage from the map, which is refused.
-    *("betweenAttackMax", "canGoDeadZone", "disableShopOnDamage"),
+    *("startDirectly", "statusCanvasRowsOnMobile", "iconInEquipbox", "checkConsole", "enableViewMaps"),
+    *("canOpenBattleAnimate", "showBattleAnimateConfirm", "battleAnimate", "enableDisabledShop"),
+    *("potionWhileRouting", "portalWithoutTrigger"),
+    # These bear only on damage from the map, on hatred and on tools, which are all refused.
+    *("betweenAttackMax", "betweenAttackCeil", "canGoDeadZone", "disableShopOnDamage", "hatredDecrease"),
+    *("pickaxeFourDirections", "bombFourDirections", "snowFourDirections"),
 }
 STATUS_BAR = {
     *("enableFloor", "enableName", "enableLv", "enableHP", "enableMana", "enableAtk", "enableDef", "enableMDef"),
     *("enableMoney", "enableExp", "enableKeys", "enableGreenKey", "enablePZF", "enableDebuff", "enableSkill"),
-    "levelUpLeftMode",
+    *("levelUpLeftMode", "enableExperience"),
 }
 # Older engines list the status bar's entries among the settings.
 SETTINGS |= STATUS_BAR
+# The engine's own flags for looks, sound and controls. Some go on with the name of a floor or a tile.
+DISPLAY_FLAGS = (
+    *("__winskin_opacity__", "__bgm__", "__volume__", "__color__", "__weather__", "__hardColor__", "__nameMap__"),
+    *("__heroOpacity__", "__opacity__", "__filter__", "__floorImg__", "__lockViewport__", "__itemHint__"),
+    *("__replayText__", "__forbidSave__", "__noClickMove__", "__potionNoRouting__", "__quickLoadEquip__"),
+)
 
 
 @cache

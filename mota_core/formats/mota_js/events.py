@@ -202,6 +202,8 @@ class Interpreter:
             value = self._project.data.values.get(name.removeprefix("core.values."))
         elif name == "core.status.thisMap.ratio":
             value = level.ratio
+        elif name == "core.status.thisMap.item_ratio":
+            value = int(level.item_ratio) or 1
         return value if isinstance(value, int | float) else None
 
     def _set_value(self, command: Command, outcome: Outcome) -> list[Outcome]:

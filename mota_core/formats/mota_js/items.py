@@ -1,5 +1,6 @@
 """Which things and flags the hero may hold: those to which the engine gives no power of its own."""
 
+from mota_core.formats.mota_js.accepted import DISPLAY_FLAGS
 from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.project import Item, Project
 
@@ -28,5 +29,5 @@ def check_holdable(project: Project, name: str) -> None:
 
 
 def check_settable(flag: str) -> None:
-    if flag in _ENGINE_FLAGS or flag.startswith("__"):
+    if flag in _ENGINE_FLAGS or (flag.startswith("__") and not flag.startswith(DISPLAY_FLAGS)):
         raise unsupported(f"flag:{flag} changes the engine's rules, which is not supported")

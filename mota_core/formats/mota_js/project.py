@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from mota_core.formats.mota_js.accepted import vetted
 from mota_core.formats.mota_js.javascript import assigned_value
 from mota_core.formats.mota_js.obstacles import Obstacles
+from mota_core.formats.mota_js.old_layout import has_old_items, merged_items, with_door_keys, with_exp
 from mota_core.formats.text import decode_text, printable
 from mota_core.game.errors import InputError
 from mota_core.game.limits import MAX_LEVELS
@@ -95,6 +96,7 @@ class Level(Definition, rename="camel"):
     can_fly_to: bool | None = True
     can_fly_from: bool | None = None
     ratio: float = 1
+    item_ratio: float = field(name="item_ratio", default=1)  # its name in older versions
     events: dict[str, Commands | Event | str | None] = {}
     change_floor: dict[str, Change | None] = {}
     after_battle: dict[str, Commands | None] = {}
@@ -218,10 +220,10 @@ def _convert(value: object, kind: type[_T]) -> _T:
 _D = TypeVar("_D", Tile, Enemy, Item)
 
 
-def _definitions(path: Path, kind: type[_D]) -> dict[str, _D]:
-    """Read a file of definitions. A malformed one is kept, and becomes an obstacle only if play can meet it."""
+def _definitions(table: dict[str, Any], kind: type[_D]) -> dict[str, _D]:
+    """A malformed definition is kept, and becomes an obstacle only if play can meet it."""
     found = {}
-    for name, value in _read(path).items():
+    for name, value in table.items():
         try:
             found[name] = msgspec.convert(vetted(value, kind), kind, strict=False)
         except msgspec.ValidationError as error:
@@ -244,7 +246,7 @@ def _vetted_shop(shop: Any) -> Any:
 def _data(path: Path) -> Data:
     value = _read(path)
     if isinstance(first := value.get("firstData"), dict):
-        first["hero"] = vetted(first.get("hero"), Hero)
+        first["hero"] = vetted(with_exp(first.get("hero")), Hero)
         shops = first.get("shops") or []
         first["shops"] = [_vetted_shop(shop) for shop in shops] if isinstance(shops, list) else shops
     data = _convert(value, Data)
@@ -277,14 +279,15 @@ def read_project(folder: Path) -> Project:
     with obstacles.noting("data.js"):
         data = _data(folder / "data.js")
     obstacles.refuse()
-    with obstacles.noting("maps.js"):
-        tiles = {
-            int(n): tile for n, tile in _definitions(folder / "maps.js", Tile).items() if n.isdecimal() and len(n) < 18
-        }
-    with obstacles.noting("enemys.js"):
-        enemies = _definitions(folder / "enemys.js", Enemy)
+    is_old = False
     with obstacles.noting("items.js"):
-        items = _definitions(folder / "items.js", Item)
+        is_old = has_old_items(table := _read(folder / "items.js"))
+        items = _definitions(merged_items(table) if is_old else table, Item)
+    with obstacles.noting("maps.js"):
+        table = {n: with_door_keys(tile) if is_old else tile for n, tile in _read(folder / "maps.js").items()}
+        tiles = {int(n): tile for n, tile in _definitions(table, Tile).items() if n.isdecimal() and len(n) < 18}
+    with obstacles.noting("enemys.js"):
+        enemies = _definitions({name: with_exp(one) for name, one in _read(folder / "enemys.js").items()}, Enemy)
     for name in data.main.floor_ids:
         with obstacles.noting(f"floors/{name}.js"):
             levels.append(_level(folder / "floors" / f"{name}.js"))

@@ -19,6 +19,11 @@ from mota_core.formats.mota_js.javascript import (
 from mota_core.game.errors import InputError
 
 _Commands = list[dict[str, Any]]
+# How the scripts of mota-js 2.6 and earlier name keys and EXP.
+_OLD_NAMES = {
+    **{f"core.status.hero.items.keys.{colour}Key": f"item:{colour}Key" for colour in ("yellow", "blue", "red")},
+    "status:experience": "status:exp",
+}
 _DISPLAY_CALLS = {
     *(f"core.{name}" for name in ("drawTip", "drawText", "drawAnimate", "drawHeroAnimate", "playSound", "stopSound")),
     *(f"core.{name}" for name in ("playBgm", "updateStatusBar", "updateDamage", "doAction", "plugin.showTextPopup")),
@@ -58,7 +63,8 @@ def _expression(node: Syntax) -> _Commands | None:
         return None
     steps = node.type == "update_expression"
     target = part(node, "argument" if steps else "left")
-    if target.type != "member_expression" or not (name := variable(target)).startswith("status:"):
+    name = _OLD_NAMES.get(variable(target), variable(target))
+    if target.type != "member_expression" or not name.startswith(("status:", *_OLD_NAMES.values())):
         return None
     operator = "=" if node.type == "assignment_expression" else part(node, "operator").type
     return _set(name, f"{operator[0]}=", "1") if steps else _set(name, operator, text_of(part(node, "right")))

@@ -122,7 +122,7 @@ class Survey:
                     self.hidden.add(at)
                 acts = self._acts_on(at, self.tiles[at], at in self.hidden)
                 yield from acts
-                if self._is_one_way(level, at) and (self.is_walkable(at) or self.tiles[at] is not _WALL):
+                if self._is_one_way(level, at) and (self.is_walkable(at) or acts):
                     yield TileActs(self.project, at, _GROUND).obstacle(_ONE_WAY)
         whole = TileActs(self.project, Position(number, -1, -1), _GROUND)
         yield from (whole.obstacle(f"the floor {cause}", Range.LEVEL) for cause in level.obstacles)
@@ -182,7 +182,7 @@ class Survey:
             for act in on_tile.all(awaits_a_tile or at in self._silent)
             if act.effects != Effects() or act.outcome.obstacle
         ]
-        if tile.cannot_in or tile.cannot_out:
+        if (tile.cannot_in or tile.cannot_out) and (acts or tile.can_pass or tile.id in self.rules.walkable):
             acts.append(on_tile.obstacle(_ONE_WAY))
         return acts
 
@@ -193,6 +193,10 @@ class Survey:
         """Add the acts of the tiles that events place, and of the tiles that those acts place in turn."""
         acts, placed = list(found), dict[Position, int]()
         for act in acts:
+            # What lies under a wall matters once an event takes the wall away.
+            for at in self.tiles.keys() & {*act.effects.hides, *act.effects.places}:
+                if self._is_one_way(self.project.levels[at.level], at):
+                    acts.append(TileActs(self.project, at, _GROUND).obstacle(_ONE_WAY))
             for at, number in act.effects.places.items():
                 if at not in self.tiles:
                     continue
