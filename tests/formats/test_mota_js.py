@@ -5,6 +5,8 @@ import json
 import pytest
 
 import mota_core
+from mota_core.formats.mota_js import own_code
+from mota_core.formats.mota_js.javascript import assigned_node
 from tests.conftest import ROOT
 from tests.projects import edit
 
@@ -177,15 +179,62 @@ def test_one_message_lists_every_obstacle(tower):
     assert [cause for cause in causes if cause not in str(refusal.value)] == []
 
 
-def test_own_code_and_difficulties_are_caveats(tower):
+@pytest.mark.parametrize(
+    ("file", "code"),
+    [
+        ("plugins.js", "// none yet"),
+        ("plugins.js", "var p = {init: function () { console.log('hi') }}"),
+        ("plugins.js", "var p = {crit: function () {\n// off\nvar __enable = false\nif (!__enable) return;\nx() }}"),
+        ("functions.js", "var f = {ui: {drawAbout: function () { core.fillText('ui', 'By me', 1, 2) }}, events: {}}"),
+    ],
+)
+def test_code_that_is_harmless(tower, file, code):
     plain = mota_core.load_floor(tower())
-    (tower() / "plugins.js").write_text("var plugins = {init: function () {}}")
-    floor = mota_core.load_floor(tower())
-    assert (floor, floor.hash, plain.caveats) == (plain, plain.hash, ())
-    assert [caveat.split()[0] for caveat in floor.caveats] == ["plugins.js"]
+    (tower() / file).write_text(code)
+    for rules in "game", "game,ASSUME_HARMLESS=1":
+        floor = mota_core.load_floor(tower(), rules)
+        assert (floor, floor.rules, floor.caveats) == (plain, "game", ())
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "cause"),
+    [
+        ("plugins.js", "var p = {init: function () { core.enemys.getDamage = x }}", "init could change play"),
+        ("plugins.js", "var p = {crit: function () { var __enable = true; if (!__enable) return; x() }}", "crit could"),
+        ("plugins.js", "var p = {init: function (a = hero.hp++) {}}", "init could"),
+        ("plugins.js", "var p = {init() { hero.hp++ }}", "its value could"),
+        ("plugins.js", "var p = {}; core.getDamage = x", "one assignment"),
+        ("plugins.js", "var p = {", "line 1: not valid JavaScript"),
+        ("functions.js", "var f = {events: {afterBattle: function () {}}}", "events.afterBattle could"),
+    ],
+)
+def test_other_code_is_refused_unless_assumed_harmless(tower, file, code, cause):
+    (tower() / file).write_text(code)
+    with pytest.raises(mota_core.InputError, match=f"{file}: .*{cause}.* thesis,ASSUME_HARMLESS=1"):
+        mota_core.load_floor(tower(), "thesis")
+    floor = mota_core.load_floor(tower(), "thesis assume_harmless")
+    assert floor.rules == "thesis,ASSUME_HARMLESS=1" and f"{file} is assumed harmless" in floor.caveats[0]
+
+
+def test_stock_code_is_known_whatever_its_layout(monkeypatch):
+    stock = "var f = {enemys: {hit: function (a) { return a - 1; }}}"
+    monkeypatch.setattr(
+        own_code, "_stock", lambda: {own_code.fingerprint(*next(own_code.entries(assigned_node(stock))))}
+    )
+    assert not own_code.unrecognised("functions.js", 'f = {"enemys": {"hit": function(a){\r\n// less\nreturn a-1\n}}}')
+    for old, new in ("1", "2"), ("hit", "miss"), ("return", "return\n"):
+        assert own_code.unrecognised("functions.js", stock.replace(old, new))
+
+
+def test_a_damage_function_of_its_own_is_refused():
+    with pytest.raises(mota_core.InputError, match=r"functions\.js: enemys\.getDamageInfo could change play"):
+        mota_core.load_floor(CASES / "own_damage_function")
+
+
+def test_the_first_difficulty_is_played(tower):
     easy_first = [{"hard": 1, "action": [add("status:hp", 30)]}, {"hard": 2}]
     floor = mota_core.load_floor(tower(main={"levelChoose": easy_first}))
-    assert floor.hero.hp == 1030 and "default answers" in floor.caveats[1]
+    assert floor.hero.hp == 1030 and "default answers" in floor.caveats[0]
 
 
 def test_departures_stay_with_their_tower(tower):

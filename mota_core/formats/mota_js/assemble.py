@@ -14,7 +14,7 @@ from mota_core.formats.mota_js.opening import opening_of
 from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, unsupported
 from mota_core.formats.mota_js.prerequisites import Prerequisites, Way, live_acts
 from mota_core.formats.mota_js.project import Project
-from mota_core.formats.mota_js.rules import canonical, departures_of
+from mota_core.formats.mota_js.rules import assumes_harmless, canonical, departures_of
 from mota_core.formats.mota_js.stairways import Stairways
 from mota_core.formats.mota_js.survey import Act, Survey
 from mota_core.game import floor as terrain
@@ -58,6 +58,9 @@ class _Assembler:
             raise InputError(f"the hero starts at {self._start}, outside the tower")
         for obstacle in opening.obstacles:
             survey.obstacles.add("data.js", obstacle)
+        for file, cause in () if assumes_harmless(setup.rules) else project.doubtful_code.items():
+            advice = f"if it leaves the rules as they are, use the rules {canonical(setup.rules, harmless=True)}"
+            survey.obstacles.add(file, unsupported(f"{cause}; {advice}"))
         if only_reachable:
             survey.acts = [act for act in survey.acts if act in survey.reachable or act.effects.wins]
         self._hero = opening.hero
@@ -152,7 +155,8 @@ class _Assembler:
         read = {fact for act in self._acts for fact in act.outcome.assumes} | AMOUNTS.keys()
         chosen = ", ".join(sorted(self._opening.chosen & read))
         default = f"data.js: the answers at the start decide {chosen}; these values hold for the default answers"
-        return (*self._project.caveats, *([default] if chosen else []), *self._stairways.caveats)
+        assumed = (f"{file} is assumed harmless: {cause}" for file, cause in self._project.doubtful_code.items())
+        return (*assumed, *([default] if chosen else []), *self._stairways.caveats)
 
     def floor(self) -> Floor:
         for index, act in enumerate(self._acts):
@@ -172,7 +176,8 @@ class _Assembler:
         levels = tuple(self._terrain(level, standing) for level in range(self._survey.levels.stop))
         if self._start in standing or levels[self._start.level][self._start.y][self._start.x] in terrain.SOLID:
             raise InputError(f"the hero starts at {self._start}, which is not free")
-        names = tuple(self._project.level_ids[: len(levels) + 1]), canonical(self._setup.rules)
+        rules = canonical(self._setup.rules, harmless=bool(self._project.doubtful_code))
+        names = tuple(self._project.level_ids[: len(levels) + 1]), rules
         hero, caveats = self._setup.hero or self._hero, self._caveats()
         return check_floor(
             Floor(self._project.name, levels, nodes, hero, self._start, goal, tuple(self._links), *names, caveats)

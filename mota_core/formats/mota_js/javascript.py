@@ -113,7 +113,7 @@ def literal(node: Syntax) -> Any:
         if "," not in marks[1::2]:
             return [literal(child) for child in parts(node)]
     elif kind == "object" and all(pair.type == "pair" for pair in parts(node)):
-        return {_property_name(part(pair, "key")): literal(part(pair, "value")) for pair in parts(node)}
+        return {property_name(part(pair, "key")): literal(part(pair, "value")) for pair in parts(node)}
     elif kind in ("string", "template_string") and all(piece.type != "template_substitution" for piece in parts(node)):
         # An escape may be half of a surrogate pair. Encoding and decoding again joins the halves.
         halves = _ESCAPE.sub(_unescaped, text_of(node)[1:-1])
@@ -125,11 +125,15 @@ def literal(node: Syntax) -> Any:
     raise unsupported(f"{quoted(node)} is not a plain value")
 
 
-def _property_name(node: Syntax) -> str:
+def property_name(node: Syntax) -> str:
     return text_of(node) if node.type == "property_identifier" else str(literal(node))
 
 
-def assigned_value(source: str) -> Any:
+def is_blank(source: str) -> bool:
+    return not source.lstrip().startswith("{") and not _statements(source)
+
+
+def assigned_node(source: str) -> Syntax:
     """The value in a data file, which holds either one assignment or the value alone."""
     statements = _statements(f"x = {source}" if source.lstrip().startswith("{") else source)
     statements = [statement for statement in statements if text_of(statement).strip("\"';") != "use strict"]
@@ -137,4 +141,4 @@ def assigned_value(source: str) -> Any:
     side = {"variable_declarator": "value", "assignment_expression": "right"}.get(inner[0].type) if inner else None
     if not side or len(inner) > 1:
         raise InputError("not part of a mota-js project: it must be one assignment of a plain value")
-    return literal(unwrapped(part(inner[0], side)))
+    return unwrapped(part(inner[0], side))

@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, field
 
+from mota_core.formats.mota_js import own_code
 from mota_core.formats.mota_js.accepted import vetted
-from mota_core.formats.mota_js.javascript import assigned_value
+from mota_core.formats.mota_js.javascript import assigned_node, literal
 from mota_core.formats.mota_js.obstacles import Obstacles
 from mota_core.formats.mota_js.old_layout import has_old_items, merged_items, with_door_keys, with_exp
 from mota_core.formats.text import decode_text, printable
@@ -17,7 +18,6 @@ from mota_core.game.limits import MAX_LEVELS
 _T = TypeVar("_T")
 MAX_FILE_BYTES = 20_000_000
 Commands = list[Any]
-_OWN_CODE = {"functions.js": "defines the fights and what follows them", "plugins.js": "holds plug-ins"}
 
 
 class Definition(Struct, kw_only=True):
@@ -179,7 +179,7 @@ class Project(Struct):
     enemies: dict[str, Enemy]
     items: dict[str, Item]
     levels: list[Level]
-    caveats: tuple[str, ...] = ()
+    doubtful_code: dict[str, str] = {}  # for each file of code that might change play, why
 
     @property
     def level_ids(self) -> list[str]:
@@ -195,7 +195,7 @@ class Project(Struct):
         raise InputError(f"{self.name} has no floor {name[:40]!r}; its floors are {', '.join(self.level_ids)}")
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -203,9 +203,13 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}", "unreadable") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES:,} bytes", "too_large")
-    if not (text := decode_text(data)).strip():
+    return decode_text(data)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not (text := _text(path)).strip():
         raise InputError("the file is empty", "empty")
-    if not isinstance(value := assigned_value(text), dict):
+    if not isinstance(value := literal(assigned_node(text)), dict):
         raise InputError("not part of a mota-js project: its value must be an object")
     return value
 
@@ -291,10 +295,10 @@ def read_project(folder: Path) -> Project:
     for name in data.main.floor_ids:
         with obstacles.noting(f"floors/{name}.js"):
             levels.append(_level(folder / "floors" / f"{name}.js"))
+    doubtful_code = {}
+    for name in own_code.FILES:
+        with obstacles.noting(name):
+            if (folder / name).exists() and (cause := own_code.unrecognised(name, _text(folder / name))):
+                doubtful_code[name] = cause
     obstacles.refuse()
-    caveats = tuple(
-        f"{name} {role}, and is not read: if it changes the engine's rules, these values do not hold"
-        for name, role in _OWN_CODE.items()
-        if (folder / name).is_file()
-    )
-    return Project(project_name(folder), data, tiles, enemies, items, levels, caveats)
+    return Project(project_name(folder), data, tiles, enemies, items, levels, doubtful_code)

@@ -1,4 +1,7 @@
-"""Rule sets. One is named `game`, or `thesis` followed by the switches that differ, as in `thesis,NPC_TRADES=0`."""
+"""Rule sets. One is named `game`, or `thesis` followed by the switches that differ, as in `thesis,NPC_TRADES=0`.
+
+Either may end in `ASSUME_HARMLESS=1`, the user's word that a project's own code does not change play.
+"""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +16,7 @@ from mota_core.formats.mota_js.project import Project
 from mota_core.game.errors import InputError
 
 TileName = tuple[str, int, int]
+ASSUME_HARMLESS = "ASSUME_HARMLESS"
 _OFF = ("0", "false", "no", "off", "", "none")
 
 
@@ -51,14 +55,23 @@ def rule_sets() -> _RuleSets:
     return msgspec.toml.decode(Path(__file__).with_name("rule_sets.toml").read_bytes(), type=_RuleSets)
 
 
+def _words(rules: str) -> list[str]:
+    return re.split(r"[,\s]+", rules.strip())
+
+
+def assumes_harmless(rules: str) -> bool:
+    return any(word.upper().removesuffix("=1") == ASSUME_HARMLESS for word in _words(rules)[1:])
+
+
 def _switches(rules: str) -> dict[str, bool] | None:
-    base, *words = re.split(r"[,\s]+", rules.strip())
+    base, *words = _words(rules)
+    words = [word for word in words if not re.fullmatch(f"{ASSUME_HARMLESS}(=[01])?", word.upper())]
     if base == "game" and not words:
         return None
     switches = dict(rule_sets().switches)
     settings = [word.upper().removeprefix("MOTA_").partition("=") for word in words]
     if base != "thesis" or any(name not in switches or value not in ("", "0", "1") for name, _, value in settings):
-        known = ", ".join(switches)
+        known = ", ".join([*switches, ASSUME_HARMLESS])
         raise InputError(f"rules {rules[:200]!r}: use game, thesis, or thesis,NAME=0,NAME=1 with any of {known}")
     return switches | {name: value != "0" for name, _, value in settings}
 
@@ -67,9 +80,10 @@ def _name(switches: Mapping[str, bool]) -> str:
     return ",".join(["thesis", *(f"{n}={int(on)}" for n, on in switches.items() if on != rule_sets().switches[n])])
 
 
-def canonical(rules: str) -> str:
-    switches = _switches(rules)
-    return "game" if switches is None else _name(switches)
+def canonical(rules: str, harmless: bool | None = None) -> str:
+    """The one spelling of a rule set. `harmless`, if given, replaces what it says about a project's own code."""
+    switches, harmless = _switches(rules), assumes_harmless(rules) if harmless is None else harmless
+    return ("game" if switches is None else _name(switches)) + f",{ASSUME_HARMLESS}=1" * harmless
 
 
 def from_environment(variables: Mapping[str, object]) -> list[str]:

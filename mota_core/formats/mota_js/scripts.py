@@ -27,6 +27,7 @@ _OLD_NAMES = {
 _DISPLAY_CALLS = {
     *(f"core.{name}" for name in ("drawTip", "drawText", "drawAnimate", "drawHeroAnimate", "playSound", "stopSound")),
     *(f"core.{name}" for name in ("playBgm", "updateStatusBar", "updateDamage", "doAction", "plugin.showTextPopup")),
+    *(f"core.{name}" for name in ("fillText", "fillBoldText", "fillRect", "drawImage", "drawIcon", "clearMap")),
     *("core.showTextPopup", "console.log"),
 }
 
