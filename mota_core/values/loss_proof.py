@@ -128,6 +128,11 @@ def proof_of_loss(board: Board, state: Ints) -> str | None:
     return None if relaxation.can_win() else relaxation.reason()
 
 
+def within_reach(board: Board, state: Ints) -> set[int]:
+    """Every node that some play from this state might still take, and perhaps more."""
+    return _Relaxation(board, state).taken
+
+
 def why_no_win(state: State) -> str:
     """The reason, for a state that is known to be lost."""
     if state.hero.hp <= 0:
