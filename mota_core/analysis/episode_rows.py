@@ -14,6 +14,7 @@ from mota_core.game.floor import Goal
 from mota_core.values.columns import Flags, Numbers, Partial, partial, scattered
 from mota_core.values.explanations import explain_loss
 from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Plays
 from mota_core.values.reviewed_plays import ReviewedPlays
 from mota_core.values.value_table import ValueTable
@@ -25,8 +26,12 @@ def episode_columns(
     plays, valued, values, root = replayed.plays, reviewed.valued, reviewed.valued.values, table.root
     last, numbers = plays.ends - 1, partial(turn_numbers(replayed.turns))
     hp, won, end = plays.hp[last], plays.won[last], values.take(last)
-    outcome = np.select([won, hp <= 0, valued.stakes.n_options[last] == 0], ["won", "died", "stuck"], "unfinished")
+    is_stuck = valued.stakes.n_options[last] == 0
+    if table.board.floor.beyond:
+        is_stuck &= [not is_at_an_exit(plays.state(position)) for position in last]
+    outcome = np.select([won, hp <= 0, is_stuck], ["won", "died", "stuck"], "unfinished")
     divergences = [replayed.divergences.get(index) for index in range(len(episodes))]
+    cut_off = [e.cut_off or bool(found and found.leaves_model) for e, found in zip(episodes, divergences, strict=True)]
     losses = plays.after_turns[values.winnable[plays.after_turns - 1] & values.lost[plays.after_turns]]
     first_lost = _first_in_each_game(plays, np.flatnonzero(values.lost))
     hp_ratio = hp / max(root.low, 1)
@@ -39,7 +44,7 @@ def episode_columns(
         "status": texts("diverged" if found else "ok" for found in divergences),
         "diverged_turn": pl.Series([found and found.turn for found in divergences], dtype=pl.Int64),
         "outcome": outcome,
-        "interrupted": np.array([episode.cut_off for episode in episodes]) & (outcome == "unfinished") & ~end.lost,
+        "interrupted": np.array(cut_off) & (outcome == "unfinished") & ~end.lost,
         "final_hp": hp,
         "hp_ratio": partial(hp_ratio, won & root.exact),
         "regret": values.take(plays.starts).regret_to(end),
@@ -86,9 +91,13 @@ def _level_columns(replayed: Replayed, won: Flags) -> dict[str, Column]:
     floor = replayed.plays.board.floor
     is_flat, names = len(floor.terrain) == 1 and not floor.level_ids, floor.level_ids
     levels = [0 if is_flat else highest_level(floor, replayed.turns[span]) for span in replayed.plays.spans()]
+    lowest_ending = min((node.at.level for node in floor.nodes if node.wins), default=0)
+    last_turns = (replayed.turns[end - 1] for end in replayed.plays.ends)
+    endings = ["hidden" if turn and turn.level > lowest_ending else "normal" for turn in last_turns]
+    has_ending = won & bool(floor.rules and floor.goal == Goal.BOSS)
     return {
         "highest_level": np.array(levels),
         "highest_floor": texts(names[min(level, len(names) - 1)] if names else None for level in levels),
-        "ending": texts("normal" if flag and floor.rules and floor.goal == Goal.BOSS else None for flag in won),
+        "ending": texts(ending if flag else None for ending, flag in zip(endings, has_ending, strict=True)),
         "rules": texts([floor.rules] * len(levels)),
     }

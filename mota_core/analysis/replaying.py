@@ -12,6 +12,7 @@ from mota_core.encoding.board import Board
 from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
+from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Meaning, Plays, replay_games
 from mota_core.values.state import State
 
@@ -21,6 +22,7 @@ _CANNOT_HURT = 999_999_999  # how logs write it
 class Divergence(NamedTuple):
     turn: int
     message: str
+    leaves_model: bool = False  # the log may be right, and go on in a part of the tower that is not modelled
 
 
 class Replayed(NamedTuple):
@@ -58,6 +60,8 @@ class Meanings:
         return priced or offers or [i for i, node in enumerate(nodes) if node.name.endswith(f"({turn.choice})")]
 
     def _is_stair(self, at: Position) -> bool:
+        if self._floor.beyond and any(self._floor.nodes[node].at == at for node, _ in self._floor.beyond.exits):
+            return False
         if any(self._floor.nodes[index].leads_to for index in self._at.get(at, ())):
             return True
         try:
@@ -84,10 +88,10 @@ def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
         legal = span.stop - span.start - 1
         turns += None, *episode.turns[:legal]
         if legal < len(episode.turns):
-            turn = episode.turns[legal]
-            divergences[index] = Divergence(
-                turn.number, _why_illegal(plays.state(span.stop - 1), turn, meanings.of(turn))
-            )
+            turn, state = episode.turns[legal], plays.state(span.stop - 1)
+            cause, leaves = _why_illegal(state, turn, meanings.of(turn)), is_at_an_exit(state)
+            cause = f"the tower goes on where it cannot be modelled, and in the model {cause}" if leaves else cause
+            divergences[index] = Divergence(turn.number, cause, leaves)
     # A wrong number comes before the illegal turn, if there is one, and so takes its place.
     return Replayed(plays, turns, divergences | _wrong_numbers(plays, turns))
 

@@ -67,6 +67,14 @@ class Node(Struct, frozen=True, array_like=True):
         return (self.monster, *(upgrade.monster for upgrade in self.upgrades)) if self.monster else ()
 
 
+class Beyond(Struct, frozen=True, array_like=True):
+    """What is known of the part of a tower that cannot be modelled."""
+
+    # Each exit is a passage that opens when the hero could step out of the model, with the nodes that close it.
+    exits: tuple[tuple[int, tuple[int, ...]], ...]
+    supplies: tuple[Node, ...] | None  # they give at least as much as the whole tower; None if that is unknown
+
+
 class Engine(Struct, frozen=True):
     """A file of the user's that replaces the damage formula."""
 
@@ -92,6 +100,7 @@ class Floor(Struct, frozen=True, eq=False):
     rules: str | None = None  # the rule set under which a tower was compiled
     caveats: tuple[str, ...] = ()  # what could make a tower play differently from this model of it
     engine: Engine | None = None  # None for the built-in formula
+    beyond: Beyond | None = None  # None if all of play is modelled
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Floor) and self._without_caveats() == other._without_caveats()
@@ -125,4 +134,6 @@ class Floor(Struct, frozen=True, eq=False):
         )
         fields = msgspec.structs.asdict(nameless)
         del fields["caveats"], fields["engine"]
+        if not self.beyond:
+            del fields["beyond"]
         return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]

@@ -10,6 +10,7 @@ from mota_core.encoding.pruning import OPTIMUM
 from mota_core.engine.layout import Ints
 from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.values.columns import Brackets, Flags, Numbers, Partial, partial, scattered
+from mota_core.values.open_ends import bound_beyond, may_leave_along
 from mota_core.values.play_brackets import bracket_play
 from mota_core.values.plays import Plays
 from mota_core.values.value_table import ValueTable
@@ -87,9 +88,21 @@ def value_plays(table: ValueTable, plays: Plays, max_states: int | None = None) 
             table, plays, rows[distinct], table.max_states if max_states is None else max_states
         )
     lethal = rows[:, COST] >= plays.hp[position]
-    return ValuedPlays(
-        plays, values, Options(position, node, rows[:, COST], lethal, chosen, option_values.take(copy_of))
-    )
+    options = Options(position, node, rows[:, COST], lethal, chosen, option_values.take(copy_of))
+    return _widened(plays, values, options) if table.board.floor.beyond else ValuedPlays(plays, values, options)
+
+
+def _widened(plays: Plays, values: Brackets, options: Options) -> ValuedPlays:
+    """The model's wins are real, but its bounds hold only where play can no longer leave it."""
+    floor = plays.board.floor
+    is_open = np.concatenate([may_leave_along(plays.board, plays.states[game]) for game in plays.spans()])
+    ends_the_game = options.lethal | np.array([node.wins for node in floor.nodes])[options.node]
+    stays_open = is_open[options.position + options.chosen] & ~ends_the_game
+
+    def widen(brackets: Brackets, where: Flags) -> Brackets:
+        return Brackets(brackets.low, np.where(where, bound_beyond(floor), brackets.high))
+
+    return ValuedPlays(plays, widen(values, is_open), options._replace(values=widen(options.values, stays_open)))
 
 
 def _distinct_options(table: ValueTable, options: Ints, chosen: Flags) -> tuple[Numbers, Numbers]:

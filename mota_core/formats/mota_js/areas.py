@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
+from itertools import product
 
 from mota_core.formats.mota_js.geography import Geography
 from mota_core.formats.mota_js.outcome import unsupported
@@ -48,11 +49,14 @@ class Areas:
                     self._add_step(area, other, is_free=geography.is_ground(other))
                     self._add_step(other, area, is_free=False)
         for act, to in stairs:
-            is_sure = not (act.is_latent or act.outcome.assumes or act.at in geography.removable)
-            for side in self.around(act.at):
-                for arrival in self._off(to):
-                    self._add_step(side, arrival, is_free=is_sure and geography.is_ground(arrival))
+            for side, arrival in product(self.around(act.at), self._off(to)):
+                self._add_step(side, arrival, is_free=False)
         self._start = self._off(start)
+        self._brought = {at for act in acts for at in (*act.effects.shows, *act.effects.places)}
+        for act, to in stairs:
+            if not (act.is_latent or act.outcome.assumes or act.at in geography.removable):
+                for side, arrival in product(self.around(act.at), self._off(to)):
+                    self._add_step(side, arrival, geography.is_ground(arrival) or self._is_gone_by(arrival, act.at))
         self.reachable = self.reached_without(set())
 
     def ends_all_hope(self, act: Act) -> bool:
@@ -73,8 +77,14 @@ class Areas:
     def _off(self, at: Position) -> set[Position]:
         return {self.of[at]} if at in self.of else self.around(at)
 
-    def on_landing(self, at: Position) -> set[Position]:
+    def _is_gone_by(self, thing: Position, stair: Position) -> bool:
+        """Whether what stands on a tile has been cleared for good in every game that comes to the stair."""
+        return thing in self._geography.removable and thing not in self._brought and self.guards(thing, stair)
+
+    def on_landing(self, at: Position, stair: Position | None = None) -> set[Position]:
         """A hero who is put down on a solid stair steps off it to any side."""
+        if stair and at in self.of and self._is_gone_by(at, stair):
+            return {at}
         if at in self._geography.occupied or (at in self.of and not self._geography.is_ground(at)):
             raise unsupported(f"the hero would land on the thing at ({at.x},{at.y}), which is not supported")
         return self._off(at)

@@ -1,7 +1,7 @@
 """Compiles a project into one floor."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -16,12 +16,15 @@ from mota_core.formats.mota_js.prerequisites import Prerequisites, Way, live_act
 from mota_core.formats.mota_js.project import Project
 from mota_core.formats.mota_js.rules import assumes_harmless, canonical, departures_of
 from mota_core.formats.mota_js.stairways import Stairways
+from mota_core.formats.mota_js.supplies import supplies_of
 from mota_core.formats.mota_js.survey import Act, Survey
 from mota_core.game import floor as terrain
 from mota_core.game.errors import InputError
-from mota_core.game.floor import Floor, Goal, Node
+from mota_core.game.floor import Beyond, Floor, Goal, Node
 from mota_core.game.limits import check_floor, check_size
 from mota_core.game.pieces import Kind, Position, Resources
+
+_EXIT = "Way out of the model"
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Setup:
 
 
 class _Assembler:
-    def __init__(self, project: Project, setup: Setup, only_reachable: bool) -> None:
+    def __init__(self, project: Project, setup: Setup, only_reachable: bool, first_ending: bool) -> None:
         first, hero = project.data.first_data, project.data.first_data.hero
         self._setup, self._project = setup, project
         self._start = setup.start or Position(project.level_number(first.floor_id), hero.loc.x, hero.loc.y)
@@ -53,7 +56,8 @@ class _Assembler:
         rules = departures_of(setup.rules, project)
         if self._start.level >= end:
             raise InputError(f"the hero starts at {self._start}, outside the tower")
-        self._survey = survey = Survey(project, rules, range(lowest, end), self._start, opening.facts)
+        self._levels = range(lowest, end)
+        self._survey = survey = Survey(project, rules, self._levels, self._start, opening.facts, first_ending)
         if self._start not in survey.tiles:
             raise InputError(f"the hero starts at {self._start}, outside the tower")
         for obstacle in opening.obstacles:
@@ -102,9 +106,23 @@ class _Assembler:
             self._links += [(at, arrival) for at in crossing.free_from]
             self._drafts += [Draft(replace(node, kind=Kind.PASSAGE), index, way) for way in crossing.opens]
             self._drafts += [Draft(node, index, way) for way in crossing.for_good]
+            for at in crossing.unsure_from:
+                self._drafts.append(
+                    Draft(
+                        Node(Kind.PASSAGE, at, _EXIT, blocks=False, leaves=False), None, Way(bars=crossing.unsure_until)
+                    )
+                )
         elif self._setup.reach is not None and arrival.level >= self._setup.reach:
             goal = replace(node, wins=True, leads_to=None)
             self._drafts += [Draft(goal, index, way) for way in self._prerequisites.ways(index)]
+        elif self._leads_out(act):
+            way_out = Node(Kind.PASSAGE, act.at, _EXIT, blocks=blocks, leaves=False)
+            self._drafts += [Draft(way_out, None, way) for way in self._prerequisites.ways(index)]
+
+    def _leads_out(self, act: Act) -> bool:
+        """Whether play can take this stair to a level that is part of the game, but not of the model."""
+        level = act.effects.goes_to.level if act.effects.goes_to else -1
+        return self._survey.levels.stop <= level < self._levels.stop and act in self._survey.reachable
 
     def _add(self, index: int, act: Act) -> None:
         if act.effects.goes_to:
@@ -122,6 +140,10 @@ class _Assembler:
             for n in nodes_of(self._survey, act)
             for way in ways
         ]
+        # What follows the loss of the last modelled ending is not worked out, though it may lead to another ending.
+        if not act.effects.wins and self._stairways.areas.ends_all_hope(act) and any(map(self._leads_out, self._acts)):
+            way_out = Node(Kind.PASSAGE, act.at, _EXIT, blocks=False, leaves=False)
+            self._drafts.append(Draft(way_out, None, Way(frozenset({index}))))
         if act.effects.shop and self._survey.rules.shops_seen_past_items:
             self._links += [(view, act.at) for view in sorted(self._geography.views_of(act.at))]
         for at in act.effects.hides + [at for at, number in act.effects.places.items() if not number]:
@@ -151,12 +173,21 @@ class _Assembler:
         if lands_here or lasting.intersection(self._geography.beside(at)):
             raise unsupported("something appears on this tile and closes a way, which is not supported")
 
-    def _caveats(self) -> tuple[str, ...]:
+    def _beyond(self, nodes: tuple[Node, ...]) -> Beyond | None:
+        if not (exits := tuple((index, node.barred_by) for index, node in enumerate(nodes) if node.name == _EXIT)):
+            return None
+        facts = self._opening.facts
+        return Beyond(exits, supplies_of(self._project, self._survey.rules, self._levels, self._start, facts))
+
+    def _caveats(self, nodes: tuple[Node, ...]) -> tuple[str, ...]:
         read = {fact for act in self._acts for fact in act.outcome.assumes} | AMOUNTS.keys()
         chosen = ", ".join(sorted(self._opening.chosen & read))
         default = f"data.js: the answers at the start decide {chosen}; these values hold for the default answers"
         assumed = (f"{file} is assumed harmless: {cause}" for file, cause in self._project.doubtful_code.items())
-        return (*assumed, *([default] if chosen else []), *self._stairways.caveats)
+        exits = sorted({node.at for node in nodes if node.name == _EXIT})
+        places = ", ".join(f"{self._project.level_ids[at.level]} ({at.x},{at.y})" for at in exits)
+        unknown = f"play past {places} cannot be modelled; as long as it might go there, values are brackets"
+        return (*assumed, *([default] if chosen else []), *([unknown] if exits else []))
 
     def floor(self) -> Floor:
         for index, act in enumerate(self._acts):
@@ -178,10 +209,11 @@ class _Assembler:
             raise InputError(f"the hero starts at {self._start}, which is not free")
         rules = canonical(self._setup.rules, harmless=bool(self._project.doubtful_code))
         names = tuple(self._project.level_ids[: len(levels) + 1]), rules
-        hero, caveats = self._setup.hero or self._hero, self._caveats()
-        return check_floor(
-            Floor(self._project.name, levels, nodes, hero, self._start, goal, tuple(self._links), *names, caveats)
-        )
+        hero, caveats = self._setup.hero or self._hero, self._caveats(nodes)
+        # A move that closes an exit takes nothing away inside the model, so the searches need not know of it.
+        inside = tuple(replace(node, barred_by=()) if node.name == _EXIT else node for node in nodes)
+        floor = Floor(self._project.name, levels, inside, hero, self._start, goal, tuple(self._links), *names, caveats)
+        return check_floor(replace(floor, beyond=self._beyond(nodes)))
 
     def _terrain(self, level: int, standing: set[Position]) -> tuple[str, ...]:
         if level not in self._survey.levels:
@@ -207,9 +239,17 @@ class _Assembler:
         return tuple("".join(symbol(Position(level, x, y)) for x in range(len(row))) for y, row in enumerate(rows))
 
 
-def compile_tower(project: Project, setup: Setup) -> Floor:
+def _compile(project: Project, setup: Setup, first_ending: bool) -> Floor:
     """Things that play cannot reach stay on the map, and so in the hash, unless they prevent reading the rest."""
     try:
-        return _Assembler(project, setup, only_reachable=False).floor()
+        return _Assembler(project, setup, only_reachable=False, first_ending=first_ending).floor()
     except InputError:
-        return _Assembler(project, setup, only_reachable=True).floor()
+        return _Assembler(project, setup, only_reachable=True, first_ending=first_ending).floor()
+
+
+def compile_tower(project: Project, setup: Setup) -> Floor:
+    """If the floors above the lowest ending cannot be read, the stairs to them become exits from the model."""
+    floor = _compile(project, setup, first_ending=True)
+    with suppress(InputError):
+        return _compile(project, setup, first_ending=False) if floor.beyond else floor
+    return floor

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from mota_core.formats.mota_js.expressions import Lookup, dotted, number, plain_call, shown, variable
+from mota_core.formats.mota_js.expressions import Lookup, dotted, is_pure, number, plain_call, shown, variable
 from mota_core.formats.mota_js.javascript import Syntax, literal, part, unsupported, unwrapped
 from mota_core.formats.mota_js.outcome import AMOUNTS, Outcome, fact_name
 from mota_core.game.pieces import Position
@@ -27,6 +27,7 @@ class Conditions:
     at: Position
     tile_class: str
     constants: Lookup
+    guesses: bool = False
 
     def branches(self, outcome: Outcome, node: Syntax) -> _Branches:
         """Each way in which the condition can go, with what that assumes. A refused way is not followed further."""
@@ -44,6 +45,8 @@ class Conditions:
             yield from self._comparison(outcome, node, sign)
         elif name := self._tested(node):
             yield from self._compare(outcome, node, name, ">" if name in AMOUNTS else "!=", 0)
+        elif self.guesses and is_pure(node):
+            yield from ((outcome.fork(), holds) for holds in (True, False))
         else:
             yield self._refusal(outcome, node)
 

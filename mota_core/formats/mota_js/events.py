@@ -44,7 +44,7 @@ class Interpreter:
     def __init__(self, project: Project, at: Position, tile_class: str = "") -> None:
         self._project, self._at, self._depth, self._steps = project, at, 0, 0
         self._mattering: dict[str, bool] = {}
-        self._conditions = Conditions(at, tile_class, self._constant)
+        self._conditions = Conditions(at, tile_class, self._constant, project.guesses)
 
     def run(self, commands: Commands) -> list[Outcome]:
         """The outcome of every path through the commands. Raises `InputError` if a path is not understood."""

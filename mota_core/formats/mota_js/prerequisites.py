@@ -3,6 +3,7 @@
 That works for a fact that is switched at most once each way, which is how towers tell their stories.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from mota_core.formats.mota_js.outcome import Effects, unsupported
 from mota_core.formats.mota_js.survey import Act, Survey
 from mota_core.game.errors import InputError
-from mota_core.game.pieces import Kind
+from mota_core.game.pieces import Kind, Position
 
 MAX_VARIANTS = 64
 _FLYING = "item:fly"
@@ -51,6 +52,10 @@ def live_acts(survey: Survey, at_start: set[str]) -> list[Act]:
 class Prerequisites:
     def __init__(self, acts: list[Act], at_start: set[str]) -> None:
         self._acts, self._at_start = acts, at_start
+        self._changers = defaultdict[Position, list[int]](list)  # the acts that hide, show or replace each tile
+        for index, act in enumerate(acts):
+            for at in {*act.effects.hides, *act.effects.shows, *act.effects.places}:
+                self._changers[at].append(index)
 
     def _setters(self, fact: str, value: bool | None) -> frozenset[int]:
         return frozenset(i for i, act in enumerate(self._acts) if act.effects.facts.get(fact, "") is value)
@@ -82,19 +87,18 @@ class Prerequisites:
         if not act.effects.facts.get(_FLYING, True) and not act.effects.wins:
             raise unsupported("an event that takes the flying item away is not supported")
         choices = [self._ways_to(fact, wanted) for fact, wanted in act.outcome.assumes.items()]
+        changers = [(i, acts[i]) for i in self._changers[act.at]]
         if act.is_latent:
-            bring = (
-                i for i, other in enumerate(acts) if act.at in other.effects.shows or other.effects.places.get(act.at)
-            )
+            bring = (i for i, other in changers if act.at in other.effects.shows or other.effects.places.get(act.at))
             choices.append(self._first_of(frozenset(bring)))
         removers = {
             i
-            for i, other in enumerate(acts)
+            for i, other in changers
             if act.at in other.effects.hides or (act.at in other.effects.places and not act.is_latent)
         }
         if act.is_latent and any(acts[i].at != act.at for i in removers):
             raise unsupported("a thing that one event brings and another takes away is not supported")
-        if not act.is_latent and removers and any(act.at in other.effects.shows for other in acts):
+        if not act.is_latent and removers and any(act.at in other.effects.shows for _, other in changers):
             raise unsupported("a thing that can vanish and be shown again is not supported")
         for count, parts in enumerate(product(*choices)):
             if count == MAX_VARIANTS:

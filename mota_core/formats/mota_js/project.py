@@ -180,6 +180,7 @@ class Project(Struct):
     items: dict[str, Item]
     levels: list[Level]
     doubtful_code: dict[str, str] = {}  # for each file of code that might change play, why
+    guesses: bool = False  # a condition that is not understood is followed both ways, which finds too much
 
     @property
     def level_ids(self) -> list[str]:

@@ -30,6 +30,8 @@ class _Reach:
 
     def _do(self, act: Act) -> None:
         effects = act.effects
+        if effects.wins:
+            return
         self._facts |= effects.facts.items()
         self._brought |= {*effects.shows, *effects.places}
         # Going on past an obstacle finds those behind it too.

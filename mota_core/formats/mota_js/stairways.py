@@ -20,13 +20,14 @@ class Crossing:
     free_from: list[Position] = field(default_factory=list)  # tiles from which it can be taken at any time
     opens: list[Way] = field(default_factory=list)  # it is free once one of these is met
     for_good: list[Way] = field(default_factory=list)  # taking it is a move, with no way back
+    unsure_from: list[Position] = field(default_factory=list)  # tiles from which taking it is not modelled
+    unsure_until: frozenset[int] = frozenset()  # unless one of these acts has happened
 
 
 class Stairways:
     def __init__(self, survey: Survey, acts: list[Act], areas: Areas, prerequisites: Prerequisites) -> None:
         self._survey, self._acts, self.areas, self._prerequisites = survey, acts, areas, prerequisites
         self._ahead: dict[int, set[Position]] = {}
-        self.caveats: list[str] = []
         self._flights = [] if survey.rules.always_a_way_back else prerequisites.ways_to_fly()
         for level in filter(self._allows_flying, survey.levels):
             with survey.blaming(Position(level, 0, 0)):
@@ -67,7 +68,7 @@ class Stairways:
     def crossing(self, index: int, arrival: Position) -> Crossing:
         act, crossing, ways = self._acts[index], Crossing(), list(self._prerequisites.ways(index))
         sides = self.areas.around(act.at) & self.areas.reachable
-        arrivals = self.areas.on_landing(arrival) if sides else set()
+        arrivals = self.areas.on_landing(arrival, act.at) if sides else set()
         anywhere = self._survey.rules.always_a_way_back
         cut_off = set() if anywhere else {side for side in sides if not self._returns(side, arrivals)}
         flies_back = bool(self._flights) and all(self._returns(side, arrivals, by_air=True) for side in cut_off)
@@ -89,10 +90,8 @@ class Stairways:
         finders = frozenset().union(*(flight.needs for flight in self._flights))
         if cut_off < sides and ways == [Way()]:
             crossing.free_from = [at for at in self.areas.beside(act.at) if self.areas.of.get(at) in sides - cut_off]
-            self.caveats.append(
-                f"the stair at {self._survey.project.level_ids[act.at.level]} ({act.at.x},{act.at.y}) has a side to "
-                "which only flying leads back for sure; values leave out taking it from there without the flying item"
-            )
+            crossing.unsure_from = [at for at in self.areas.beside(act.at) if self.areas.of.get(at) in cut_off]
+            crossing.unsure_until = finders
         else:
             ahead = self.areas.ahead_of(arrivals)
             is_found_ahead = any(self.areas.around(self._acts[finder].at) & ahead for finder in finders)

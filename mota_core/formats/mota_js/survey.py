@@ -40,10 +40,19 @@ def _position(level: int, coordinates: str) -> Position | None:
 
 
 class Survey:
-    """Surveys `levels` in order, and stops at the first one with which play can reach an ending."""
+    """Surveys `levels` in order, and stops once play can reach an ending but no higher level.
+
+    With `first_ending`, it stops at the first level with which play can reach an ending.
+    """
 
     def __init__(
-        self, project: Project, rules: Departures, levels: range, start: Position, facts: Mapping[str, bool | None]
+        self,
+        project: Project,
+        rules: Departures,
+        levels: range,
+        start: Position,
+        facts: Mapping[str, bool | None],
+        first_ending: bool = False,
     ) -> None:
         self.project, self.rules, self.obstacles = _under(rules, project), rules, Obstacles()
         self.tiles: dict[Position, Tile] = {}
@@ -58,7 +67,8 @@ class Survey:
             if level == levels[-1] or (level >= start.level and any(act.effects.wins for act in found)):
                 acts = self._with_placed(found)
                 self.reachable = reachable(project, acts, self._is_open, start, facts)
-                if any(act.effects.wins for act in self.reachable):
+                goes_on = any(act.effects.goes_to and act.effects.goes_to.level > level for act in self.reachable)
+                if any(act.effects.wins for act in self.reachable) and (first_ending or not goes_on):
                     break
         for act in acts:
             if act.outcome.obstacle and act in self.reachable:

@@ -22,8 +22,9 @@ class Upgrades:
         self._survey, self._acts, self._areas, self._nodes = survey, acts, areas, nodes
         self._triggers = [index for index, act in enumerate(acts) if act.effects.enemies and nodes.get(index)]
         self._guards = cache(areas.guards)
+        self._comes_before = cache(self._is_always_earlier)
 
-    def _comes_before(self, first: Act, second: Act, enemy: str) -> bool:
+    def _is_always_earlier(self, first: Act, second: Act, enemy: str) -> bool:
         """Whether `second` can happen only after the change that `first` makes, and never before it."""
         ways_past = [act for act in self._acts if first.at in (*act.effects.hides, *act.effects.places)]
         is_certain = all(

@@ -1,0 +1,42 @@
+"""Where a tower goes on beyond its model, a state that might still get there has no bound from the model's searches."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from mota_core.encoding.board import Board
+from mota_core.engine.layout import HP, Ints
+from mota_core.game.floor import Floor
+from mota_core.game.limits import MOST, ceiling
+from mota_core.values.columns import Flags
+from mota_core.values.loss_proof import within_reach
+from mota_core.values.state import State
+
+
+def bound_beyond(floor: Floor) -> int:
+    """A final HP that no play exceeds, inside the model or beyond it."""
+    supplies = floor.beyond and floor.beyond.supplies
+    return min(ceiling(floor.hero, supplies).hp, MOST.hp) if supplies else MOST.hp
+
+
+def _exits_left(floor: Floor, cleared: frozenset[int]) -> set[int]:
+    return {node for node, bars in floor.beyond.exits if cleared.isdisjoint(bars)} if floor.beyond else set()
+
+
+def is_at_an_exit(state: State) -> bool:
+    """Whether the next move could be one that is not modelled."""
+    cleared = state.cleared_nodes() if state.hero.hp > 0 and not state.won else frozenset()
+    return bool(cleared & _exits_left(state.board.floor, cleared))
+
+
+def may_leave(board: Board, state: Ints) -> bool:
+    """False only if it is proven that play from this state stays inside the model."""
+    if not board.floor.beyond or state[HP] <= 0 or board.has_won(state):
+        return False
+    exits = _exits_left(board.floor, cleared := State(board, state).cleared_nodes())
+    return bool(exits & cleared or (exits and exits & within_reach(board, state)))
+
+
+def may_leave_along(board: Board, states: Ints) -> Flags:
+    """`may_leave` for the states of one game. A proof for one state holds for all that follow it."""
+    return np.arange(len(states)) < bisect_left(states, True, key=lambda state: not may_leave(board, state))
