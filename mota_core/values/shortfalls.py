@@ -48,7 +48,8 @@ class Shortfalls:
         if not self._board.hazards.more_hp_helps:  # no need can be found by bisection then
             return Shortfall(Partial(np.zeros(len(states), np.int64), none := np.zeros(len(states), bool)), none.copy())
         needs, projected = np.zeros(len(states), np.int64), self._board.project(ON_DEMAND, states)
-        alive = states[:, HP] > 0
+        # With more HP, play might leave the modelled part of a tower, so there the need is unknown.
+        alive = (states[:, HP] > 0) & (not self._board.floor.beyond)
         needs[alive] = self._at_any_hp.of(projected[alive], games[alive])
         hopeless, hopeful = needs == NEVER, needs == 1
         if hopeful.any():

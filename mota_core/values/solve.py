@@ -19,6 +19,7 @@ from mota_core.search.forward import Search
 from mota_core.search.prices import bounds_at, find_prices
 from mota_core.search.prices_kernels import Prices
 from mota_core.values.loss_proof import proof_of_loss
+from mota_core.values.open_ends import bound_beyond, may_leave
 from mota_core.values.rules_check import check_rules
 from mota_core.values.state import State, start
 
@@ -118,6 +119,12 @@ def search_state(
 
 
 def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
+    """The value of a state. The searches' bounds do not cover play that leaves the modelled part of a tower."""
+    found = _solve_in_model(board, state, max_states)
+    return replace(found, high=bound_beyond(board.floor)) if may_leave(board, state) else found
+
+
+def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
     """Search with a small budget first, which settles most floors.
 
     Failing that, find a good route. It lets the full search drop more states, and is the answer if that fails too.

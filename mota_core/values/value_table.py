@@ -64,7 +64,7 @@ class ValueTable:
     def __init__(self, floor: Floor, *, max_states: int = SOLVE_BUDGET, engine: EngineFile = None) -> None:
         check_rules()
         self.board, self.max_states = Board(with_engine(check_floor(floor), engine)), max_states
-        self.stored = whole_table(self.board, max_states)
+        self.stored = None if floor.beyond else whole_table(self.board, max_states)
 
     @cached_property
     def start(self) -> State:
