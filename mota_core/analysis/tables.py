@@ -140,8 +140,9 @@ EPISODES = Table(
         _RULES,
         Column("highest_level", int, "The highest level that the hero acted on or climbed to."),
         Column("highest_floor", str, "The id of that level, in a tower."),
-        Column("ending", str, "In a tower, normal if the ending was reached."),
+        Column("ending", str, "In a tower that was won: normal for its lowest ending, and hidden for a higher one."),
         Column("loss_reason", str, "Why no win exists after first_lost_turn."),
+        added("other_rules", str, "The other rule sets that fit the log. Its rows hold under all of them."),
         Column(
             "interrupted",
             bool,

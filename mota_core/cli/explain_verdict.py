@@ -13,6 +13,8 @@ def verdict(about: Row, turns: list[Row], optimum: int | None, upper_bound: int)
     yield f"{about['episode']}{agent} on {about['floor']}: {about['outcome']} with {about['final_hp']} HP"
     if about["rules"]:
         yield f"rules: {about['rules']}; highest floor: {about['highest_floor']}; ending: {about['ending'] or 'none'}"
+    if about["other_rules"]:
+        yield f"It also fits {about['other_rules']}. Only what holds under all of them is claimed."
     if about["interrupted"]:
         yield "interrupted: the run was cut off before it was decided, so win rates leave it out"
     if about["status"] == "diverged":
