@@ -14,7 +14,6 @@ from mota_core.formats.floors.load import read_floor, tower_setup
 from mota_core.formats.logs.result_files import Run, read_result_file
 from mota_core.formats.mota_js.assemble import compile_tower
 from mota_core.formats.mota_js.project import Project, read_project
-from mota_core.formats.mota_js.rules import from_environment
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
@@ -37,6 +36,7 @@ class Placement(NamedTuple):
     floor_hash: str
     own_map: bool  # the floor is the one in the log, so the log's damage figures should hold on it
     warning: str | None = None  # why `use_floor_files` could not be followed
+    rivals: tuple[Floor, ...] = ()  # the same tower under the other rule sets that fit
 
 
 class FloorLibrary:
@@ -147,14 +147,17 @@ class FloorLibrary:
             source = self._project_of(episode)
         except InputError as error:
             raise InputError("; ".join([str(error), *self._rejected_projects]), error.code) from None
-        variables = json.loads(self._settings.get(episode.id, "{}")).get("env")
-        its_rules = from_environment(variables) if isinstance(variables, dict) and variables else []
-        tower = self._towers.floor_for(episode, its_rules)
-        self._note_caveats(source, tower)
-        floor_hash = self._hash(tower)
-        # Two rule sets can give one floor, so only the name is taken from the one on file.
-        name = self.floors[floor_hash].floor.name if floor_hash in self.floors else episode.floor_id
-        return Placement(replace(tower, name=name), floor_hash, False)
+        settings = json.loads(self._settings[episode.id]) if episode.id in self._settings else None
+        towers = self._towers.floors_for(episode, settings)
+        for tower in towers:
+            self._note_caveats(source, tower)
+        tower, *rivals = (self._named(tower, episode.floor_id) for tower in towers)
+        return Placement(tower, self._hash(tower), False, rivals=tuple(rivals))
+
+    def _named(self, tower: Floor, otherwise: str) -> Floor:
+        """Two rule sets can give one floor, so only the name is taken from the one on file."""
+        filed = self.floors.get(self._hash(tower))
+        return replace(tower, name=filed.floor.name if filed else otherwise)
 
     def _project_of(self, episode: Episode) -> str:
         sources = list(self._projects)

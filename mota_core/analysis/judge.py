@@ -1,10 +1,11 @@
 """Judges the episodes of one floor: replays them, values every turn and option, and returns their rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from msgspec.structs import asdict
 
+from mota_core.analysis.agreement import agreed
 from mota_core.analysis.episode_rows import episode_columns
 from mota_core.analysis.frames import ActionColumns, frame, texts
 from mota_core.analysis.judgement import Judgement
@@ -19,9 +20,26 @@ from mota_core.values.valued_plays import value_plays
 
 
 def judge(
+    table: ValueTable,
+    episodes: Sequence[Episode],
+    sources: Sequence[str],
+    floor_names: Sequence[str],
+    rivals: Iterable[tuple[ValueTable, Sequence[int]]] = (),
+) -> Judgement:
+    """There must be at least one episode. `sources` and `floor_names` have an entry for each.
+
+    A rival is the same tower under other rules, with the indices of the episodes that fit those too.
+    """
+    judgements = [_judge(table, episodes, sources, floor_names)]
+    for rival, fitting in rivals:
+        labels = [""] * len(fitting)
+        judgements.append(_judge(rival, [episodes[index] for index in fitting], labels, labels))
+    return agreed(judgements) if judgements[1:] else judgements[0]
+
+
+def _judge(
     table: ValueTable, episodes: Sequence[Episode], sources: Sequence[str], floor_names: Sequence[str]
 ) -> Judgement:
-    """There must be at least one episode. `sources` and `floor_names` have an entry for each."""
     replayed = replay_episodes(table.board, episodes)
     reviewed, actions = ReviewedPlays(table, value_plays(table, replayed.plays)), ActionColumns(table.board.floor)
     labels = {"episode": texts(e.id for e in episodes), "source": texts(sources), "floor": texts(floor_names)}
@@ -46,5 +64,10 @@ def _problems(
     for index, (episode, source) in enumerate(zip(episodes, sources, strict=True)):
         if mismatch := damage_mismatch(episode.logged_damage):
             yield Problem(source, "damage_mismatch", mismatch, episode.id)
+        last = replayed.plays.ends[index] - 1
         if found := replayed.divergences.get(index):
             yield Problem(source, "diverged", f"turn {found.turn}: {found.message}", episode.id, found.turn)
+        elif episode.logged_win not in (None, won := bool(replayed.plays.won[last])):
+            says, replay = ("was not won", "wins") if won else ("was won", "does not win")
+            message = f"the log says that the game {says}, but its replay {replay}, with {replayed.plays.hp[last]} HP"
+            yield Problem(source, "outcome_mismatch", message, episode.id)

@@ -7,16 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from mota_core.analysis.levels import in_levels_of
+from mota_core.analysis.overrides import with_answers_on_the_menu
 from mota_core.analysis.solver_steps import spell_out
 from mota_core.encoding.board import Board
+from mota_core.engine.layout import HP
 from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
+from mota_core.values.columns import Partial
 from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Meaning, Plays, replay_games
 from mota_core.values.state import State
 
 _CANNOT_HURT = 999_999_999  # how logs write it
+_HP_AFTER_A_HOPELESS_FIGHT = -1
 
 
 class Divergence(NamedTuple):
@@ -43,7 +47,8 @@ class Meanings:
     def of(self, turn: Turn) -> Meaning:
         nodes = self._floor.nodes
         if turn.x is None or turn.y is None:
-            return [None] if turn.kind == Kind.STAIRS else self._offers(turn)
+            does_nothing = turn.kind == Kind.STAIRS or (turn.kind == Kind.SHOP and not turn.choice)
+            return [None] if does_nothing else self._offers(turn)
         at = Position(turn.level, turn.x, turn.y)
         kinds: set[str] = {turn.kind} if turn.kind else {kind for kind in Kind if kind != Kind.PASSAGE}
         if turn.kind == Kind.COLLECT:
@@ -83,6 +88,7 @@ def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
         return numbers[action]
 
     plays = replay_games(board, distinct, [list(map(number_of, episode.turns)) for episode in episodes])
+    plays = _with_hopeless_fights(plays, episodes, meanings)
     turns, divergences = list[Turn | None](), {}
     for index, (episode, span) in enumerate(zip(episodes, plays.spans(), strict=True)):
         legal = span.stop - span.start - 1
@@ -93,7 +99,38 @@ def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
             cause = f"the tower goes on where it cannot be modelled, and in the model {cause}" if leaves else cause
             divergences[index] = Divergence(turn.number, cause, leaves)
     # A wrong number comes before the illegal turn, if there is one, and so takes its place.
-    return Replayed(plays, turns, divergences | _wrong_numbers(plays, turns))
+    return Replayed(plays, with_answers_on_the_menu(plays, turns), divergences | _wrong_numbers(plays, turns))
+
+
+def _with_hopeless_fights(plays: Plays, episodes: Sequence[Episode], meanings: Meanings) -> Plays:
+    """The rules offer no fight against a monster that cannot be hurt, but a log may show one. It kills the hero."""
+    games, nodes = [], []
+    for game, (episode, span) in enumerate(zip(episodes, plays.spans(), strict=True)):
+        for turn in episode.turns[span.stop - span.start - 1 :][:1]:
+            state = plays.state(span.stop - 1)
+            if turn.damage == _CANNOT_HURT and state.hero.hp > 0 and not state.won:
+                fought = [node for node in meanings.of(turn) if node is not None and _cannot_be_hurt(state, node)][:1]
+                games += [game] * len(fought)
+                nodes += fought
+    if not games:
+        return plays
+    places = plays.ends[games]
+    dead = plays.states[places - 1]
+    dead[:, HP] = _HP_AFTER_A_HOPELESS_FIGHT
+    return Plays(
+        plays.board,
+        np.insert(plays.states, places, dead, axis=0),
+        plays.ends + np.searchsorted(games, np.arange(len(episodes)), side="right"),
+        Partial(np.insert(plays.moves.entries, places, nodes), np.insert(plays.moves.known, places, True)),
+        np.insert(plays.costs, places, plays.hp[places - 1] - _HP_AFTER_A_HOPELESS_FIGHT),
+    )
+
+
+def _cannot_be_hurt(state: State, index: int) -> bool:
+    """Whether the node is a monster that stands in reach, and cannot be hurt."""
+    node = state.board.floor.nodes[index]
+    is_there = all(map(state.is_cleared, node.needs)) and not any(map(state.is_cleared, (index, *node.barred_by)))
+    return bool(node.monster) and is_there and state.has_reached(index) and state.costs()[index] is None
 
 
 def _wrong_numbers(plays: Plays, turns: list[Turn | None]) -> dict[int, Divergence]:
@@ -106,6 +143,7 @@ def _wrong_numbers(plays: Plays, turns: list[Turn | None]) -> dict[int, Divergen
     dead = plays.hp <= 0
     wrong[dead, 1:LOGGED_FIELDS] = False
     wrong[dead & (logged[:, 0] == 0), 0] = False
+    wrong[(plays.hp == _HP_AFTER_A_HOPELESS_FIGHT) & (logged[:, -1] == _CANNOT_HURT), -1] = False
 
     positions, found = np.flatnonzero(wrong.any(axis=1)), {}
     labels = [*RESOURCE_LABELS[:LOGGED_FIELDS], "damage"]

@@ -1,22 +1,34 @@
 """Finds the tower and the rules under which an episode was played."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+from msgspec import structs
 
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.encoding.board import Board
 from mota_core.formats.floors.load import tower_setup
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import Project
-from mota_core.formats.mota_js.rules import rule_sets
+from mota_core.formats.mota_js.rules import assumes_harmless, canonical, from_environment, rule_sets, signs_against
 from mota_core.game.episode import Episode, TowerPlay
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.pieces import Position, Resources
+from mota_core.game.limits import check_floor
+from mota_core.game.pieces import Kind, Position, Resources
 
 _LEAST_AGREEMENT = 0.9  # of the logged monsters and doors; engines differ in a few tiles
+_TO_THE_END = -inf, 0
+
+
+class _Fit(NamedTuple):
+    # Less is better. The replay counts most, then what the log's maps show, and then its date and switches.
+    doubts: tuple[tuple[float, int], int, int]
+    floor: Floor
 
 
 def _agreement(project: Project, play: TowerPlay) -> float:
@@ -35,17 +47,25 @@ def _agreement(project: Project, play: TowerPlay) -> float:
 class Towers:
     """Compiles towers for episodes.
 
-    `rules` are tried first where an episode does not name its own. With `insist`, no others are tried.
+    `rules` come first where an episode does not name its own. With `insist`, no others are tried.
     """
 
     def __init__(
         self, projects: Sequence[Project], rules: str | None = None, goal: str | None = None, insist: bool = False
     ) -> None:
         self._projects, self._rules, self._goal, self._insist = projects, rules, goal, insist
-        self._board = lru_cache(maxsize=32)(self._compile)
+        self._harmless = assumes_harmless(rules or "game")
+        self._tower = lru_cache(maxsize=128)(lambda index, setup: compile_tower(projects[index], setup))
+        self._board = lru_cache(maxsize=64)(self._with_hero)
+        self._hash = lru_cache(maxsize=64)(lambda floor: floor.hash)
 
-    def _compile(self, project: int, setup: Setup) -> Board:
-        return Board(compile_tower(self._projects[project], setup))
+    def _with_hero(self, index: int, setup: Setup, logged: tuple[int | None, ...]) -> Board:
+        floor = self._tower(index, setup)
+        hero = Resources(
+            *(ours if its is None else its for its, ours in zip(logged, floor.hero, strict=False)),
+            *floor.hero[len(logged) :],
+        )
+        return Board(check_floor(structs.replace(floor, hero=hero)))
 
     def projects_for(self, episode: Episode) -> list[int]:
         """The indices of the projects that fit best. It is judged on the first."""
@@ -64,41 +84,71 @@ class Towers:
 
     def _setup(self, index: int, play: TowerPlay, rules: str) -> Setup:
         project = self._projects[index]
-        setup, usual = tower_setup(project, rules, self._goal or play.reach), None
-        with suppress(InputError):  # a tower need not have an ending
-            usual = self._board(index, Setup(rules)).floor
+        setup, first = tower_setup(project, rules, self._goal or play.reach), project.data.first_data
         if play.clear:
             setup = replace(setup, clear=True, reach=None)
         elif setup.reach is None and play.last_level:
             with suppress(InputError):  # a range may end above the project
                 above = project.level_number(play.last_level) + 1
-                setup = replace(setup, reach=None if usual and above >= len(usual.terrain) else above)
+                setup = replace(setup, reach=None if self._has_ended_below(index, rules, above) else above)
         if play.level_ids and play.start:
             start = Position(project.level_number(play.level_ids[0]), *play.start)
-            setup = replace(setup, start=None if usual and start == usual.start else start)
-        if any(amount is not None for amount in play.hero):
-            own = self._board(index, setup).floor.hero
-            hero = Resources(
-                *(ours if logged is None else logged for logged, ours in zip(play.hero, own, strict=False))
-            )
-            setup = replace(setup, hero=None if hero == own else hero)
+            usual = project.level_number(first.floor_id), first.hero.loc.x, first.hero.loc.y
+            setup = replace(setup, start=None if start == usual else start)
         return setup
 
-    def floor_for(self, episode: Episode, its_rules: Sequence[str] = ()) -> Floor:
-        """The first rule set under which the episode replays, or else the one that agrees with it for longest."""
-        play = episode.tower or TowerPlay()
-        index, first = (
-            self.projects_for(episode)[0],
-            [self._rules or "game"] if self._rules or not play.level_ids else [],
-        )
-        candidates = [play.rules] if play.rules else its_rules or [*first, *rule_sets().known]
-        closest: tuple[int, Floor] | None = None
-        for rules in [self._rules or "game"] if self._insist else candidates:
-            board = self._board(index, self._setup(index, play, rules))
-            divergence = replay_episodes(board, [episode]).divergences.get(0)
-            if not divergence:
-                return board.floor
-            if not closest or divergence.turn > closest[0]:
-                closest = divergence.turn, board.floor
-        assert closest
-        return closest[1]
+    def _has_ended_below(self, index: int, rules: str, level: int) -> bool:
+        """No switch moves an ending, so one tower answers for all the versions of an engine."""
+        plain = canonical(canonical(rules).partition(",")[0], assumes_harmless(rules))
+        with suppress(InputError):  # a tower need not have an ending
+            return level >= len(self._tower(index, Setup(plain)).terrain)
+        return False
+
+    def _candidates(self, play: TowerPlay, settings: Mapping[str, object] | None) -> list[list[str]]:
+        """Groups of rule sets. A group is tried only if none of an earlier one agrees with its turns and maps."""
+        own, variables = self._rules or "game", settings.get("env") if settings else None
+        if self._insist or play.rules:
+            return [[own if self._insist else play.rules or own]]
+        if isinstance(variables, dict) and (variables or play.level_ids):
+            return [from_environment(variables)]
+        if not play.level_ids:
+            return [[own], rule_sets().known, ["game"]]
+        # A run log is from the thesis's engine, unless none of its versions can have written it.
+        known = [*([self._rules] if self._rules else []), *rule_sets().known]
+        return [*([] if settings is None else [[rule_sets().oldest]]), known, ["game"]]
+
+    def _fit(self, index: int, episode: Episode, rules: str) -> _Fit:
+        play, project = episode.tower or TowerPlay(), self._projects[index]
+        board = self._board(index, self._setup(index, play, rules), play.hero)
+        replayed = replay_episodes(board, [episode])
+        found = replayed.divergences.get(0)
+        gains = {node.at: node.gain for node in board.floor.nodes if node.kind == Kind.COLLECT and any(node.gain)}
+        levels = [project.level_number(name) for name in play.level_ids]
+        wrong_items = sum(gains.get(at._replace(level=levels[at.level]), gain) != gain for at, gain in play.items)
+        in_maps, elsewhere = signs_against(rules, project, play)
+        agrees_until = (-found.turn, -len(replayed.turns)) if found else _TO_THE_END
+        return _Fit((agrees_until, in_maps + wrong_items, elsewhere), board.floor)
+
+    def floors_for(self, episode: Episode, settings: Mapping[str, object] | None = None) -> list[Floor]:
+        """The tower under each rule set that fits the episode as well as any other does. No two play alike.
+
+        `settings` is the config in the episode's result file, if it has one.
+        """
+        index, fits = self.projects_for(episode)[0], list[_Fit]()
+        for group in self._candidates(episode.tower or TowerPlay(), settings):
+            names = [canonical(rules, harmless=True) for rules in group] if self._harmless else group
+            refusals = []
+            for rules in dict.fromkeys(names):
+                try:
+                    fits.append(self._fit(index, episode, rules))
+                except InputError as error:
+                    refusals.append(error)
+            if not fits:
+                raise refusals[0]
+            if min(fit.doubts for fit in fits)[:2] == (_TO_THE_END, 0):
+                break
+        least, floors = min(fit.doubts for fit in fits), dict[str, Floor]()
+        for fit in fits:
+            if fit.doubts == least:
+                floors.setdefault(self._hash(fit.floor), fit.floor)
+        return list(floors.values())

@@ -105,12 +105,17 @@ class TurnRows:
         return routine
 
     def _played_actions(self) -> dict[str, pl.Series]:
-        """A walk over free stairs is no node, so its place comes from the log."""
+        """A walk over free stairs is no node, and nor is a purchase that did nothing. The log says which it was."""
         moves = self._plays.moves.take(self._after)
         columns, walks = self._actions.of(moves), np.flatnonzero(~moves.known)
         turns = (self._played[row] for row in walks)
-        stairs = [(Kind.STAIRS.value, turn.level, turn.x, turn.y, None, "Stairs") for turn in turns]
-        for name, entries in zip(Action._fields, zip(*stairs, strict=True), strict=False):
+        idle = [
+            (Kind.SHOP.value, turn.level, None, None, None, "Unpaid offer")
+            if turn.kind == Kind.SHOP
+            else (Kind.STAIRS.value, turn.level, turn.x, turn.y, None, "Stairs")
+            for turn in turns
+        ]
+        for name, entries in zip(Action._fields, zip(*idle, strict=True), strict=False):
             columns[name].scatter(walks, pl.Series(entries, dtype=columns[name].dtype))
         return columns
 

@@ -1,13 +1,14 @@
 """A logged game, reduced to what judging needs."""
 
 import hashlib
+from datetime import datetime
 from enum import StrEnum
 
 import msgspec
 from msgspec import Struct
 
 from mota_core.game.floor import Floor
-from mota_core.game.pieces import Position
+from mota_core.game.pieces import Position, Resources
 
 MAX_TURNS = 20_000
 EXCERPT_LENGTH = 700
@@ -52,6 +53,7 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     price: int | None = None  # of a purchase; it identifies the shop if the log gives no position
     override_reason: str | None = None
     cost: Cost = Cost()
+    answers: tuple[int, ...] = ()  # every menu number in the reply, where only those suggest an override
 
 
 class TowerPlay(Struct, frozen=True):
@@ -65,6 +67,10 @@ class TowerPlay(Struct, frozen=True):
     clear: bool = False  # the hero wins by defeating every monster
     obstacles: tuple[Position, ...] = ()  # the monsters and doors in its maps
     rules: str | None = None
+    # These tell the versions of an engine apart. The maps are those of the hero's first arrival on each level.
+    started: datetime | None = None
+    maps: dict[str, tuple[str, ...]] = {}  # by level id: rows with the log's letter for each tile
+    items: tuple[tuple[Position, Resources], ...] = ()  # what their names in those maps say that they give
 
 
 class Episode(Struct, frozen=True):
@@ -84,6 +90,7 @@ class Episode(Struct, frozen=True):
     unknown_keys: tuple[str, ...] = ()  # of its line, which were not read
     has_own_id: bool = True  # if not, `id` is only its place in its file, and no other episode is a copy of it
     started_at: str | None = None  # as its log has it; logs that differ in this are no copies of each other
+    logged_win: bool | None = None  # whether the log says that it was won
 
     @property
     def play_hash(self) -> str:

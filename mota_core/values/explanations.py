@@ -35,7 +35,10 @@ def explain_loss(hp_short: int | None, short_of: str | None, mistake: Mistake | 
 def explain_mistake(mistake: Mistake, short_of: str | None) -> str:
     """`short_of` is what is lacking after the move."""
     if mistake.cause == Cause.LETHAL:
-        what, hp = _named(mistake.move.before.board.floor, mistake.target), mistake.move.before.hero.hp
+        before = mistake.move.before
+        what, hp = _named(before.board.floor, mistake.target), before.hero.hp
+        if mistake.move.node not in before.moves():
+            return _sentence(f"{what} cannot be hurt with {before.hero.atk} ATK, so the fight kills the hero")
         return _sentence(f"{what} costs {mistake.move.cost} HP, and the hero had only {hp}")
     wording = _Wording(mistake)
     return f"{_sentence(wording.what_went_wrong())} {_sentence(wording.consequence(short_of))}"

@@ -7,6 +7,7 @@ import numpy as np
 from mota_core.engine.layout import Ints
 from mota_core.values.columns import Brackets, Flags, Numbers, Partial
 from mota_core.values.line_pairs import CostlyMove
+from mota_core.values.lines import single_move
 from mota_core.values.mistakes import Mistake, review
 from mota_core.values.optimal_lines import distinct_rows
 from mota_core.values.value_table import ValueTable
@@ -87,4 +88,10 @@ class ReviewedPlays:
             )
             for position in after[firsts].tolist()
         ]
-        return review(self._table, moves), which
+        mistakes = review(self._table, moves)
+        for place, position in enumerate(after[firsts].tolist()):
+            if plays.hp[position] <= 0:  # the fight may be one that only the log's engine offered
+                move = moves[place]
+                fatal = single_move(move.node, move.cost, move.before.row, plays.states[position])
+                mistakes[place] = Mistake(move, mistakes[place].lines._replace(played=fatal))
+        return mistakes, which

@@ -10,7 +10,7 @@ from mota_core.formats.logs.result_files import read_result_file
 from mota_core.formats.sources import find_files
 from mota_core.game.floor import Goal
 from tests.conftest import judge_episodes
-from tests.judging import read
+from tests.judging import judged, read
 from tests.run_logs import run_log, turns_of, write_json
 from tests.yard import BOSS, FLOOR, GEM, SLIME
 
@@ -120,3 +120,26 @@ def test_manual_on_two_floors(case):
 
 def test_mt4_without_a_result(case):
     assert case("mt4_without_a_result")[0].goal == Goal.STAIRS
+
+
+def test_cannot_hurt(case):
+    rows = case("cannot_hurt")[1]
+    assert rows.episodes["status", "outcome", "final_hp", "loss_turn"].row(0) == ("ok", "died", -1, 1)
+    assert rows.mistakes["cause", "regret", "target"].rows() == [("lethal", 35, "Boss")]
+    assert "cannot be hurt with 10 ATK" in rows.mistakes["explanation"].item() and rows.problems.is_empty()
+
+
+def test_last_number_not_on_menu(case):
+    assert case("last_number_not_on_menu")[1].decisions["actor"].to_list() == ["agent", "assist", "agent"]
+
+
+@pytest.mark.parametrize(("later", "actor", "own"), [((3, 9), "override", "Boss"), ((9,), "agent", None)])
+def test_the_last_answer_on_the_menu_counts(log, later, actor, own):
+    turns_of(log)[0]["llm_response"] += "".join(f"\nFINAL_CHOICE: {number}" for number in later)
+    assert judged(log).decisions["actor", "own_target"].row(0) == (actor, own)
+
+
+def test_map_only(case):
+    rows = case("map_only")[1]
+    assert rows.episodes["llm_calls", "parse_errors", "seconds"].row(0) == (3, 0, 13)
+    assert rows.decisions["llm_calls", "seconds"].rows() == [(None, 9), (None, 0), (None, 4)]

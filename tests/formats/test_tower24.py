@@ -11,7 +11,7 @@ def folder(shared):
     return shared / "tower24" / "project"
 
 
-@pytest.mark.parametrize("rules", rule_sets().known)
+@pytest.mark.parametrize("rules", [*rule_sets().known, "game"])
 def test_the_unabridged_project_is_the_same_game(shared, folder, rules):
     abridged, whole = (mota_core.load_floor(path, rules) for path in (folder, shared / "tower24-unabridged"))
     assert (whole.hash, whole.nodes, whole.caveats) == (abridged.hash, abridged.nodes, abridged.caveats)

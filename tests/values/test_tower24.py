@@ -49,7 +49,7 @@ def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
     assert seeded.best_hp > 0.98 * solution.optimum  # an agenda keeps nearly all that its route gained by timing
 
     episode = read_run_log(msgspec.json.encode(tower_log(mota_core.start(floor), solution.route, "MT0-MT23w")), "a")
-    assert Towers([read_project(folder)]).floor_for(episode).rules == rules
+    assert Towers([read_project(folder)]).floors_for(episode)[0].rules == rules
 
 
 def test_a_proof_gives_its_reason(project):
@@ -69,7 +69,7 @@ def test_one_floor_played_alone(project, goal, wins):
     floor = compile_tower(project, setup)
     log = tower_log(mota_core.start(floor), mota_core.solve(floor).route, "mota-floor:MT3") | {"result": {"goal": goal}}
     episode = read_run_log(msgspec.json.encode(log), "a")
-    board = Board(Towers([project]).floor_for(episode))
+    board = Board(Towers([project]).floors_for(episode)[0])
     replayed = replay_episodes(board, [episode])
     assert (board.floor.hash, board.floor.goal, replayed.divergences) == (floor.hash, wins, {})
     assert board.has_won(replayed.plays.states[-1])

@@ -7,10 +7,14 @@ from mota_core.formats.logs.log_events import Event
 from mota_core.game.episode import Cost
 
 _PRECISION = 6  # digits of a second; the difference of two epoch times has no more
+_LARGEST = 10**12
 
 
-def read_costs(events: Sequence[Event]) -> tuple[list[Cost], Cost]:
-    """The cost of each turn, and of the whole episode, which includes calls that led to no turn."""
+def read_costs(events: Sequence[Event], tracking: object = None) -> tuple[list[Cost], Cost]:
+    """The cost of each turn, and of the whole episode, which includes calls that led to no turn.
+
+    Some runs log no calls, but time their turns, and count their calls in the result's `tracking`.
+    """
     spans: list[list[Event]] = [[]]
     for event in events:
         if event.type in ("thinking", "thinking_result", "parse_error", "turn"):
@@ -24,11 +28,26 @@ def read_costs(events: Sequence[Event]) -> tuple[list[Cost], Cost]:
     columns: list[Sequence[Any]] = [
         calls if any(calls) else unsaid,
         errors if any(calls) or any(errors) else unsaid,
-        list(map(_seconds, spans)) if any(calls) else unsaid,
+        list(map(_seconds, spans)) if any(calls) else _elapsed(spans) or unsaid,
         lengths if any(lengths) else unsaid,
     ]
     totals: list[Any] = [None if None in column else round(sum(column), _PRECISION) for column in columns]
+    for place, name in enumerate(("llm_calls", "parse_errors")):
+        if totals[place] is None and isinstance(tracking, dict) and _is_amount(count := tracking.get(name)):
+            totals[place] = int(count or 0)
     return list(map(Cost, *columns))[:-1], Cost(*totals)
+
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < _LARGEST
+
+
+def _elapsed(spans: list[list[Event]]) -> list[float | None] | None:
+    """The logged time of each turn that holds a reply, and 0 for the others. None if no turn holds one."""
+    asked = [span[-1] if span and span[-1].tail("llm_response") else None for span in spans]
+    if not any(turn and _is_amount(turn.elapsed_ms) for turn in asked):
+        return None
+    return [0.0 if not turn else turn.elapsed_ms / 1000 if _is_amount(turn.elapsed_ms) else None for turn in asked]
 
 
 def _seconds(span: list[Event]) -> float | None:

@@ -50,6 +50,7 @@ class Event(Struct, gc=False):
     result: Raw = NULL
     reason: Raw = NULL
     corrected_reason: Raw = NULL
+    elapsed_ms: Any = None
     timestamp: Any = msgspec.field(default=None, name="_ts")
 
     def read(self, name: str, kind: Any) -> Any:
@@ -104,6 +105,8 @@ class Result(Struct):
     type: Any = None
     goal: str | None = None
     goal_reached: Any = None
+    success: Any = None
+    tracking: Any = None
 
 
 class RunLog(Struct):
@@ -113,6 +116,7 @@ class RunLog(Struct):
     task_model: str | None = None
     started_at: Any = None
     result: Result | None = None
+    started_at: Any = None
 
 
 def _count_characters(text: memoryview) -> int | None:

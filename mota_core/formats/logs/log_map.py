@@ -132,14 +132,17 @@ def _place(builder: FloorBuilder, at: Position, cell: _Cell) -> None:
         raise InputError(f"it does not say what the tile {cell.t[:20]!r} at {at} does")
 
 
+def gain_in_name(name: str) -> Resources | None:
+    gains = [amounts(**{_STATS[stat.lower()]: int(amount)}) for amount, stat in _ITEM_VALUE.findall(name)]
+    return total(gains) if gains else None
+
+
 def _place_item(builder: FloorBuilder, at: Position, name: str, tile: int | str | None) -> None:
     for number, colour in enumerate(KEY_COLOURS, FIRST_KEY):
         if tile == number or name.lower() == f"{colour} key":
             return builder.key(at, colour)
-    values = _ITEM_VALUE.findall(name)
-    if not values:
+    if (gain := gain_in_name(name)) is None:
         raise InputError(f"the item {name[:60]!r} at {at} has no value in its name")
-    gain = total(amounts(**{_STATS[stat.lower()]: int(amount)}) for amount, stat in values)
     return builder.item(at, name.rpartition(" (+")[0] or name, gain)
 
 

@@ -1,7 +1,10 @@
 """The thesis's run logs: one JSON object for each episode."""
 
 import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -35,6 +38,15 @@ class _Detail(Struct):
     y: Count | None = None
 
 
+class _Chooser(NamedTuple):
+    """Who chose, and after an override, what the agent had wanted. The fields are those of `Turn`."""
+
+    actor: Actor
+    overridden: Position | None = None
+    overridden_id: tuple[int, int] | None = None
+    answers: tuple[int, ...] = ()
+
+
 def read_run_log(data: bytes, episode_id: str) -> Episode:
     if len(data) > 10 * MAX_EVENTS and data.count(b'"type"') > MAX_EVENTS:
         raise InputError(f"more than the limit of {MAX_EVENTS:,} events", "too_large")
@@ -50,8 +62,9 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     if start.raw("map") != b"null" and not tower:
         rebuilt = rebuild_floor(start.raw("map"), start.raw("hero"), floor_id or "unnamed", result.goal)
     answers_by_number = not (start.read("eval_mode", str) or "").startswith("map-")
-    costs, total = read_costs(log.turns)
+    costs, total = read_costs(log.turns, result.tracking)
     turns = _TurnReader(mode, rebuilt.knows_gold, answers_by_number, tower).read(log.turns, costs)
+    last, started = turns[-1] if turns else None, _start_time(log, start, episode_id)
     return Episode(
         episode_id,
         floor_id or "unnamed",
@@ -61,11 +74,33 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
         rebuilt.why_not,
         rebuilt.logged_damage,
         skips_steps=mode == "java_bfs" and not tower,
-        tower=tower.play(result.goal, result.goal_reached, turns[-1] if turns else None) if tower else None,
+        tower=tower.play(result.goal, result.goal_reached, last, started) if tower else None,
         cut_off=_was_cut_off(log, result),
         cost=total,
         started_at=log.started_at if isinstance(log.started_at, str) else None,
+        logged_win=_logged_win(result, last),
     )
+
+
+def _start_time(log: RunLog, start: Event, episode_id: str) -> datetime | None:
+    """From the log's own field, or else its first event, or else its file's name. All three are in UTC."""
+    with suppress(ValueError, TypeError):
+        time = datetime.fromisoformat(log.started_at)
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+    if seconds := start.time():
+        return datetime.fromtimestamp(seconds, UTC)
+    with suppress(ValueError):
+        return datetime.strptime(episode_id[:15], "%Y%m%d_%H%M%S").replace(tzinfo=UTC)
+    return None
+
+
+def _logged_win(result: Result, last: Turn | None) -> bool | None:
+    """A hero who dies at the goal has reached it too, and only later logs have `success`."""
+    if isinstance(result.success, bool):
+        return result.success
+    if not isinstance(result.goal_reached, bool):
+        return None
+    return result.goal_reached and (not last or last.hero[0] is None or last.hero[0] > 0)
 
 
 def agent_name(mode: str | None, model: str | None) -> str | None:
@@ -93,6 +128,7 @@ class _TurnReader:
         self._mode, self._knows_gold, self._tower = mode, knows_gold, tower
         self._before: dict[str, Event] = {}
         self._removed: set[tuple[int, int]] = set()
+        self._last_hero: LoggedHero | None = None
 
     def read(self, events: list[Event], costs: list[Cost]) -> tuple[Turn, ...]:
         turns: list[Turn] = []
@@ -117,8 +153,11 @@ class _TurnReader:
 
     def _turn(self, event: Event, ordinal: int, cost: Cost) -> Turn:
         label = self._action(event)
-        actor, overridden, overridden_id = self._actor(event)
+        actor, overridden, overridden_id, answers = self._actor(event)
         hero = event.read("hero", LoggedHero) or LoggedHero()
+        if label.choice and self._went_unpaid(label, hero):
+            label = label._replace(choice=None)
+        self._last_hero = hero
         thinking = self._before.get("thinking_result", event)
         reasoning = event.tail("llm_thinking") or thinking.tail("thinking") or event.tail("llm_response")
         return Turn(
@@ -138,7 +177,14 @@ class _TurnReader:
             also_cleared=self._newly_removed(event) if self._mode == "java_bfs" else (),
             override_reason=self._override_reason(event) if actor == Actor.OVERRIDE else None,
             cost=cost,
+            answers=answers,
         )
+
+    def _went_unpaid(self, purchase: Label, hero: LoggedHero) -> bool:
+        """Old engines let the hero choose an offer that it could not pay for. That took a turn, and did nothing."""
+        if hero.hp is None or not self._last_hero or hero.fields() != self._last_hero.fields():
+            return False
+        return not purchase.price or purchase.price > min(hero.money or 0, hero.exp or 0)
 
     def _action(self, event: Event) -> Label:
         text = event.read("action", str)
@@ -164,33 +210,29 @@ class _TurnReader:
     def _override_reason(self, event: Event) -> str | None:
         return excerpt(event.tail("corrected_reason") or self._before.get("override", event).tail("reason")) or None
 
-    def _answered_number(self, event: Event) -> int | None:
-        """The place in the menu that the model's last answer names."""
+    def _answered_numbers(self, event: Event) -> tuple[int, ...]:
+        """The places in the menu that the model's answers name. There are none if the last one is a position."""
         answers = _FINAL_CHOICE.findall(event.tail("llm_response")) if self._answers_by_number else []
-        return int(answers[-1][0]) if answers and not answers[-1][1] else None
+        return tuple(int(number) for number, rest in answers if not rest) if answers and not answers[-1][1] else ()
 
-    def _actor(self, event: Event) -> tuple[Actor, Position | None, tuple[int, int] | None]:
-        """Who chose, and after an override, what the agent had wanted."""
+    def _actor(self, event: Event) -> _Chooser:
         if (event.read("forced_reason", str) or "").startswith("resumed from"):
-            return Actor.RESUMED, None, None
+            return _Chooser(Actor.RESUMED)
         if event.read("forced", bool):
-            return Actor.ASSIST, None, None
+            return _Chooser(Actor.ASSIST)
         if self._mode in _SOLVER_MODES:
-            return Actor.AGENT if event.read("action_detail", _Detail) else Actor.ASSIST, None, None
+            return _Chooser(Actor.AGENT if event.read("action_detail", _Detail) else Actor.ASSIST)
         executed, wanted = event.read("action_id", Count), event.read("corrected_from", Count)
         if wanted is not None or "override" in self._before:
-            return (
-                Actor.OVERRIDE,
-                _position(self._own_label(event)),
-                (wanted, executed) if wanted and executed else None,
-            )
+            places = (wanted, executed) if wanted and executed else None
+            return _Chooser(Actor.OVERRIDE, _position(self._own_label(event)), places)
         if event.read("fallback", bool):
-            return Actor.FALLBACK, None, None
+            return _Chooser(Actor.FALLBACK)
         if event.read("planned", bool) or event.read("repeat", bool):
-            return Actor.PLAN, None, None
+            return _Chooser(Actor.PLAN)
         # Early logs show an override only as an answer that differs from what was played.
-        answer = self._answered_number(event)
+        answers = self._answered_numbers(event)
         repaired = self._before.get("parse_error", event).read("repaired_id", Count)
-        if answer is not None and executed and answer != executed != repaired:
-            return Actor.OVERRIDE, None, (answer, executed)
-        return Actor.AGENT, None, None
+        if answers and executed and answers[-1] != executed != repaired:
+            return _Chooser(Actor.OVERRIDE, None, (answers[-1], executed), answers)
+        return _Chooser(Actor.AGENT)

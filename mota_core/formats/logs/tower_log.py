@@ -1,6 +1,7 @@
 """What a run log says about the tower that it was played in."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -8,9 +9,9 @@ from msgspec.structs import replace
 
 from mota_core.formats.logs.labels import floor_of_talk, floor_prefix
 from mota_core.formats.logs.log_events import Event
-from mota_core.formats.logs.log_map import LoggedHero
+from mota_core.formats.logs.log_map import LoggedHero, gain_in_name
 from mota_core.game.episode import TowerPlay, Turn
-from mota_core.game.pieces import Kind, Position
+from mota_core.game.pieces import Kind, Position, Resources
 
 _TOWER_ID = re.compile(r"(?:[\w-]+:)?(MT[0-9]+[a-z]?)(?:-(MT[0-9]+[a-z]?))?", re.IGNORECASE)
 _OBSTACLES = "E", "Y", "B", "R"
@@ -20,6 +21,7 @@ _ALONE_TO_THE_STAIRS = ("MT4",)
 
 class _Cell(Struct):
     t: str
+    name: Any = None
 
 
 class _Map(Struct):
@@ -42,6 +44,8 @@ class TowerReader:
         self._last = span[-1] if span else named[2] if named else None
         self._is_alone = not (self._last or start.read("multi_floor", bool)) and bool(named)
         self._hero, self._level = start.read("hero", LoggedHero) or LoggedHero(), 0
+        self._maps, self._items = dict[str, tuple[str, ...]](), list[tuple[Position, Resources]]()
+        self._acted_on = set[int]()
         self.see(start)
 
     def _number(self, level_id: str | None) -> int:
@@ -54,16 +58,20 @@ class TowerReader:
         if event.type == "floor_change":
             self._level = self._number(event.read("floor_id", str))
         if self._level not in self._obstacles and (logged := event.read("map", _Map)):
-            cells = (
-                (Position(self._level, x, y), cell) for y, row in enumerate(logged.grid) for x, cell in enumerate(row)
-            )
-            self._obstacles[self._level] = [at for at, cell in cells if getattr(cell, "t", cell) in _OBSTACLES]
+            grid = [[_Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in logged.grid]
+            cells = [(Position(self._level, x, y), cell) for y, row in enumerate(grid) for x, cell in enumerate(row)]
+            self._obstacles[self._level] = [at for at, cell in cells if cell.t in _OBSTACLES]
+            if self._level not in self._acted_on:
+                self._maps[self._ids[self._level]] = tuple("".join(cell.t[:1] or " " for cell in row) for row in grid)
+                gains = ((at, gain_in_name(str(cell.name))) for at, cell in cells if cell.t == "I")
+                self._items += [(at, gain) for at, gain in gains if gain]
 
     def place(self, turn: Turn, event: Event, own_label: str) -> Turn:
         """`own_label` is the agent's own choice, where the engine replaced it."""
         stood_on, acted_on, self._level = self._levels_of(event)
         talk = floor_of_talk(event.read("action", str))
         level = self._number(talk) if talk else acted_on
+        self._acted_on.add(level)
         if turn.kind == Kind.STAIRS and turn.x is None:
             level = self._level
         # A turn that changes floors logs the hero as it was before.
@@ -73,7 +81,7 @@ class TowerReader:
             named = floor_prefix(own_label) or floor_of_talk(own_label)
             overridden = overridden._replace(level=self._number(named) if named else stood_on)
         hero = (None,) * len(turn.hero) if moves_away else turn.hero
-        return replace(turn, level=level, hero=hero, overridden=overridden, overridden_id=None)
+        return replace(turn, level=level, hero=hero, overridden=overridden)
 
     def _levels_of(self, event: Event) -> tuple[int, int, int]:
         """Where the hero stood before the turn, where the action happened, and where the hero ends."""
@@ -87,7 +95,7 @@ class TowerReader:
             return before, before, logged
         return logged, logged, before  # a `floor_change` follows if the hero leaves
 
-    def play(self, goal: str | None, goal_reached: Any, last_turn: Turn | None) -> TowerPlay:
+    def play(self, goal: str | None, goal_reached: Any, last_turn: Turn | None, started: datetime | None) -> TowerPlay:
         hero, last = self._hero, self._ids[0] if self._is_alone else self._last
         arrived = (
             last_turn and last_turn.kind == Kind.STAIRS and self._ids[self._level].casefold() == str(last).casefold()
@@ -101,4 +109,7 @@ class TowerReader:
             reach=last if arrived and goal_reached is True and not self._is_alone else None,
             clear=self._is_alone and not to_stairs,
             obstacles=tuple(at for places in self._obstacles.values() for at in places),
+            started=started,
+            maps=self._maps,
+            items=tuple(self._items),
         )

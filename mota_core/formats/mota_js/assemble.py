@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from mota_core.formats.mota_js.acts import Range
 from mota_core.formats.mota_js.areas import Areas
 from mota_core.formats.mota_js.geography import Geography
 from mota_core.formats.mota_js.linker import Draft, link
@@ -144,6 +145,8 @@ class _Assembler:
         if not act.effects.wins and self._stairways.areas.ends_all_hope(act) and any(map(self._leads_out, self._acts)):
             way_out = Node(Kind.PASSAGE, act.at, _EXIT, blocks=False, leaves=False)
             self._drafts.append(Draft(way_out, None, Way(frozenset({index}))))
+        if act.range == Range.ANYWHERE:
+            self._links.append((self._start, act.at))
         if act.effects.shop and self._survey.rules.shops_seen_past_items:
             self._links += [(view, act.at) for view in sorted(self._geography.views_of(act.at))]
         for at in act.effects.hides + [at for at, number in act.effects.places.items() if not number]:
@@ -216,7 +219,7 @@ class _Assembler:
         return check_floor(replace(floor, beyond=self._beyond(nodes)))
 
     def _terrain(self, level: int, standing: set[Position]) -> tuple[str, ...]:
-        if level not in self._survey.levels:
+        if level not in self._survey.levels and all(at.level != level for at in standing):
             return (terrain.WALL,)
         stairs = {
             act.at: act.effects.goes_to.level >= level
@@ -225,7 +228,7 @@ class _Assembler:
         }
 
         def symbol(at: Position) -> str:
-            is_open = self._survey.is_walkable(at)
+            is_open = at in self._survey.tiles and self._survey.is_walkable(at)
             if at in stairs:
                 up, down = (
                     (terrain.UP_STAIR, terrain.DOWN_STAIR)

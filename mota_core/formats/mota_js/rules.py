@@ -5,6 +5,7 @@ Either may end in `ASSUME_HARMLESS=1`, the user's word that a project's own code
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from mota_core.formats.mota_js.project import Project
+from mota_core.game.episode import TowerPlay
 from mota_core.game.errors import InputError
 
 TileName = tuple[str, int, int]
@@ -33,6 +35,7 @@ class Departures(Struct, forbid_unknown_fields=True):
     taken: list[TileName] = []
     silent: list[TileName] = []
     seals: list[Seal] = []
+    from_anywhere: dict[str, TileName] = {}
     items: dict[str, dict[str, int]] = {}
     ignored_facts: list[str] = []
     not_sold: list[str] = []
@@ -42,8 +45,26 @@ class Departures(Struct, forbid_unknown_fields=True):
     no_upgrades: bool = False
 
 
+class _Sign(Struct, forbid_unknown_fields=True):
+    against: list[dict[str, bool]]
+    tile: TileName | None = None
+    shows: str = ""
+    before: datetime | None = None
+    since: datetime | None = None
+
+    def is_in(self, play: TowerPlay) -> bool:
+        if self.tile:
+            level, x, y = self.tile
+            return "".join(play.maps.get(level, ())[y : y + 1])[x : x + 1] == self.shows
+        if self.before:
+            return bool(play.started and play.started < self.before)
+        return not self.since or bool(play.started and play.started >= self.since)
+
+
 class _RuleSets(Struct, forbid_unknown_fields=True):
     known: list[str]
+    oldest: str
+    signs: list[_Sign]
     stages: list[dict[str, bool]]
     switches: dict[str, bool]
     landmarks: dict[str, TileName]
@@ -93,7 +114,18 @@ def from_environment(variables: Mapping[str, object]) -> list[str]:
         name: name in staged or str(variables.get(f"MOTA_{name}", "")).lower() not in _OFF
         for name in rule_sets().switches
     }
-    return [_name(switches | stage) for stage in rule_sets().stages]
+    stages = rule_sets().stages if switches["TOWER_FIDELITY"] else [{}]
+    # Levels were sold before there was a switch for them, so its absence says nothing in an engine of that age.
+    is_early = not switches["TOWER_FIDELITY"] and "MOTA_OFFER_LEVELUPS" not in variables
+    return [_name(switches | stage) for stage in [*stages, *([{"OFFER_LEVELUPS": True}] if is_early else [])]]
+
+
+def signs_against(rules: str, project: Project, play: TowerPlay) -> tuple[int, int]:
+    """How many signs speak against the rule set: those in the log's maps, and the others, which count for less."""
+    switches = (_switches(rules) or {}).items()
+    signs = [s for s in rule_sets().signs if s.is_in(play) and any(one.items() <= switches for one in s.against)]
+    in_maps = sum(bool(sign.tile) for sign in signs)
+    return in_maps * _is_the_described_tower(project), len(signs) - in_maps
 
 
 def _is_the_described_tower(project: Project) -> bool:

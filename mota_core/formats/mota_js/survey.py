@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -60,6 +61,7 @@ class Survey:
         self._silent = self.named(rules.silent)
         self._check_settings()
         found = [act for number in range(len(project.levels)) for act in self._automatic(number)]
+        found += self._from_anywhere(levels.start)
         acts, self.reachable = found, set[Act]()
         for level in levels:
             found += self._survey_level(level)
@@ -121,6 +123,16 @@ class Survey:
                 guarded = [{"type": "if", "condition": event.condition, "true": event.data}]
                 is_local = event.current_floor
                 yield from on_tile.unasked("an automatic event", guarded, Range.LEVEL if is_local else Range.ANYWHERE)
+
+    def _from_anywhere(self, lowest: int) -> Iterator[Act]:
+        """The acts that the rule set offers on every floor, though their own is left out."""
+        for name, place in self.rules.from_anywhere.items():
+            for at, tile in product(self.named([place]), self.project.tiles.values()):
+                if tile.id == name and at.level < lowest:
+                    self.tiles[at] = tile
+                    for act in self._acts_on(at, tile, is_latent=False):
+                        act.range = Range.ANYWHERE
+                        yield act
 
     def _survey_level(self, number: int) -> Iterator[Act]:
         level = self.project.levels[number]
