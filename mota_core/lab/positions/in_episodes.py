@@ -56,8 +56,10 @@ class JudgedStates:
             Episode(game["episode"][0], floor.name, None, tuple(Turn(*row) for row in game.select(_ACTION).rows()))
             for game in games
         ]
-        plays, turns, _ = replay_episodes(Board(floor), episodes)
+        plays, turns, divergences = replay_episodes(Board(floor), episodes)
         before = {(episodes[plays.game_of[at]].id, turn.number): at - 1 for at, turn in enumerate(turns) if turn}
+        # A logged fight against a monster that cannot be hurt does not replay from the tables, but its position does.
+        before |= {(episodes[game].id, found.turn): plays.ends[game] - 1 for game, found in divergences.items()}
         options = plays.board.options(plays.states)
         edges = np.searchsorted(options[:, STATE], np.arange(len(turns) + 1))
         # The number of the option taken from each position, or -1 where the turn was a mere walk.
