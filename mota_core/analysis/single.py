@@ -124,6 +124,10 @@ def _read_episode(log: Path, episode_id: str | None) -> Episode:
 
 def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Loaded:
     """A file's only episode, or the one with that id, and the floor on which a run would judge it."""
+    return _load_with_rivals(log, lookup, episode_id)[0]
+
+
+def _load_with_rivals(log: Path, lookup: Lookup, episode_id: str | None) -> tuple[Loaded, list[Floor]]:
     episode = _read_episode(log, episode_id)
     problems = unknown_key_problems([(log.name, episode.unknown_keys)])
     if episode.floor and not lookup.use_floor_files and lookup.floors and not lookup.floors.exists():
@@ -132,25 +136,25 @@ def load_episode(log: Path, lookup: Lookup, episode_id: str | None = None) -> Lo
         lookup = dataclasses.replace(lookup, floors=None)
     library = lookup.library()
     try:
-        floor, _, own_map, warning = library.place(episode)
+        floor, _, own_map, warning, rivals = library.place(episode)
     except InputError as error:
         advice = f" (--floors is {lookup.floors})" if lookup.floors else "; give --floors, a folder of floors"
         raise InputError(f"{log}: {error}{advice if error.code == 'no_floor' else ''}", error.code) from None
     problems += [Problem(floor.name, "caveat", caveat) for caveat in floor.caveats]
     if warning:
         problems.append(Problem(log.name, "no_floor_file", warning, episode.id))
-    return Loaded(
-        episode if own_map else replace(episode, logged_damage=()), replace(floor, engine=lookup.engine), problems
-    )
+    floor, *others = (replace(found, engine=lookup.engine) for found in (floor, *rivals))
+    return Loaded(episode if own_map else replace(episode, logged_damage=()), floor, problems), others
 
 
 def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judged:
-    episode, floor, problems = load_episode(log, lookup, episode_id)
+    (episode, floor, problems), rivals = _load_with_rivals(log, lookup, episode_id)
     from mota_core.analysis.judge import judge
     from mota_core.values.value_table import solve_floor
 
     table = solve_floor(floor, PIPELINE_BUDGET)
-    judgement = judge(table, [episode], [log.name], [floor.name])
+    others = ((solve_floor(rival, PIPELINE_BUDGET), [0]) for rival in rivals)
+    judgement = judge(table, [episode], [log.name], [floor.name], others)
     check_judgement(judgement, {floor.hash: table.root.high})
     found = pl.concat([from_rows("problems", map(asdict, problems)), judgement.problems])
     return _with_optimum(judgement._replace(problems=found), table.root.low, table.root.high)

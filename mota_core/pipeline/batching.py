@@ -42,7 +42,7 @@ class Workload:
             {name: list(b.episodes) for name, b in last.batches.items()} if last else {}
         ).items():
             episodes = {key: self._episodes[key] for key in keys}
-            needed = sorted({group_of[placed.floor] for placed in episodes.values()})
+            needed = sorted({group_of[key] for placed in episodes.values() for key in (placed.floor, *placed.rivals)})
             batches[name] = Batch(episodes, needed, sorted({placed.shard for placed in episodes.values()}))
         return groups, batches
 

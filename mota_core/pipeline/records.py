@@ -104,6 +104,7 @@ class Assignment(Struct, array_like=True):
     floor: str  # into `Catalog.floors`
     own_map: bool
     rules: str | None  # two rule sets can give one floor
+    rivals: tuple[str, ...] = ()  # into `Catalog.floors`: the same tower under the other rule sets that fit
 
 
 class FloorEntry(Struct):

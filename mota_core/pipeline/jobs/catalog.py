@@ -154,7 +154,7 @@ class _Cataloguer:
 
     def _assign(self, found: _Found, id_: str) -> None:
         try:
-            floor, floor_hash, own_map, warning = self._library.place(self._episode(found.entry))
+            floor, floor_hash, own_map, warning, rivals = self._library.place(self._episode(found.entry))
         except InputError as error:
             self._problems.append(Problem(found.source, error.code, str(error), id_))
             return
@@ -171,6 +171,7 @@ class _Cataloguer:
             floor=self._add_floor(floor, floor_hash, None),
             own_map=own_map,
             rules=floor.rules,
+            rivals=tuple(self._add_floor(rival, rival.hash, None) for rival in rivals),
         )
         labels = {name: getattr(found.entry, name) for name in ("agent", "condition", "metadata")}
         names = {"episode": id_, "logged": found.entry.id, "floor": floor.name, "floor_hash": floor_hash}

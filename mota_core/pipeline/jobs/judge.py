@@ -16,26 +16,29 @@ from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Assignment, Batch, Shard, Solved
 from mota_core.values.solve import Bracket
-from mota_core.values.value_table import load_table
+from mota_core.values.value_table import ValueTable, load_table
 from mota_core.wording import counted
 
 
 def run(job: Job) -> None:
     batch, solved, judgements = job.catalog.batches[job.outputs[0].parent.name], dict[str, Solved](), []
     by_floor = _episodes_by_floor(job, batch)
+    needed = {key for placed in batch.episodes.values() for key in (placed.floor, *placed.rivals)}
     for path in job.inputs_from("solved").values():
-        solved |= {key: found for key, found in files.load(path, dict[str, Solved]).items() if key in by_floor}
+        solved |= {key: found for key, found in files.load(path, dict[str, Solved]).items() if key in needed}
     # Searches leave cycles behind. Numba's own objects are many, and each collection would visit them all.
     gc.freeze()
     gc.enable()
     for key, pairs in by_floor.items():
-        floor = job.floor(key)
-        root = msgspec.msgpack.decode(solved[key].root, type=Bracket)
-        table = load_table(floor, root, solved[key].stored, job.plan.settings.max_states)
-        if not table.stored and root.high:
-            files.say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {floor.name}")
+        table = _table(job, key, solved[key])
+        if not table.stored and table.root.high:
+            files.say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {table.board.floor.name}")
         placements, episodes = zip(*sorted(pairs, key=lambda pair: pair[0].id), strict=True)
-        judged = judge(table, episodes, [p.source for p in placements], [p.floor_name for p in placements])
+        rivals = (
+            (_table(job, rival, solved[rival]), [index for index, p in enumerate(placements) if rival in p.rivals])
+            for rival in dict.fromkeys(rival for p in placements for rival in p.rivals)
+        )
+        judged = judge(table, episodes, [p.source for p in placements], [p.floor_name for p in placements], rivals)
         judgements.append(
             judged._replace(episodes=judged.episodes.with_columns(rules=texts(p.rules for p in placements)))
         )
@@ -45,6 +48,11 @@ def run(job: Job) -> None:
         with files.atomically(output) as file:
             getattr(rows, output.stem).write_parquet(file, compression="lz4", row_group_size=20_000)
     files.say(f"judge: {counted(len(batch.episodes), 'episode')} on {counted(len(by_floor), 'floor')}")
+
+
+def _table(job: Job, key: str, solved: Solved) -> ValueTable:
+    root = msgspec.msgpack.decode(solved.root, type=Bracket)
+    return load_table(job.floor(key), root, solved.stored, job.plan.settings.max_states)
 
 
 def _episodes_by_floor(job: Job, batch: Batch) -> dict[str, list[tuple[Assignment, Episode]]]:
