@@ -66,6 +66,8 @@ class Judged(NamedTuple):
 def _with_optimum(rows: Judgement, optimum: int | None, upper_bound: int) -> Judged:
     """Judging the episode may have proven more than solving its floor did."""
     for low, high in rows.decisions.head(1)["value_before", "value_before_max"].rows():
+        if rows.episodes["other_rules"][0]:  # the floor's own bracket holds under only one of its rule sets
+            return Judged(rows, low, high)
         optimum, upper_bound = max(optimum or 0, low or 0), min(upper_bound, high)
     return Judged(rows, optimum or None, upper_bound)
 
