@@ -144,13 +144,13 @@ class FloorLibrary:
 
     def _place_in_tower(self, episode: Episode) -> Placement:
         try:
-            source = self._project_of(episode)
+            sources = self._projects_of(episode)
         except InputError as error:
             raise InputError("; ".join([str(error), *self._rejected_projects]), error.code) from None
         settings = json.loads(self._settings[episode.id]) if episode.id in self._settings else None
         towers = self._towers.floors_for(episode, settings)
         for tower in towers:
-            self._note_caveats(source, tower)
+            self._note_caveats(sources[tower.name], tower)
         tower, *rivals = (self._named(tower, episode.floor_id) for tower in towers)
         return Placement(tower, self._hash(tower), False, rivals=tuple(rivals))
 
@@ -159,11 +159,12 @@ class FloorLibrary:
         filed = self.floors.get(self._hash(tower))
         return replace(tower, name=filed.floor.name if filed else otherwise)
 
-    def _project_of(self, episode: Episode) -> str:
+    def _projects_of(self, episode: Episode) -> dict[str, str]:
+        """The sources of the projects whose maps fit, by their names."""
         sources = list(self._projects)
         first, *others = (sources[index] for index in self._towers.projects_for(episode))
         only_named = not (episode.tower and episode.tower.level_ids)
         if only_named and any(self._projects[other] != self._projects[first] for other in others):
             listed = " and ".join([first, *others])
             raise InputError(f"the projects {listed} share the name {episode.floor_id}, and differ", "no_floor")
-        return first
+        return {self._projects[source].name: source for source in [*others, first]}

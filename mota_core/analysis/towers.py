@@ -68,7 +68,7 @@ class Towers:
         return Board(check_floor(structs.replace(floor, hero=hero)))
 
     def projects_for(self, episode: Episode) -> list[int]:
-        """The indices of the projects that fit best. It is judged on the first."""
+        """The indices of the projects whose maps fit best."""
         play = episode.tower or TowerPlay()
         if not play.level_ids:
             fits = [float(project.name == episode.floor_id) for project in self._projects]
@@ -129,16 +129,10 @@ class Towers:
         agrees_until = (-found.turn, -len(replayed.turns)) if found else _TO_THE_END
         return _Fit((agrees_until, in_maps + wrong_items, elsewhere), board.floor)
 
-    def floors_for(self, episode: Episode, settings: Mapping[str, object] | None = None) -> list[Floor]:
-        """The tower under each rule set that fits the episode as well as any other does. No two play alike.
-
-        `settings` is the config in the episode's result file, if it has one.
-        """
-        index, fits = self.projects_for(episode)[0], list[_Fit]()
+    def _fits(self, index: int, episode: Episode, settings: Mapping[str, object] | None) -> list[_Fit]:
+        fits, refusals = list[_Fit](), []
         for group in self._candidates(episode.tower or TowerPlay(), settings):
-            names = [canonical(rules, harmless=True) for rules in group] if self._harmless else group
-            refusals = []
-            for rules in dict.fromkeys(names):
+            for rules in dict.fromkeys(canonical(rules, self._harmless or None) for rules in group):
                 try:
                     fits.append(self._fit(index, episode, rules))
                 except InputError as error:
@@ -147,7 +141,22 @@ class Towers:
                 raise refusals[0]
             if min(fit.doubts for fit in fits)[:2] == (_TO_THE_END, 0):
                 break
-        least, floors = min(fit.doubts for fit in fits), dict[str, Floor]()
+        return fits
+
+    def floors_for(self, episode: Episode, settings: Mapping[str, object] | None = None) -> list[Floor]:
+        """The tower under each project and rule set that fits the episode as well as any other. No two play alike.
+
+        `settings` is the config in the episode's result file, if it has one.
+        """
+        fits, refusals, floors = list[_Fit](), [], dict[str, Floor]()
+        for index in self.projects_for(episode):
+            try:
+                fits += self._fits(index, episode, settings)
+            except InputError as error:
+                refusals.append(error)
+        if not fits:
+            raise refusals[0]
+        least = min(fit.doubts for fit in fits)
         for fit in fits:
             if fit.doubts == least:
                 floors.setdefault(self._hash(fit.floor), fit.floor)

@@ -1,6 +1,7 @@
 """A tower log is judged under every version of the engine that can have written it."""
 
 import json
+import shutil
 from datetime import UTC, datetime
 
 import pytest
@@ -19,7 +20,7 @@ from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.value_table import solve_floor
 from tests.conftest import ROOT, judge_episodes
 from tests.judging import read
-from tests.projects import SAMPLE
+from tests.projects import SAMPLE, edit
 from tests.run_logs import tower_log, turns_of
 
 OLD_STAIRS = "thesis,HIDDEN_STAIRS=0"
@@ -129,6 +130,19 @@ def test_a_purchase_that_could_not_be_paid_does_nothing(short_log):
     rows = judge_episodes(floor, [read(log)])
     assert rows.decisions["kind", "choice", "regret"].row(1) == ("shop", None, 0) and rows.problems.is_empty()
     assert len(replay_episodes(Board(floor), [as_replayed(rows)]).turns) == 1 + 4
+
+
+def test_the_replay_decides_between_projects_with_the_same_maps(short_log, tmp_path):
+    edited = shutil.copytree(SAMPLE, tmp_path / "edited")
+    edit(edited / "enemys.js", lambda enemies: [one.update(money=one["money"] + 1) for one in enemies.values()])
+    floor, _ = short_log
+    log = tower_log(mota_core.start(floor), mota_core.solve(floor).route, "T0-T3")
+    both = Towers([read_project(edited), read_project(SAMPLE)])
+    assert {tower.name for tower in both.floors_for(read(log))} == {"lighthouse"}
+    assert {tower.name for tower in both.floors_for(read(log | {"turns": log["turns"][:1]}))} == {
+        "edited",
+        "lighthouse",
+    }
 
 
 def test_a_hopeless_fight_in_a_tower_leaves_other_games_alone(towers, case):

@@ -182,14 +182,14 @@ class _Assembler:
         facts = self._opening.facts
         return Beyond(exits, supplies_of(self._project, self._survey.rules, self._levels, self._start, facts))
 
-    def _caveats(self, nodes: tuple[Node, ...]) -> tuple[str, ...]:
+    def _caveats(self, nodes: tuple[Node, ...], rules: str) -> tuple[str, ...]:
         read = {fact for act in self._acts for fact in act.outcome.assumes} | AMOUNTS.keys()
         chosen = ", ".join(sorted(self._opening.chosen & read))
         default = f"data.js: the answers at the start decide {chosen}; these values hold for the default answers"
         assumed = (f"{file} is assumed harmless: {cause}" for file, cause in self._project.doubtful_code.items())
         exits = sorted({node.at for node in nodes if node.name == _EXIT})
         places = ", ".join(f"{self._project.level_ids[at.level]} ({at.x},{at.y})" for at in exits)
-        unknown = f"play past {places} cannot be modelled; as long as it might go there, values are brackets"
+        unknown = f"under {rules}, play past {places} cannot be modelled; while it might go there, values are brackets"
         return (*assumed, *([default] if chosen else []), *([unknown] if exits else []))
 
     def floor(self) -> Floor:
@@ -212,7 +212,7 @@ class _Assembler:
             raise InputError(f"the hero starts at {self._start}, which is not free")
         rules = canonical(self._setup.rules, harmless=bool(self._project.doubtful_code))
         names = tuple(self._project.level_ids[: len(levels) + 1]), rules
-        hero, caveats = self._setup.hero or self._hero, self._caveats(nodes)
+        hero, caveats = self._setup.hero or self._hero, self._caveats(nodes, rules)
         # A move that closes an exit takes nothing away inside the model, so the searches need not know of it.
         inside = tuple(replace(node, barred_by=()) if node.name == _EXIT else node for node in nodes)
         floor = Floor(self._project.name, levels, inside, hero, self._start, goal, tuple(self._links), *names, caveats)
