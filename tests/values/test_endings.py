@@ -10,6 +10,7 @@ from mota_core.formats.mota_js.project import read_project
 from mota_core.game.pieces import Position, Resources
 from mota_core.values.open_ends import bound_beyond, may_leave
 from tests.conftest import ROOT, judge_plays
+from tests.naive_tower import Tower
 from tests.projects import edit
 
 CASE = ROOT / "tests" / "cases" / "towers" / "second_ending"
@@ -22,10 +23,13 @@ def project(tmp_path):
     return shutil.copytree(CASE, tmp_path / "tower")
 
 
-def test_both_endings_win():
+def test_both_endings_win(project):
     """The imp costs 5 of 100 HP. Above, the tonic gives 40 and the ogre costs 30."""
     rows = judge_plays(mota_core.load_floor(CASE), [[HERMIT, IMP, TONIC, OGRE], [IMP]])
     assert rows.episodes[VERDICT].rows() == [("won", 105, "hidden", None, 0), ("won", 95, "normal", None, 10)]
+    edit(project / "data.js", lambda data: data["firstData"].update(shops=[]))
+    naive = Tower(project)
+    assert naive.value(naive.start) == rows.decisions["value_before"][0]
 
 
 def test_a_floor_above_the_only_ending_can_help(project):

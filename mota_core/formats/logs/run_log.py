@@ -84,9 +84,9 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
 
 def _start_time(log: RunLog, start: Event, episode_id: str) -> datetime | None:
     """From the log's own field, or else its first event, or else its file's name. All three are in UTC."""
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, OverflowError):
         time = datetime.fromisoformat(log.started_at)
-        return time if time.tzinfo else time.replace(tzinfo=UTC)
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     if seconds := start.time():
         return datetime.fromtimestamp(seconds, UTC)
     with suppress(ValueError):
