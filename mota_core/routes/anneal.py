@@ -58,7 +58,9 @@ class Annealer:
         self._graph, self._blueprint = encoding.graph, encoding.blueprint
         self._bit_of = {index: bit for bit, index, _ in self._blueprint.numbered()}
         nodes = self._blueprint.nodes
-        self._targets = [bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None]
+        exits = {self._bit_of[index] for index, _ in board.floor.beyond.exits} if board.floor.beyond else set()
+        unqueued = (bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None)
+        self._targets = [bit for bit in unqueued if bit not in exits]  # an exit from the model leads to no route
         self._problem = self._make_problem()
         size, width, purchases = len(self._targets), len(self._problem.start), most_purchases(board.floor) + len(nodes)
 
