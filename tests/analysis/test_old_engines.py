@@ -145,6 +145,16 @@ def test_the_replay_decides_between_projects_with_the_same_maps(short_log, tmp_p
     }
 
 
+def test_logs_need_and_record_the_assumption_about_own_code(short_log, tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "tower")
+    (folder / "plugins.js").write_text("var p = {init: function () { core.anything() }}")
+    projects, episode = [read_project(folder)], read(short_log[1])
+    with pytest.raises(mota_core.InputError, match=r"plugins\.js: init could change play"):
+        Towers(projects).floors_for(episode)
+    floors = Towers(projects, "thesis,ASSUME_HARMLESS=1").floors_for(episode)
+    assert {floor.rules.endswith(",ASSUME_HARMLESS=1") for floor in floors} == {True}
+
+
 def test_a_hopeless_fight_in_a_tower_leaves_other_games_alone(towers, case):
     log = case("logs/mt4_move_after_stairs")
     del log["turns"][-2]
