@@ -16,8 +16,7 @@ from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.floor import Goal
 from mota_core.game.limits import most_purchases
 from mota_core.search.backward import Table
-from mota_core.values.columns import Flags, Numbers
-from mota_core.values.columns import distinct_rows as distinct_rows
+from mota_core.values.columns import Flags, Numbers, distinct_rows
 from mota_core.values.line_kernels import make_safe_moves
 from mota_core.values.lines import Line
 

@@ -12,6 +12,7 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
 from mota_core.engine.layout import HP, Ints
 from mota_core.engine.replay import STATE
+from mota_core.game.errors import SolverError
 from mota_core.routes.follow import follow
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.backward import build_table
@@ -98,7 +99,7 @@ class _Game:
         """A replayed win above a proven bound means that the solver is wrong, so no value may be reported."""
         for row in np.flatnonzero(self._brackets[:, LOW] > self._brackets[:, HIGH]):
             low, high = self._brackets[row]
-            raise AssertionError(
+            raise SolverError(
                 f"on {self._board.floor.name}, after turn {self._turn_of[row]}, "
                 f"a win with {low} HP passes the proven bound of {high} HP"
             )

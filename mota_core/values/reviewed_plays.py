@@ -5,11 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from mota_core.engine.layout import Ints
-from mota_core.values.columns import Brackets, Flags, Numbers, Partial
+from mota_core.values.columns import Brackets, Flags, Numbers, Partial, distinct_rows
 from mota_core.values.line_pairs import CostlyMove
 from mota_core.values.lines import single_move
 from mota_core.values.mistakes import Mistake, review
-from mota_core.values.optimal_lines import distinct_rows
 from mota_core.values.value_table import ValueTable
 from mota_core.values.valued_plays import ValuedPlays
 

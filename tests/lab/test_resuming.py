@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 import mota_core
 from mota_core.formats.floors.drawn import read_drawn
-from mota_core.game.floor import Engine
 from tests.commands import mota
 from tests.conftest import ROOT
 from tests.yard import FLOOR
@@ -100,9 +99,10 @@ def test_games_under_other_settings_are_kept_and_not_taken_for_its_own(out, agen
 
 @pytest.mark.parametrize("agent", [Player(), "random"])
 def test_games_under_another_engine_are_not_taken_for_its_own(out, agent, tmp_path):
-    (tmp_path / "engine.py").write_text("def damage(monster, hp, atk, defense, mdef):\n    return 1\n")
-    for engine in None, *(Engine(str(tmp_path / "engine.py"), fingerprint) for fingerprint in "aab"):
-        mota_core.play(replace(FLOOR, engine=engine), agent, out=out)
+    mota_core.play(FLOOR, agent, out=out)
+    for cost in 1, 1, 2:
+        (tmp_path / "engine.py").write_text(f"def damage(monster, hp, atk, defense, mdef):\n    return {cost}\n")
+        mota_core.play(FLOOR, agent, out=out, engine=tmp_path / "engine.py")
     assert len(lines(out)) == 3
 
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.formats.floors.builder import floor_name
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.formats.floors.numeric import read_numeric
@@ -41,13 +42,16 @@ def tower_setup(project: Project, rules: str, goal: str | int | None) -> Setup:
     return Setup(rules, None if goal is None else project.level_number(str(goal)))
 
 
-def load_floor(path: str | os.PathLike[str], rules: str = "game", goal: str | int | None = None) -> Floor:
+def load_floor(
+    path: str | os.PathLike[str], rules: str = "game", goal: str | int | None = None, *, engine: EngineFile = None
+) -> Floor:
     """Read a floor or a tower, and return it as a `Floor`.
 
     Args:
         path: A drawn floor (`.toml`), a numeric floor (any other file), or a folder with a mota-js project.
         rules: For a project, the rule set: "game", or "thesis" with any switches. docs/tower.md describes them.
         goal: For a project, the id or number of a level. Reaching it then wins, in place of the project's ending.
+        engine: A Python file whose function `damage` replaces the formula wherever this floor is used.
 
     Raises:
         InputError: The input cannot be read, is malformed or too large, or uses something that is not supported.
@@ -57,9 +61,11 @@ def load_floor(path: str | os.PathLike[str], rules: str = "game", goal: str | in
     try:
         if Path(path).is_dir():
             project = read_project(Path(path))
-            return compile_tower(project, tower_setup(project, rules, goal))
-        if goal is not None:
+            floor = compile_tower(project, tower_setup(project, rules, goal))
+        elif goal is not None:
             raise InputError("only a mota-js project takes a floor to reach as its goal")
-        return read_floor(Path(path))
+        else:
+            floor = read_floor(Path(path))
     except InputError as error:
         raise InputError(f"{printable(str(path))}: {error}", error.code) from None
+    return with_engine(floor, engine)

@@ -116,7 +116,6 @@ class RunLog(Struct):
     task_model: str | None = None
     started_at: Any = None
     result: Result | None = None
-    started_at: Any = None
 
 
 def _count_characters(text: memoryview) -> int | None:
