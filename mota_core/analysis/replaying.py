@@ -11,7 +11,7 @@ from mota_core.analysis.overrides import with_answers_on_the_menu
 from mota_core.analysis.solver_steps import spell_out
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
-from mota_core.game.episode import LOGGED_FIELDS, Episode, Turn
+from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
 from mota_core.values.columns import Partial
@@ -19,7 +19,6 @@ from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Meaning, Plays, replay_games
 from mota_core.values.state import State
 
-_CANNOT_HURT = 999_999_999  # how logs write it
 _HP_AFTER_A_HOPELESS_FIGHT = -1
 
 
@@ -108,7 +107,7 @@ def _with_hopeless_fights(plays: Plays, episodes: Sequence[Episode], meanings: M
     for game, (episode, span) in enumerate(zip(episodes, plays.spans(), strict=True)):
         for turn in episode.turns[span.stop - span.start - 1 :][:1]:
             state = plays.state(span.stop - 1)
-            if turn.damage == _CANNOT_HURT and state.hero.hp > 0 and not state.won:
+            if turn.damage == LOGGED_AS_HOPELESS and state.hero.hp > 0 and not state.won:
                 fought = [node for node in meanings.of(turn) if node is not None and _cannot_be_hurt(state, node)][:1]
                 games += [game] * len(fought)
                 nodes += fought
@@ -143,7 +142,7 @@ def _wrong_numbers(plays: Plays, turns: list[Turn | None]) -> dict[int, Divergen
     dead = plays.hp <= 0
     wrong[dead, 1:LOGGED_FIELDS] = False
     wrong[dead & (logged[:, 0] == 0), 0] = False
-    wrong[(plays.hp == _HP_AFTER_A_HOPELESS_FIGHT) & (logged[:, -1] == _CANNOT_HURT), -1] = False
+    wrong[(plays.hp == _HP_AFTER_A_HOPELESS_FIGHT) & (logged[:, -1] == LOGGED_AS_HOPELESS), -1] = False
 
     positions, found = np.flatnonzero(wrong.any(axis=1)), {}
     labels = [*RESOURCE_LABELS[:LOGGED_FIELDS], "damage"]
@@ -181,7 +180,7 @@ def check_logged_damage(start: State, logged: Sequence[tuple[Position, int]]) ->
     monsters = {node.at: index for index, node in enumerate(nodes) if node.monster}
     for at, damage in logged:
         cost = costs[monsters[at]]
-        if damage != (_CANNOT_HURT if cost is None else cost):
+        if damage != (LOGGED_AS_HOPELESS if cost is None else cost):
             ours = "that it cannot be hurt" if cost is None else cost
             found.append(f"{nodes[monsters[at]].name} at {at} has dmg {damage}, the rules give {ours}")
     return f"map: {found[0]}" + (f" (and {len(found) - 1} more)" if found[1:] else "") if found else None

@@ -18,7 +18,7 @@ from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import find_files, find_logs, find_projects
-from mota_core.game.episode import LOGGED_FIELDS, Episode, Problem, Turn
+from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Episode, Problem, Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
 
@@ -93,10 +93,11 @@ def as_replayed(rows: Judgement) -> Episode:
     """The episode again, from its decisions. It ends where the run's replay did, and has the heroes that it gave."""
     actions = rows.decisions["turn", "kind", "level", "x", "y", "choice"].rows()
     heroes = rows.decisions.select("hp_after", *HERO_COLUMNS[: LOGGED_FIELDS - 1]).rows()
+    turns = [replace(Turn(*row), hero=hero) for row, hero in zip(actions, heroes, strict=True)]
+    if rows.episodes["outcome"][0] == "died" and not rows.options.filter(turn=turns[-1].number)["chosen"].any():
+        turns[-1] = replace(turns[-1], damage=LOGGED_AS_HOPELESS)
     episode, floor, agent = rows.episodes["episode", "floor", "agent"].row(0)
-    return Episode(
-        episode, floor, agent, tuple(replace(Turn(*row), hero=hero) for row, hero in zip(actions, heroes, strict=True))
-    )
+    return Episode(episode, floor, agent, tuple(turns))
 
 
 def _caveats(outputs: Path, episode: pl.DataFrame, source: str | None) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from mota_core.game.pieces import Position, Resources
 
 MAX_TURNS = 20_000
 EXCERPT_LENGTH = 700
+LOGGED_AS_HOPELESS = 999_999_999  # the damage that logs give for a monster that cannot be hurt
 # Logs hold this many of the fields of `Resources`: all but the green keys.
 LOGGED_FIELDS = 9
 

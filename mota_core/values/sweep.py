@@ -23,6 +23,7 @@ from mota_core.routes.beam_kernels import SOURCE
 from mota_core.search.backward import build_table
 from mota_core.search.forward import layers_of, new_scratch
 from mota_core.search.successors import LOWEST_HP
+from mota_core.values.open_ends import may_leave
 from mota_core.values.rules_check import check_rules
 from mota_core.values.solve import search_state, solve_state
 from mota_core.values.winning_sets import count_winning_sets, find_winning_sets, obstacle_sets
@@ -87,9 +88,8 @@ class Sweep:
         self._board = board = Board(check_floor(floor.with_hp(top)))
         check_rules()
         # A table answers for less HP than it was built for, unless less HP can be better.
-        self._table = (
-            None if board.hazards.hp_can_hurt else build_table(board, ON_DEMAND, board.start[None], max_states)
-        )
+        has_table = not board.hazards.hp_can_hurt and not may_leave(board, board.start)
+        self._table = build_table(board, ON_DEMAND, board.start[None], max_states) if has_table else None
         self._wins = _habitual_wins(board, max_states) if self._table and board.hazards.additive else None
         self.is_complete = bool(self._table) and (self._wins is not None or not board.hazards.additive)
         self.row = cache(self._row)
@@ -170,6 +170,9 @@ def winnable_hp(floor: Floor, max_states: int) -> int | None:
         board = Board(floor.with_hp(hp))
         if board.hazards.hp_can_hurt:
             cause = "under this formula more HP may be worse, so the lowest HP that wins cannot be found by bisection"
+            raise InputError(f"{floor.name}: {cause}; name some start HPs", "unsupported")
+        if may_leave(board, board.start):
+            cause = "part of it cannot be modelled, so the lowest HP that wins is not known"
             raise InputError(f"{floor.name}: {cause}; name some start HPs", "unsupported")
         found = search_state(board, board.start, max_states)
         if found.low:

@@ -5,7 +5,9 @@ import json
 import pytest
 
 import mota_core
-from mota_core.analysis.single import Lookup, load_episode
+from mota_core.analysis.replaying import replay_episodes
+from mota_core.analysis.single import Lookup, as_replayed, load_episode
+from mota_core.encoding.board import Board
 from mota_core.formats.logs.result_files import read_result_file
 from mota_core.formats.sources import find_files
 from mota_core.game.floor import Goal
@@ -123,7 +125,8 @@ def test_mt4_without_a_result(case):
 
 
 def test_cannot_hurt(case):
-    rows = case("cannot_hurt")[1]
+    floor, rows = case("cannot_hurt")
+    assert not replay_episodes(Board(floor), [as_replayed(rows)]).divergences
     assert rows.episodes["status", "outcome", "final_hp", "loss_turn"].row(0) == ("ok", "died", -1, 1)
     assert rows.mistakes["cause", "regret", "target"].rows() == [("lethal", 35, "Boss")]
     assert "cannot be hurt with 10 ATK" in rows.mistakes["explanation"].item() and rows.problems.is_empty()

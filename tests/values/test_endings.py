@@ -8,6 +8,7 @@ import mota_core
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import read_project
 from mota_core.game.pieces import Position, Resources
+from mota_core.lab.agents.random_play import chance_of_winning
 from mota_core.values.open_ends import bound_beyond, may_leave
 from tests.conftest import ROOT, judge_plays
 from tests.naive_tower import Tower
@@ -62,6 +63,10 @@ def test_an_ending_that_cannot_be_modelled(project, command, bound):
     solution, table = mota_core.solve(floor), mota_core.ValueTable(floor)
     assert (solution.optimum, solution.upper_bound) == (95, bound)
     assert [(value.best, value.lost) for value in table.options(table.start).values()] == [(None, False), (95, False)]
+    assert [(row.optimum, row.upper_bound) for row in mota_core.sweep(floor, [100])] == [(95, bound)]
+    with pytest.raises(mota_core.InputError, match="cannot be modelled"):
+        mota_core.sweep(floor)
+    assert chance_of_winning(table.board, 10_000) is None
 
 
 def test_a_game_that_cannot_get_to_the_exit_is_lost(project):

@@ -13,6 +13,7 @@ from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind
 from mota_core.lab.agents import random_play_kernels
 from mota_core.search.backward import whole_table
+from mota_core.values.open_ends import may_leave
 from mota_core.values.state import Habit, habit_of
 
 _MOVES_AT_ONCE = 1 << 18
@@ -58,10 +59,12 @@ def random_games(board: Board, games: int, seed: int) -> Iterator[Games]:
 
 
 def chance_of_winning(board: Board, max_states: int) -> float | None:
-    """The chance that random play wins, exact but for rounding, or None if that takes more than `max_states`.
+    """The chance that random play wins, exact but for rounding, or None past `max_states` or beyond the model.
 
     States that cannot be won are dropped as soon as they arise, which keeps the number of states manageable.
     """
+    if may_leave(board, board.start):
+        return None
     table, player = whole_table(board, max_states), habitual_player(board)
     states, chances, won, visited = board.start[None].copy(), np.ones(1), 0.0, 0
     while len(states):

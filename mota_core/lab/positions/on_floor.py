@@ -12,6 +12,7 @@ from mota_core.game.floor import Floor
 from mota_core.lab.positions.found import Critical, Found, harmless_pickups
 from mota_core.search.backward import build_table
 from mota_core.values.columns import Brackets
+from mota_core.values.open_ends import may_leave
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
 from mota_core.values.value_table import solve_floor
@@ -83,6 +84,12 @@ class _Walk:
         return _Layer(children[kept], options[onward, STATE], choices[onward]), critical
 
     def _values(self, states: Ints) -> Brackets:
+        low, high = self._values_in_model(states)
+        if self._board.floor.beyond:
+            high = np.where([may_leave(self._board, state) for state in states], _UNKNOWN, high)
+        return Brackets(low, high)
+
+    def _values_in_model(self, states: Ints) -> Brackets:
         table, max_states = self._table.stored, self._table.max_states
         if not table and self._budget_left > 0 and (states[:, HP] > 0).any():
             table = build_table(self._board, ON_DEMAND, states, max_states)
