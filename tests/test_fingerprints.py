@@ -4,7 +4,7 @@ import runpy
 
 import pytest
 
-from mota_core.fingerprint import PACKAGE, _read, code_fingerprint, imported_by
+from mota_core.jit.fingerprint import PACKAGE, _read, code_fingerprint, imported_by
 from mota_core.pipeline.job import JOBS, job_fingerprint
 from tests.conftest import ROOT
 from tests.imports import imports_in
@@ -74,13 +74,13 @@ def test_an_edit_outside_the_engine_changes_only_the_jobs_that_use_it(changed_by
 def test_the_damage_formula_is_in_the_values_but_in_no_kernel_that_plays(changed_by):
     changed = changed_by("engine/damage.py")
     assert {"compile", "solve", "judge"} <= changed and "ingest" not in changed
-    assert changed & KERNELS == {"engine.formula"}
+    assert changed & KERNELS == {"encoding.formula"}
 
 
 def test_the_moves_are_in_every_kernel_that_plays(changed_by):
     changed = changed_by("engine/moves.py")
     assert {"compile", "solve", "judge"} <= changed and "ingest" not in changed
-    assert KERNELS - changed == {"engine.formula"}
+    assert KERNELS - changed == {"encoding.formula"}
 
 
 @pytest.mark.parametrize(
@@ -109,4 +109,4 @@ def test_a_module_counts_by_whatever_form_it_is_imported(copy, changed_by, state
         (copy / name).touch()
     changed = changed_by(file)
     formula.write_text(original)
-    assert {"solve", "judge", "engine.formula"} <= changed
+    assert {"solve", "judge", "encoding.formula"} <= changed

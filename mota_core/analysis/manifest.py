@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from mota_core.cache_folder import kernel_cache_root
 from mota_core.engine.damage import damage
-from mota_core.fingerprint import PACKAGE, digest
 from mota_core.formats.engine_file import formula_fingerprint
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine
+from mota_core.jit.cache_folder import kernel_cache_root
+from mota_core.jit.fingerprint import PACKAGE, digest
 
 MANIFEST = "manifest.json"
 MOVES = PACKAGE / "engine" / "moves.py", PACKAGE / "engine" / "replay.py"

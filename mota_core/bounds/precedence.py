@@ -7,10 +7,11 @@ from mota_core.bounds.linear import LinearProgramme
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import as_integer, bit_set, members, unpack
 from mota_core.encoding.pruning import NO_PRUNING
-from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT, Ints
+from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT
 from mota_core.game.floor import Goal
 from mota_core.game.limits import MOST, ceiling
 from mota_core.game.pieces import Resources
+from mota_core.jit.arrays import Ints
 
 
 class Remainder:

@@ -13,9 +13,9 @@ from typing import Annotated
 import psutil
 import typer
 
-from mota_core.cache_folder import user_cache
 from mota_core.cli.options import EnginePath, GoalFloor
-from mota_core.fingerprint import PACKAGE
+from mota_core.jit.cache_folder import user_cache
+from mota_core.jit.fingerprint import PACKAGE
 from mota_core.pipeline import files
 from mota_core.pipeline.config import ROOT, defaults, has_braces
 

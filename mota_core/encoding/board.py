@@ -7,17 +7,18 @@ import numpy as np
 from msgspec.structs import replace
 
 from mota_core.encoding.encode import Encoding
+from mota_core.encoding.formula import Formula, formula_of
 from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.projection_kernels import Projection, project
 from mota_core.encoding.pruning import NO_PRUNING, Pruning
 from mota_core.engine import replay
-from mota_core.engine.formula import Formula, formula_of
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
 from mota_core.engine.moves import list_costs
 from mota_core.game.errors import SolverError
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import Kind, Resources
+from mota_core.jit.arrays import Ints
 
 
 class Route(NamedTuple):

@@ -11,9 +11,10 @@ from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import bit_set, members, pack, pack_bits, pack_monsters
 from mota_core.encoding.pruning import Pruning
 from mota_core.engine import layout
-from mota_core.engine.layout import COINS, KEYS, Graph, Ints, Records
+from mota_core.engine.layout import COINS, KEYS, Graph
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import Kind, Monster, Resources
+from mota_core.jit.arrays import Ints, Records
 
 _UNBOUNDED = 1 << 60
 

@@ -13,14 +13,15 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 from msgspec.structs import replace
 
+from mota_core.encoding.formula import Formula, fill_costs, one_cost
 from mota_core.encoding.packing import pack_monsters
 from mota_core.encoding.trends import HERO, Trend, find_trend
-from mota_core.engine.formula import Formula, fill_costs, one_cost
-from mota_core.engine.layout import FIGHTER, FORMULA_FAILED, IMPOSSIBLE, Records
+from mota_core.engine.layout import FIGHTER, FORMULA_FAILED, IMPOSSIBLE
 from mota_core.formats.engine_file import describe_error, place_of
 from mota_core.game.errors import InputError
 from mota_core.game.limits import MOST
 from mota_core.game.pieces import Monster, Resources
+from mota_core.jit.arrays import Records
 
 Range = tuple[int, int]
 Box = tuple[Range, ...]  # the least and the most HP, ATK, DEF and MDEF

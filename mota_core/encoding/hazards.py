@@ -1,7 +1,7 @@
 """Which moves can backfire: where a gain raises a later cost, or a move changes other nodes."""
 
 from mota_core.encoding.fight_costs import FightCosts
-from mota_core.engine.formula import Formula
+from mota_core.encoding.formula import Formula
 from mota_core.game.floor import Floor, Node
 from mota_core.game.limits import ceiling, most_purchases
 from mota_core.game.pieces import Kind, Resources

@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from mota_core.engine import layout
-from mota_core.engine.layout import COIN_BITS, COIN_MASK, KEY_BITS, KEY_MASK, STAT_BITS, STAT_MASK, Ints, Records
+from mota_core.engine.layout import COIN_BITS, COIN_MASK, KEY_BITS, KEY_MASK, STAT_BITS, STAT_MASK
 from mota_core.game.abilities import STRENGTHS
 from mota_core.game.pieces import Monster, Resources
+from mota_core.jit.arrays import Ints, Records
 
 # The column, shift and mask of each field of `Resources` after HP.
 _FIELDS = (

@@ -15,8 +15,9 @@ from typing import NamedTuple
 from mota_core.encoding.blueprint import Blueprint
 from mota_core.encoding.bound_weights import find_guards, nearest_guards
 from mota_core.encoding.packing import as_integer, bit_set, members
-from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT, Ints
+from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT
 from mota_core.game.pieces import NOTHING, Kind, Resources, total
+from mota_core.jit.arrays import Ints
 
 _MOST_SHARED_ROOMS = 4  # of one move; every subset of them is a way
 _MOST_PURCHASES = 200

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from mota_core.engine.bits import has, meets
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BARS, BITS, COINS, HP, Graph, Ints
+from mota_core.engine.layout import BARS, BITS, COINS, HP, Graph
 from mota_core.engine.moves import copy_state, has_won, receive
+from mota_core.jit.arrays import Ints
+from mota_core.jit.bits import has, meets
+from mota_core.jit.compiler import inline, kernel
 
 
 class Projection(NamedTuple):

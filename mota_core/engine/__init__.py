@@ -1,4 +1,1 @@
-"""The rules of the game as Numba kernels that work on arrays.
-
-No kernel allocates memory, so all are compiled without Numba's reference counting, which would slow every call.
-"""
+"""The rules of the game: the damage formula, and the moves as kernels that work on arrays."""

@@ -10,11 +10,8 @@ A state's *signature* is all of it except HP and the spare column. A *key* is al
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Int = int | np.int64
-Ints = NDArray[np.int64]
-Records = NDArray[Any]
+from mota_core.jit.arrays import Ints, Records
 
 # Columns of a state. The rules never read SPARE. An algorithm may keep one number there, under a name of its own.
 HP, STATS, KEYS, COINS, SPARE, BITS = range(6)

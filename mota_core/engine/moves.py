@@ -1,8 +1,5 @@
 """The rules of a move. Replay, search and the agents all use these functions."""
 
-from mota_core.engine.bits import covers, has, mask_of, trailing_zeros, without_lowest
-from mota_core.engine.intrinsics import call_formula
-from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     AUTOMATIC,
     BARS,
@@ -29,9 +26,11 @@ from mota_core.engine.layout import (
     STAT_MASK,
     STATS,
     Graph,
-    Int,
-    Ints,
 )
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.bits import covers, has, mask_of, trailing_zeros, without_lowest
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.intrinsics import call_formula
 
 
 @inline

@@ -1,9 +1,10 @@
 """Play on the full graph, in which every pickup is a move of its own."""
 
-from mota_core.engine.bits import has, trailing_zeros, without_lowest
-from mota_core.engine.jit import kernel
-from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, NODES, Graph, Ints
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, NODES, Graph
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_standing, legal_cost, play, settle
+from mota_core.jit.arrays import Ints
+from mota_core.jit.bits import has, trailing_zeros, without_lowest
+from mota_core.jit.compiler import kernel
 
 # These stand in place of a node: the turn was illegal, or it made no move.
 ILLEGAL, NO_MOVE = -1, -2

@@ -13,10 +13,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from mota_core.fingerprint import PACKAGE, digest
 from mota_core.formats.text import printable
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
+from mota_core.jit.fingerprint import PACKAGE, digest
 
 Damage = Callable[[Any, int, int, int, int], int]
 EngineFile = str | os.PathLike[str] | Engine | None

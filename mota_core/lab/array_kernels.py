@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.bits import has
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BARS, BITS, COIN_MASK, HP, IMPOSSIBLE, Graph, Ints
+from mota_core.engine.layout import BARS, BITS, COIN_MASK, HP, IMPOSSIBLE, Graph
 from mota_core.engine.moves import coin_price, has_won, hp_cost, is_standing, present_form
 from mota_core.engine.replay import step
+from mota_core.jit.arrays import Ints
+from mota_core.jit.bits import has
+from mota_core.jit.compiler import inline, kernel
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.int8]

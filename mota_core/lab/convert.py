@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mota_core.fingerprint import digest
 from mota_core.formats.engine_file import EngineFile, read_engine
 from mota_core.formats.floors.numeric import read_numeric
 from mota_core.formats.floors.write_drawn import check_unscripted, write_drawn
@@ -15,6 +14,7 @@ from mota_core.game.episode import Episode
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind
+from mota_core.jit.fingerprint import digest
 
 _log = logging.getLogger(__name__)
 

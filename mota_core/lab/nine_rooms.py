@@ -6,16 +6,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from mota_core.encoding.fight_costs import FightCosts
+from mota_core.encoding.formula import Formula, formula_of
 from mota_core.encoding.packing import pack, pack_monsters
 from mota_core.engine import layout
-from mota_core.engine.formula import Formula, formula_of
-from mota_core.engine.layout import Graph, Ints
+from mota_core.engine.layout import Graph
 from mota_core.formats.floors.builder import FloorBuilder, amounts
 from mota_core.formats.floors.numeric import ITEMS, place_tile
 from mota_core.game.abilities import Ability
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
 from mota_core.game.pieces import Position, Resources, make_monster
+from mota_core.jit.arrays import Ints
 from mota_core.lab import nine_rooms_kernels
 from mota_core.lab.agents.random_play import new_generator
 from mota_core.lab.nine_rooms_kernels import (

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.engine.bits import trailing_zeros
-from mota_core.engine.jit import helper, inline, kernel
-from mota_core.engine.layout import AMOUNTS, AUTOMATIC, BITS, HP, KEYS, WORTH_STOPPING, Graph, Int, Ints, Scratch
+from mota_core.engine.layout import AMOUNTS, AUTOMATIC, BITS, HP, KEYS, WORTH_STOPPING, Graph, Scratch
 from mota_core.engine.moves import copy_state, has_won, receive
-from mota_core.engine.randomness import below, uniform
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.bits import trailing_zeros
+from mota_core.jit.compiler import helper, inline, kernel
+from mota_core.jit.randomness import below, uniform
 from mota_core.search.successors import NO_TRAIL, list_children
 
 SIDE = 11

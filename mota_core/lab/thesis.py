@@ -8,11 +8,12 @@ from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action, Kind
+from mota_core.jit.arrays import Ints
 from mota_core.lab import thesis_kernels
 from mota_core.lab.node_graph import NodeGraph
 from mota_core.lab.thesis_kernels import EVENTS, EXPANDED, ORIGIN, QUEUED, WON

@@ -7,7 +7,8 @@ If the rival can still beat the published result, its best route is followed in 
 
 from typing import NamedTuple
 
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
+from mota_core.jit.arrays import Ints
 from mota_core.lab.thesis import MOST_DECISIONS, ThesisSearch
 from mota_core.lab.thesis_kernels import SKIPPED
 from mota_core.lab.thesis_trace import Reached, reached

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import Ints
+from mota_core.jit.arrays import Ints
 from mota_core.lab.thesis import ThesisSearch
 from mota_core.lab.thesis_kernels import CUT_OFF
 from mota_core.values.solve import solve_state

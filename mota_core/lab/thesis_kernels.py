@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.engine.bits import has
-from mota_core.engine.jit import helper, kernel
-from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, SPARE, Graph, Int, Ints
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, SPARE, Graph
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_spent, play
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.bits import has
+from mota_core.jit.compiler import helper, kernel
 from mota_core.search.store import Store, find, hash_state, keep_best
 
 # Entries of `Run.counts`.

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from mota_core.fingerprint import PACKAGE
 from mota_core.game.errors import InputError
+from mota_core.jit.fingerprint import PACKAGE
 
 # The Snakefile lies inside the package once that is installed, and beside it in a clone.
 ROOT = PACKAGE if (PACKAGE / "Snakefile").exists() else PACKAGE.parent

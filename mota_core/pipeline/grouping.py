@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from mota_core.fingerprint import digest
+from mota_core.jit.fingerprint import digest
 
 
 def split_off_unchanged(

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from mota_core.fingerprint import code_fingerprint
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.jit.fingerprint import code_fingerprint
 from mota_core.pipeline import files
 from mota_core.pipeline.records import Catalog, Plan
 

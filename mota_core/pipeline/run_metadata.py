@@ -2,7 +2,7 @@
 
 from mota_core.analysis.manifest import Manifest
 from mota_core.analysis.parquet import file_metadata
-from mota_core.fingerprint import digest
+from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 

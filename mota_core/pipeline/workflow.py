@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from mota_core.budgets import PIPELINE_BUDGET
-from mota_core.fingerprint import PACKAGE, code_fingerprint, digest
 from mota_core.game.errors import InputError
+from mota_core.jit.fingerprint import PACKAGE, code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.config import has_braces, validated
 from mota_core.pipeline.ownership import check_before_work, intact_run

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from polars import col
 
-from mota_core.fingerprint import digest
+from mota_core.jit.fingerprint import digest
 from mota_core.report.readable import as_text
 from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus
 from mota_core.study.pairing import compared_episodes, per_floor_and_overall

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.engine.bits import has, mask_of, trailing_zeros, without_lowest
-from mota_core.engine.jit import helper, inline
-from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, SPARE, Graph, Int, Ints
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, KEYS, SPARE, Graph
 from mota_core.engine.moves import has_won, hp_cost, is_allowed, is_spent, is_standing, legal_cost, play
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.bits import has, mask_of, trailing_zeros, without_lowest
+from mota_core.jit.compiler import helper, inline
 
 QUEUES = 2
 # An entry of the order is a node, plus flags for what to do just before its move. SELL_KEYS sells every key that a shop

@@ -8,12 +8,13 @@ import numpy as np
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.packing import bit_set, is_set, pack_bits
 from mota_core.encoding.pruning import ANNEALING
-from mota_core.engine.intrinsics import worker_for
-from mota_core.engine.layout import HP, Ints
-from mota_core.engine.threads import borrowed_threads
+from mota_core.engine.layout import HP
 from mota_core.game.floor import Node
 from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Resources
+from mota_core.jit.arrays import Ints
+from mota_core.jit.intrinsics import worker_for
+from mota_core.jit.threads import borrowed_threads
 from mota_core.routes import agenda, anneal_kernels
 from mota_core.routes.anneal_kernels import (
     BEST,

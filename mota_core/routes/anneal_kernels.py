@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.intrinsics import Address, address_of
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import COIN_MASK, COINS, HP, STAT_MASK, STATS, Graph, Int, Ints
+from mota_core.engine.layout import COIN_MASK, COINS, HP, STAT_MASK, STATS, Graph
 from mota_core.engine.moves import has_won
-from mota_core.engine.randomness import below, uniform
-from mota_core.engine.threads import run_parts
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.intrinsics import Address, address_of
+from mota_core.jit.randomness import below, uniform
+from mota_core.jit.threads import run_parts
 from mota_core.routes.agenda import DEBT, HEADS, LOGGED, QUEUES, Agenda, AnnealProblem, Walker, attempt, make_purchases
 from mota_core.routes.mutate import change_cash_in, change_purchase, pull_earlier, random_length, shift_block
 

@@ -7,8 +7,9 @@ import numpy as np
 from mota_core.encoding.board import Board, Route
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import BEAM, Pruning
-from mota_core.engine.layout import HP, SPARE, Graph, Ints, Scratch
+from mota_core.engine.layout import HP, SPARE, Graph, Scratch
 from mota_core.engine.replay import COST
+from mota_core.jit.arrays import Ints
 from mota_core.routes import beam_kernels
 from mota_core.search.forward import moves_between, new_scratch
 

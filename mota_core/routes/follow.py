@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import Ints
+from mota_core.jit.arrays import Ints
 from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import typical_cost
 from mota_core.routes.planner import END_TEMPERATURE, WORTH_ANNEALING

@@ -1,9 +1,10 @@
 """Small random changes to an agenda."""
 
-from mota_core.engine.bits import has
-from mota_core.engine.jit import helper, inline
-from mota_core.engine.layout import BITS, Graph, Int, Ints
-from mota_core.engine.randomness import below, uniform
+from mota_core.engine.layout import BITS, Graph
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.bits import has
+from mota_core.jit.compiler import helper, inline
+from mota_core.jit.randomness import below, uniform
 from mota_core.routes.agenda import CASH_IN, NODE_MASK, QUEUES, SELL_KEYS, AnnealProblem
 
 _LONGEST_PULL = 12

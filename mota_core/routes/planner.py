@@ -4,9 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from mota_core.encoding.board import NO_ROUTE, Board, Route
-from mota_core.engine.layout import HP, KEYS, PURCHASE_SHIFT, Ints
+from mota_core.engine.layout import HP, KEYS, PURCHASE_SHIFT
 from mota_core.game.limits import MOST, most_purchases
 from mota_core.game.pieces import Kind
+from mota_core.jit.arrays import Ints
 from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import beam_route, typical_cost
 

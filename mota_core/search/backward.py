@@ -9,9 +9,10 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import TABLE, Pruning
-from mota_core.engine.intrinsics import worker_for
-from mota_core.engine.layout import HP, Ints
-from mota_core.engine.threads import borrowed_threads
+from mota_core.engine.layout import HP
+from mota_core.jit.arrays import Ints
+from mota_core.jit.intrinsics import worker_for
+from mota_core.jit.threads import borrowed_threads
 from mota_core.search import backward_kernels
 from mota_core.search.backward_kernels import FIRST, LAST, Fronts
 from mota_core.search.forward import Search, layers_of, new_scratch, new_store, thread_count

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.intrinsics import Address, address_of
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import HP, Graph, Ints, Scratch
+from mota_core.engine.layout import HP, Graph, Scratch
 from mota_core.engine.moves import copy_state, has_won, settle
-from mota_core.engine.threads import run_short_parts
+from mota_core.jit.arrays import Ints
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.intrinsics import Address, address_of
+from mota_core.jit.threads import run_short_parts
 from mota_core.search.forward_kernels import scratch_of
 from mota_core.search.store import CURSOR, PAIRS, Store, find
 from mota_core.search.successors import LOWEST_HP, NO_TRAIL, list_children

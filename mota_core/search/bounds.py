@@ -5,10 +5,11 @@
 
 import numpy as np
 
-from mota_core.engine.bits import trailing_zeros, without_lowest
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, HP, HP_WEIGHT, KEY_GUARD, KEY_WEIGHT, KEYS, PURCHASE_SHIFT, Graph, Ints
+from mota_core.engine.layout import BITS, HP, HP_WEIGHT, KEY_GUARD, KEY_WEIGHT, KEYS, PURCHASE_SHIFT, Graph
 from mota_core.engine.moves import has_won
+from mota_core.jit.arrays import Ints
+from mota_core.jit.bits import trailing_zeros, without_lowest
+from mota_core.jit.compiler import inline, kernel
 
 _BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8)) & 1
 

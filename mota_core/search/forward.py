@@ -7,9 +7,10 @@ import numpy as np
 
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
-from mota_core.engine.intrinsics import worker_for
-from mota_core.engine.layout import BITS, HP, SPARE, Graph, Ints, Scratch
-from mota_core.engine.threads import borrowed_threads, machine_is_busy
+from mota_core.engine.layout import BITS, HP, SPARE, Graph, Scratch
+from mota_core.jit.arrays import Ints
+from mota_core.jit.intrinsics import worker_for
+from mota_core.jit.threads import borrowed_threads, machine_is_busy
 from mota_core.search import forward_kernels, store
 from mota_core.search.bounds import upper_bounds, weights_by_byte
 from mota_core.search.prices import NO_PRICES, bounds_at

@@ -4,7 +4,8 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND
-from mota_core.engine.layout import IMPOSSIBLE, Ints
+from mota_core.engine.layout import IMPOSSIBLE
+from mota_core.jit.arrays import Ints
 from mota_core.search import needs_kernels
 from mota_core.search.forward import budget_in_rows, new_scratch, new_store
 from mota_core.search.needs_kernels import ADDITIVE, ANY_HP, LEAST, NOT_ADDITIVE, Stack

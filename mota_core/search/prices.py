@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import members, unpack
 from mota_core.encoding.priced_moves import PricedMoves
-from mota_core.engine.layout import HP, Graph, Ints
+from mota_core.engine.layout import HP, Graph
+from mota_core.jit.arrays import Ints
 from mota_core.search import prices_kernels
 from mota_core.search.prices_kernels import CELL, EARNS, SCALE, SHIFT, WAY, WIN_PRIZE, WINS, Prices, Ways
 

@@ -5,9 +5,6 @@ All amounts are whole numbers of 1 / SCALE HP, so rounding cannot make the bound
 
 from typing import NamedTuple
 
-from mota_core.engine.bits import has
-from mota_core.engine.intrinsics import call_formula
-from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     BITS,
     COIN_BITS,
@@ -22,9 +19,12 @@ from mota_core.engine.layout import (
     STAT_MASK,
     STATS,
     Graph,
-    Ints,
 )
 from mota_core.engine.moves import has_won
+from mota_core.jit.arrays import Ints
+from mota_core.jit.bits import has
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.intrinsics import call_formula
 
 SCALE = 16
 WIN_PRIZE = 1 << 56  # more than all else together, so the goal is always played. The bound subtracts it again.

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.intrinsics import popcount, prefetch, wrapping_product, wrapping_sum
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE, STATS, Int, Ints
+from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE, STATS
 from mota_core.engine.moves import copy_state
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.intrinsics import popcount, prefetch, wrapping_product, wrapping_sum
 
 PARENT_HASH = SPARE  # in a stored state: the hash of the state that it was reached from
 # Columns of `Store.counters`, for each part: the rows in use, the next row to work on (-1 when the layer is done), the

@@ -2,9 +2,6 @@
 
 import numpy as np
 
-from mota_core.engine.bits import mask_of, meets, pop_lowest, trailing_zeros, without_lowest
-from mota_core.engine.intrinsics import wrapping_product
-from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     BITS,
     COINS,
@@ -16,11 +13,13 @@ from mota_core.engine.layout import (
     STATS_SET_COST,
     WORTH_STOPPING,
     Graph,
-    Int,
-    Ints,
     Scratch,
 )
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_allowed, is_automatic, is_spent, is_standing, play
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.bits import mask_of, meets, pop_lowest, trailing_zeros, without_lowest
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.intrinsics import wrapping_product
 
 LOWEST_HP = SPARE  # in a child: the least HP that the hero had on the way from its parent
 # The `trail_to` that traces no child. It is an np.int64 because Numba compiles a function again for each literal

@@ -4,7 +4,8 @@ It is far too slow to be the solver, and serves to check it.
 """
 
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
+from mota_core.jit.arrays import Ints
 from mota_core.values.columns import distinct_rows
 
 

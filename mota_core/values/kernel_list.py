@@ -11,12 +11,13 @@ import numba
 import numpy as np
 from msgspec.structs import replace
 
+from mota_core.encoding import formula
 from mota_core.encoding.board import Board
 from mota_core.encoding.projection_kernels import Projection, project
-from mota_core.engine import formula, moves, replay
-from mota_core.engine.jit import compile_worker
+from mota_core.engine import moves, replay
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.game.floor import Engine
+from mota_core.jit.compiler import compile_worker
 from mota_core.search import backward_kernels, bounds, forward_kernels, needs_kernels, store, successors
 from mota_core.search.forward import new_scratch, new_store
 from mota_core.search.prices import NO_PRICES

@@ -1,9 +1,10 @@
 """Steps of finding a line of play that go move by move. All states are rows of the full graph."""
 
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import HP, IMPOSSIBLE, Graph, Ints
+from mota_core.engine.layout import HP, IMPOSSIBLE, Graph
 from mota_core.engine.moves import copy_state, has_won, next_automatic
 from mota_core.engine.replay import step
+from mota_core.jit.arrays import Ints
+from mota_core.jit.compiler import inline, kernel
 
 # Columns of a step of a line. A step that is left out has DROPPED as its node.
 NODE, COST, HP_CHANGE, HP_AFTER = range(4)

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from mota_core.encoding.board import Board, Route
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import TABLE
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
 from mota_core.game.floor import Goal
 from mota_core.game.pieces import Kind
+from mota_core.jit.arrays import Ints
 from mota_core.search.backward import build_table
 from mota_core.values.columns import Numbers
 from mota_core.values.lines import Line, LineMaker, single_move

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
 from mota_core.game.errors import SolverError
 from mota_core.game.pieces import Kind
+from mota_core.jit.arrays import Ints
 from mota_core.values import line_kernels
 from mota_core.values.columns import Numbers
 from mota_core.values.line_kernels import DROPPED, HP_AFTER, NODE

@@ -11,10 +11,11 @@ from mota_core.encoding.board import Board
 from mota_core.encoding.fight_costs import HOPELESS
 from mota_core.encoding.packing import as_integer, members, unpack
 from mota_core.encoding.pruning import NO_PRUNING
-from mota_core.engine.layout import BITS, Ints
+from mota_core.engine.layout import BITS
 from mota_core.game.floor import Goal
 from mota_core.game.limits import MOST, ceiling
 from mota_core.game.pieces import KEY_COLOURS, RESOURCE_LABELS, Resources
+from mota_core.jit.arrays import Ints
 from mota_core.values.state import State
 
 _FAR = 10**9

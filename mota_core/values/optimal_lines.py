@@ -11,10 +11,11 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import Pruning
-from mota_core.engine.layout import BITS, HP, Ints
+from mota_core.engine.layout import BITS, HP
 from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.floor import Goal
 from mota_core.game.limits import most_purchases
+from mota_core.jit.arrays import Ints
 from mota_core.search.backward import Table
 from mota_core.values.columns import Flags, Numbers, distinct_rows
 from mota_core.values.line_kernels import make_safe_moves

@@ -10,9 +10,10 @@ import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
 from mota_core.engine.replay import STATE
 from mota_core.game.errors import SolverError
+from mota_core.jit.arrays import Ints
 from mota_core.routes.follow import follow
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.backward import build_table

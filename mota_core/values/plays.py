@@ -10,8 +10,9 @@ import numpy as np
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import unpack
 from mota_core.engine import replay
-from mota_core.engine.layout import HP, Ints
+from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, ILLEGAL, NO_MOVE, NODE
+from mota_core.jit.arrays import Ints
 from mota_core.values.columns import Flags, Partial, partial
 from mota_core.values.state import State
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mota_core.engine.layout import Ints
+from mota_core.jit.arrays import Ints
 from mota_core.values.columns import Brackets, Flags, Numbers, Partial, distinct_rows
 from mota_core.values.line_pairs import CostlyMove
 from mota_core.values.lines import single_move

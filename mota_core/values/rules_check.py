@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from functools import cache
 from random import Random
 
-from mota_core.cache_folder import kernel_cache_root
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import OPTIMUM
 from mota_core.engine.layout import IMPOSSIBLE
-from mota_core.fingerprint import code_fingerprint
 from mota_core.game.errors import InputError
 from mota_core.game.floor import GROUND, Floor, Goal, Node, Scale
 from mota_core.game.limits import MOST
 from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Position, Resources
+from mota_core.jit.cache_folder import kernel_cache_root
+from mota_core.jit.fingerprint import code_fingerprint
 from mota_core.search.forward import Search
 from mota_core.values.exhaustive import exhaustive_value
 from mota_core.values.state import State

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import pack
 from mota_core.encoding.pruning import ON_DEMAND
-from mota_core.engine.layout import AMOUNTS, HP, IMPOSSIBLE, Ints
+from mota_core.engine.layout import AMOUNTS, HP, IMPOSSIBLE
 from mota_core.game.errors import InputError, SolverError
 from mota_core.game.limits import MOST, check_floor
 from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources, total
+from mota_core.jit.arrays import Ints
 from mota_core.search.needs import Needs
 from mota_core.search.needs_kernels import NEVER
 from mota_core.values.columns import Flags, Partial, partial

@@ -4,12 +4,13 @@ from enum import IntEnum
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set, unpack
-from mota_core.engine.layout import BITS, HP, IMPOSSIBLE, Ints
+from mota_core.engine.layout import BITS, HP, IMPOSSIBLE
 from mota_core.engine.replay import COST, NODE, step
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import IllegalActionError
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import Action, Kind, Position, Resources
+from mota_core.jit.arrays import Ints
 
 
 class Habit(IntEnum):

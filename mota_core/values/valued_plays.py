@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mota_core.encoding.pruning import OPTIMUM
-from mota_core.engine.layout import Ints
 from mota_core.engine.replay import COST, NODE, STATE
+from mota_core.jit.arrays import Ints
 from mota_core.values.columns import Brackets, Flags, Numbers, Partial, partial, scattered
 from mota_core.values.open_ends import bound_beyond, may_leave_along
 from mota_core.values.play_brackets import bracket_play

@@ -7,8 +7,9 @@ import numpy as np
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import as_integer, bit_set, pack_bits
 from mota_core.encoding.pruning import HABIT
-from mota_core.engine.layout import BITS, HP, Ints
+from mota_core.engine.layout import BITS, HP
 from mota_core.game.pieces import Kind
+from mota_core.jit.arrays import Ints
 from mota_core.search.forward import Search
 
 

@@ -8,9 +8,9 @@ import pytest
 
 import mota_core
 from mota_core.encoding.fight_costs import FightCosts
+from mota_core.encoding.formula import formula_of
 from mota_core.encoding.packing import pack_monsters
 from mota_core.encoding.trends import HERO, find_trend
-from mota_core.engine.formula import formula_of
 from mota_core.engine.layout import FIGHTER, IMPOSSIBLE
 from mota_core.game.abilities import Ability
 from mota_core.game.pieces import Resources, make_monster

@@ -10,8 +10,8 @@ import numba
 import pytest
 
 import mota_core
-from mota_core.cache_folder import kernel_cache_root
-from mota_core.engine.formula import one_cost
+from mota_core.encoding.formula import one_cost
+from mota_core.jit.cache_folder import kernel_cache_root
 from tests.commands import mota
 from tests.conftest import ROOT
 from tests.yard import FLOOR
@@ -23,7 +23,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import mota_core
-from mota_core.engine.threads import ACCOUNT, CREDIT
+from mota_core.jit.threads import ACCOUNT, CREDIT
 from tests.random_floors import as_floor, maze_floor
 
 def optimum(seed):

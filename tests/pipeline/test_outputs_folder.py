@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from mota_core.cache_folder import kernel_cache_root
+from mota_core.jit.cache_folder import kernel_cache_root
 from tests.commands import mota
 from tests.conftest import ROOT, read_tables
 from tests.workflow_runs import ARGUMENTS, add_log, run, start_run, wait_for

@@ -8,7 +8,7 @@ import signal
 
 import polars as pl
 
-from mota_core.cache_folder import kernel_cache_root
+from mota_core.jit.cache_folder import kernel_cache_root
 from tests.commands import mota, mota_json
 from tests.conftest import assert_same_tables, read_tables
 from tests.workflow_runs import ARGUMENTS, add_log, copy_source, run, start_run, wait_for, write_inputs

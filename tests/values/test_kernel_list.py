@@ -8,10 +8,10 @@ import numba
 import pytest
 
 from mota_core.analysis.floor_rows import floor_row, move_rows, trap_rows
-from mota_core.engine.kernel_cache import KernelCache
 from mota_core.formats.floors.load import load_floor
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.sources import find_logs
+from mota_core.jit.kernel_cache import KernelCache
 from mota_core.values.optimal_route import value_route
 from mota_core.values.value_table import solve_floor
 from tests import warm_up

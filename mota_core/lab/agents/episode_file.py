@@ -14,7 +14,6 @@ from pathlib import Path
 
 import msgspec
 
-from mota_core.fingerprint import digest
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from mota_core.formats.logs.metadata import check_length, encode_metadata
 from mota_core.formats.logs.write_episodes import EpisodeWriter
@@ -23,6 +22,7 @@ from mota_core.formats.text import decode_json
 from mota_core.game.episode import Episode
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.jit.fingerprint import digest
 from mota_core.lab.agents.match import Turns
 from mota_core.lab.agents.own_agent import ERROR, STOP_LABELS, OwnGame
 from mota_core.wording import counted

@@ -9,10 +9,10 @@ from mota_core.analysis.levels import highest_level
 from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
-from mota_core.fingerprint import digest
 from mota_core.game.episode import Turn
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Action
+from mota_core.jit.fingerprint import digest
 from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.lab.agents.random_play import Games, random_games
 from mota_core.lab.agents.search import SearchGame

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from mota_core.engine.bits import trailing_zeros, without_lowest
-from mota_core.engine.jit import inline, kernel
-from mota_core.engine.layout import BITS, HP, NODES, REPEATS, Graph, Ints
+from mota_core.engine.layout import BITS, HP, NODES, REPEATS, Graph
 from mota_core.engine.moves import copy_state, has_won, hp_cost, is_standing, play
-from mota_core.engine.randomness import below
 from mota_core.engine.replay import open_passages
+from mota_core.jit.arrays import Ints
+from mota_core.jit.bits import trailing_zeros, without_lowest
+from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.randomness import below
 
 # Values of `Player.roles`.
 CHOICE, PICKUP, FIGHT = range(3)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from mota_core.engine.jit import inline, kernel
 from mota_core.engine.layout import (
     BITS,
     COIN_MASK,
@@ -16,9 +15,10 @@ from mota_core.engine.layout import (
     STAT_MASK,
     STATS,
     Graph,
-    Ints,
 )
 from mota_core.engine.moves import copy_state, has_won
+from mota_core.jit.arrays import Ints
+from mota_core.jit.compiler import inline, kernel
 from mota_core.lab.agents.random_play_kernels import Player, make_move, play_to_choice
 
 FIRST_MOVE = SPARE  # the first move, in the order of nodes, that leads to this state

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import OPTIMUM
 from mota_core.engine.layout import KEYS, PURCHASE_SHIFT
-from mota_core.fingerprint import digest
+from mota_core.jit.fingerprint import digest
 from mota_core.values.state import State
 
 

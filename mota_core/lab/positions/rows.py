@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mota_core.fingerprint import digest
 from mota_core.game.floor import Floor
+from mota_core.jit.fingerprint import digest
 from mota_core.lab.positions.found import Critical, Found, harmless_pickups, position_id
 from mota_core.lab.positions.splits import split_of
 from mota_core.lab.state_text import option_texts, state_text

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from mota_core.fingerprint import digest
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.jit.fingerprint import digest
 
 SPLITS = "train", "validation", "test"
 

@@ -10,11 +10,11 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from mota_core.analysis.floor_library import FloorLibrary
-from mota_core.fingerprint import digest
 from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.game.episode import Episode, Problem
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
 from mota_core.pipeline.batching import Workload
 from mota_core.pipeline.job import Job

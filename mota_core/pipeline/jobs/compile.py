@@ -5,9 +5,9 @@ import os
 import time
 from concurrent.futures import ProcessPoolExecutor
 
-from mota_core.cache_folder import kernel_cache_root
-from mota_core.fingerprint import code_fingerprint
 from mota_core.game.floor import Engine
+from mota_core.jit.cache_folder import kernel_cache_root
+from mota_core.jit.fingerprint import code_fingerprint
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from mota_core.analysis.manifest import file_hash
-from mota_core.fingerprint import code_fingerprint, digest
+from mota_core.jit.fingerprint import code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.report.figure_names import TABLES_DRAWN, FigureNames

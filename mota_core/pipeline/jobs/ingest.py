@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from mota_core.fingerprint import digest
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 from mota_core.game.floor import Floor
+from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.records import Entry, Ingested, Shard

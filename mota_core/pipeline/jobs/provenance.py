@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from mota_core.analysis.manifest import MOVES, Manifest, file_hashes, mark_of_use, rules_of
-from mota_core.fingerprint import PACKAGE, digest, imported_by, source_of
+from mota_core.jit.fingerprint import PACKAGE, digest, imported_by, source_of
 from mota_core.pipeline import files
 from mota_core.pipeline.job import JOBS, Job
 

@@ -10,12 +10,13 @@ import numba
 from numba.extending import register_jitable
 
 from mota_core.engine.damage import damage
-from mota_core.engine.intrinsics import Address, call_formula, copy_record
-from mota_core.engine.jit import compile_callback, kernel
-from mota_core.engine.layout import FIGHTER, FORMULA_FAILED, IMPOSSIBLE, Ints, Records
+from mota_core.engine.layout import FIGHTER, FORMULA_FAILED, IMPOSSIBLE
 from mota_core.formats.engine_file import Damage, formula_fingerprint, formula_in, functions_in, place_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine
+from mota_core.jit.arrays import Ints, Records
+from mota_core.jit.compiler import compile_callback, kernel
+from mota_core.jit.intrinsics import Address, call_formula, copy_record
 
 _ARGUMENTS = numba.from_dtype(FIGHTER), *[numba.int64] * 4
 # A division by zero or a wrong index raises an error, as it would in Python. Nothing may allocate memory.

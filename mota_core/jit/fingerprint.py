@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parents[1]
 # Parsing every file would take longer than a small job. A test holds that this finds all that the parser does.
 _IMPORT = re.compile(r"import\b[ \t]*(\((?:#.*|[^)])*\)|[^\n;]*)")
 _BEFORE_IMPORT = re.compile(r"(?:^|[;:])\s*(?:from\s*([\w.]+)\s*)?$")
@@ -88,7 +88,7 @@ def _names_imported(source: str, path: Path, package: str) -> Iterator[str]:
             origin = absolute(before[1]) if before and before[1] else ""
             yield name if not origin else f"{origin}.{name}" if source_of(f"{origin}.{name}") else origin
     # Such a module may import any of its neighbours, and any module that it names.
-    if any(word in source for word in _IMPORTS_BY_NAME) and path != PACKAGE / Path(__file__).name:
+    if any(word in source for word in _IMPORTS_BY_NAME) and path != Path(__file__).resolve():
         yield from (absolute(f".{neighbour.stem}") for neighbour in path.parent.glob("[!_]*.py"))
         yield from map(absolute, _QUOTED_NAME.findall(source))
 

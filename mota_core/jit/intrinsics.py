@@ -15,8 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mota_core.engine.jit import compile_worker
-from mota_core.engine.layout import Int, Ints
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.compiler import compile_worker
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _WORD = 1 << 64

@@ -1,8 +1,8 @@
 """Random numbers that depend on nothing but their seed."""
 
-from mota_core.engine.intrinsics import wrapping_product, wrapping_sum
-from mota_core.engine.jit import inline
-from mota_core.engine.layout import Int, Ints
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.compiler import inline
+from mota_core.jit.intrinsics import wrapping_product, wrapping_sum
 
 
 @inline

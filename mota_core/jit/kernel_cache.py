@@ -13,8 +13,8 @@ from typing import Any
 import numba
 from numba.core import caching
 
-from mota_core.cache_folder import kernel_cache_root
-from mota_core.fingerprint import code_fingerprint, digest
+from mota_core.jit.cache_folder import kernel_cache_root
+from mota_core.jit.fingerprint import code_fingerprint, digest
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]

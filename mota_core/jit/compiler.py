@@ -1,4 +1,8 @@
-"""The decorators that compile kernels. Under NUMBA_DISABLE_JIT=1 they return the Python function unchanged."""
+"""The decorators that compile kernels. Under NUMBA_DISABLE_JIT=1 they return the Python function unchanged.
+
+Numba turns every helper into machine code, though only its copies inside kernels ever run. It also optimises every
+function twice, the first time to remove reference counts, which our kernels do not have.
+"""
 
 import os
 import sys
@@ -7,13 +11,48 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba._dispatcher import compute_fingerprint
 from numba.core import event
 from numba.core.ccallback import CFunc
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
-from mota_core.engine.compiler import HELPER_COMPILER, KERNEL_COMPILER
-from mota_core.engine.kernel_cache import KernelCache
+from mota_core.jit.kernel_cache import KernelCache
+
+
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _HelperLibrary(_KernelLibrary):
+    def _optimize_final_module(self) -> None:
+        """Each kernel optimises its own copy."""
+
+    def _finalize_final_module(self) -> None:
+        """Load only the variables in which Numba notes each function's environment."""
+        names = (variable.name for variable in self._final_module.global_variables if "NumbaEnv" in variable.name)
+        stub = llvm.parse_assembly("\n".join(f'@"{name}" = common global ptr null' for name in names))
+        self._codegen._add_module(stub)
+        self._codegen._engine.finalize_object()
+        self._finalized = True
+
+
+def _compiler_with(library: type[_KernelLibrary]) -> Any:
+    class WithLibrary(Compiler):  # type: ignore[misc]
+        def compile_extra(self, function: Any) -> Any:
+            self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+            return super().compile_extra(function)
+
+    return WithLibrary
+
+
+KERNEL_COMPILER, HELPER_COMPILER = _compiler_with(_KernelLibrary), _compiler_with(_HelperLibrary)
+
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}

@@ -17,9 +17,9 @@ from time import CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID
 import numba
 import numpy as np
 
-from mota_core.engine.intrinsics import Address, call_worker, nanoseconds
-from mota_core.engine.jit import inline, prange, threaded
-from mota_core.engine.layout import Ints
+from mota_core.jit.arrays import Ints
+from mota_core.jit.compiler import inline, prange, threaded
+from mota_core.jit.intrinsics import Address, call_worker, nanoseconds
 
 # An account holds, in nanoseconds, the work of each part in the last step, and then the time that threads may still
 # lose. All searches share one, because they share the machine.

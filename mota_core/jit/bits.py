@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mota_core.engine.intrinsics import trailing_zeros as trailing_zeros
-from mota_core.engine.intrinsics import wrapping_sum
-from mota_core.engine.jit import inline
-from mota_core.engine.layout import Int, Ints
+from mota_core.jit.arrays import Int, Ints
+from mota_core.jit.compiler import inline
+from mota_core.jit.intrinsics import trailing_zeros as trailing_zeros
+from mota_core.jit.intrinsics import wrapping_sum
 
 
 @inline
