@@ -12,7 +12,6 @@ from mota_core.analysis.judgement import Judgement
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import HERO_COLUMNS, from_rows
 from mota_core.analysis.self_check import check_judgement
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.formats.logs.read import read_episodes
@@ -21,6 +20,7 @@ from mota_core.formats.sources import find_files, find_logs, find_projects
 from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Episode, Problem, Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
+from mota_core.game.limits import PIPELINE_BUDGET
 
 
 @dataclasses.dataclass(frozen=True)

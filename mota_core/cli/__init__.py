@@ -22,7 +22,7 @@ from mota_core.cli import (
     verify,
 )
 from mota_core.game.errors import InputError, SolverError
-from mota_core.progress import show_progress
+from mota_core.pipeline.progress import show_progress
 
 app = typer.Typer(
     help="Exact values and loss points for Magic Tower.",

@@ -7,7 +7,7 @@ from itertools import groupby
 from mota_core.analysis.judgement import Judgement
 from mota_core.cli.explain_rows import Row, action, least_regret, value_after
 from mota_core.game.pieces import Kind
-from mota_core.wording import counted, describe_bracket
+from mota_core.game.wording import counted, describe_bracket
 
 _OPENING_MOVES = 5  # of a better line, shown even if the played line has them at the same cost
 _PICKUPS_NAMED = 2

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mota_core.game.pieces import Kind, Position
-from mota_core.wording import describe_bracket
+from mota_core.game.wording import describe_bracket
 
 Row = dict[str, Any]
 

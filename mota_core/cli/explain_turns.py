@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from mota_core.cli.console import show, show_table
 from mota_core.cli.explain_rows import Row, action, is_plain_pickup, value_after
-from mota_core.wording import counted, describe_shortfall
+from mota_core.game.wording import counted, describe_shortfall
 
 
 def show_turns(turns: list[Row], first_lost: int | None, unfolded: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mota_core.cli.explain_rows import Row, action, least_regret
-from mota_core.wording import counted, describe_bracket, describe_shortfall
+from mota_core.game.wording import counted, describe_bracket, describe_shortfall
 
 _ESTIMATES_SHOWN = 3
 

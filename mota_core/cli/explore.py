@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 import mota_core
-from mota_core.budgets import SOLVE_BUDGET
 from mota_core.cli.console import show, show_json
 from mota_core.cli.options import AsJson, EnginePath, FloorPath, MaxStates, StartHp, open_floor
 from mota_core.cli.overwriting import Force, check_replaceable
+from mota_core.game.limits import SOLVE_BUDGET
 
 
 def explore(

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import mota_core
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import AsJson, EnginePath, GoalFloor, MaxStates, Rules, Seed, StartHp, open_floor
 from mota_core.game.errors import InputError
+from mota_core.game.limits import PIPELINE_BUDGET
 
 if TYPE_CHECKING:
     from mota_core.lab.agents.own_agent import AgentFunction

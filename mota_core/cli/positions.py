@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
@@ -26,8 +25,9 @@ from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.sources import find_projects
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.game.limits import PIPELINE_BUDGET
+from mota_core.game.wording import counted
 from mota_core.lab.positions.splits import SPLITS, read_shares
-from mota_core.wording import counted
 
 if TYPE_CHECKING:
     from mota_core.lab.positions.in_episodes import JudgedStates

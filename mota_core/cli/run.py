@@ -18,6 +18,7 @@ from mota_core.jit.cache_folder import user_cache
 from mota_core.jit.fingerprint import PACKAGE
 from mota_core.pipeline import files
 from mota_core.pipeline.config import ROOT, defaults, has_braces
+from mota_core.pipeline.progress import say
 
 _DRY_RUN = {"-n", "-np", "-pn", "--dry-run", "--dryrun"}
 _ASK_FOR_OUTPUT = {*_DRY_RUN, "-p", "--printshellcmds", "--verbose"}
@@ -90,7 +91,7 @@ def run(
         raise typer.Exit(status if status > 0 else 128 - status)
     published = files.load_if_usable(folder / files.PUBLISHED, Published)
     if strict and published and published.summary.problems:
-        files.say("error: --strict was given, and there are problems")
+        say("error: --strict was given, and there are problems")
         raise typer.Exit(1)
 
 

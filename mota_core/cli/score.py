@@ -10,7 +10,7 @@ from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import AsJson
 from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
-from mota_core.wording import counted
+from mota_core.game.wording import counted
 
 _CODES = "missing", "illegal", "duplicate", "unknown", "unreadable"
 _EXAMPLES = 3

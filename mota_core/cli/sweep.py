@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 import mota_core
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
@@ -18,7 +17,8 @@ from mota_core.cli.options import (
     open_floor,
 )
 from mota_core.game.errors import InputError
-from mota_core.wording import describe_bracket
+from mota_core.game.limits import PIPELINE_BUDGET
+from mota_core.game.wording import describe_bracket
 
 
 def _why_no_hp_wins(floor: mota_core.Floor) -> str:

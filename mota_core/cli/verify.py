@@ -12,7 +12,7 @@ from mota_core.cli.options import AsJson, EnginePath, Seed
 from mota_core.formats.engine_file import read_engine, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.wording import counted
+from mota_core.game.wording import counted
 
 if TYPE_CHECKING:
     from mota_core.analysis.manifest import Manifest

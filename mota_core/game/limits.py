@@ -1,4 +1,4 @@
-"""How much a hero can ever hold, and the limits within which the kernels' 64-bit arithmetic is exact."""
+"""How much a hero can ever hold, the limits within which the kernels' arithmetic is exact, and the default budgets."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,6 +8,8 @@ from mota_core.game.floor import Floor, Goal, Node
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Monster, Resources, total
 from mota_core.game.trade import EndlessTradeError, Market, Offer, market_of
 
+SOLVE_BUDGET = 30_000_000  # about a minute and 4 GB
+PIPELINE_BUDGET = 3_000_000  # within 1 GB
 MAX_LEVELS = 200
 MAX_SIDE = 200
 MAX_TILES = 200_000

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import PIPELINE_BUDGET, check_floor
 from mota_core.lab.agents.play import play
 from mota_core.lab.agents.search import LeastDepth, least_depth
 from mota_core.values.loss_proof import why_no_win

@@ -6,11 +6,11 @@ from random import Random
 
 import numpy as np
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, read_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
+from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.jit.arrays import Ints
 from mota_core.lab import nine_rooms_kernels
 from mota_core.lab.agents.heuristic import heuristic_game

@@ -11,8 +11,8 @@ from mota_core.formats.floors.write_drawn import choose_symbols, draw_cells
 from mota_core.game.abilities import STRENGTHS, Ability
 from mota_core.game.floor import SOLID_DOWN_STAIR, SOLID_UP_STAIR, WALL, Floor, Goal, Node
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position, Resources
+from mota_core.game.wording import describe_node
 from mota_core.values.state import State
-from mota_core.wording import describe_node
 
 _BARRIER = "?"
 _GOALS = {Goal.BOSS: "defeat the boss", Goal.CLEAR: "defeat every monster", Goal.STAIRS: "take the last stairs"}

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT
@@ -12,6 +11,7 @@ from mota_core.engine.layout import HP
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.game.limits import SOLVE_BUDGET
 from mota_core.game.pieces import Action, Kind
 from mota_core.jit.arrays import Ints
 from mota_core.lab import thesis_kernels

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mota_core.game.errors import InputError, SolverError
 from mota_core.pipeline.job import JOBS, Job, job_fingerprint
-from mota_core.progress import show_progress
+from mota_core.pipeline.progress import show_progress
 
 
 def run_job(name: str, *paths: str) -> None:

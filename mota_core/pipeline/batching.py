@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind
+from mota_core.game.wording import counted
 from mota_core.pipeline.grouping import balanced, job_name, split_off_unchanged
 from mota_core.pipeline.records import Assignment, Batch, Catalog, Group
-from mota_core.wording import counted
 
 # Past this many obstacles a floor may take whole budgets, so it and its episodes get small jobs of their own.
 _LARGE_FLOOR = 64

@@ -1,7 +1,6 @@
 """Reading and writing the files that jobs hand to one another."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,7 +45,3 @@ def load_if_usable(path: Path, kind: type[_T]) -> _T | None:
         return load(path, kind)
     except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
         return None
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

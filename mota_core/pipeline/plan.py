@@ -17,12 +17,12 @@ from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import Source, find_files, find_logs, find_projects
 from mota_core.formats.text import printable
 from mota_core.game.errors import InputError
+from mota_core.game.wording import counted
 from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
 from mota_core.pipeline.grouping import balanced, job_name, split_off_unchanged
 from mota_core.pipeline.job import JOBS, job_fingerprint
 from mota_core.pipeline.records import Plan, Settings, ShardPlan, StudySettings
-from mota_core.wording import counted
 
 _BYTES_PER_SHARD = 750_000_000
 _BYTES_PER_LOG = 300_000  # opening and setting up a log takes as long as reading this much

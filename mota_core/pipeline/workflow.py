@@ -13,13 +13,14 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.game.errors import InputError
+from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.jit.fingerprint import PACKAGE, code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.config import has_braces, validated
 from mota_core.pipeline.ownership import check_before_work, intact_run
 from mota_core.pipeline.plan import make_plan
+from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Catalog, Plan, Published
 
 _THREAD_LIMITS = "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"
@@ -154,7 +155,7 @@ class Run:
             where = f"Tables are in {self.outputs}; open report/index.html there."
             others = ", ".join(f"{count} {ending}" for ending, count in self.plan.passed_over.items())
             passed_over = [f"Passed over in the episodes folder: {others}."] if others else []
-            files.say("\n".join(["", *moved, *published.summary.results, *passed_over, *changes, where]))
+            say("\n".join(["", *moved, *published.summary.results, *passed_over, *changes, where]))
 
 
 def only_looks() -> bool:
@@ -167,7 +168,7 @@ def only_looks() -> bool:
 
 def stop(message: str) -> NoReturn:
     """End with one line, where Snakemake would wrap an exception in a traceback."""
-    files.say(f"error: {message}")
+    say(f"error: {message}")
     os._exit(2)
 
 

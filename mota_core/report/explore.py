@@ -3,11 +3,10 @@
 import json
 from typing import Any
 
-from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.lab.thesis import MOST_DECISIONS
 from mota_core.lab.thesis_drop import Drop, costly_drops
 from mota_core.lab.thesis_gaps import find_gaps

@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
+from mota_core.game.wording import describe_bracket
 from mota_core.report.readable import TextTable, floor_label
 from mota_core.study.registry import STUDY_TABLES
-from mota_core.wording import describe_bracket
 
 _DASH = "—"
 _TOP_ROW = "Exact optimum (HP)"

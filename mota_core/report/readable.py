@@ -7,8 +7,8 @@ import polars as pl
 from polars import col
 
 from mota_core.game.floor import Floor
+from mota_core.game.wording import describe_bracket
 from mota_core.study.registry import COLUMN_NAMES
-from mota_core.wording import describe_bracket
 
 # Each column of values, and the column that holds its upper bound.
 _BOUNDS = {

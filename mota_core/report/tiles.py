@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind
-from mota_core.wording import describe_node
+from mota_core.game.wording import describe_node
 
 ASSETS = Path(__file__).parent / "assets"
 TILE = 24

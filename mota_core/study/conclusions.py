@@ -13,8 +13,8 @@ from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import SCHEMAS
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
+from mota_core.game.wording import counted, describe_bracket
 from mota_core.study.changes import pair_floors
-from mota_core.wording import counted, describe_bracket
 
 LEVEL = 0.05
 _ALL = "all floors"

@@ -9,8 +9,8 @@ import polars as pl
 from polars import col
 
 from mota_core.game.errors import InputError
+from mota_core.game.wording import counted
 from mota_core.study.corpus import Corpus
-from mota_core.wording import counted
 
 FLOOR = ["floor", "floor_hash"]
 ROW = [*FLOOR, "a", "b"]  # what identifies a row of `comparisons`

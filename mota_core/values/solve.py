@@ -4,14 +4,13 @@ import logging
 from dataclasses import dataclass, replace
 from functools import partial
 
-from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.pruning import OPTIMUM, Pruning
 from mota_core.engine.layout import HP
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import SolverError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.game.pieces import Action
 from mota_core.jit.arrays import Ints
 from mota_core.routes.beam import scored_beam_route

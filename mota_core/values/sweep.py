@@ -9,7 +9,6 @@ from itertools import count, groupby
 
 import numpy as np
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT, ON_DEMAND
@@ -17,7 +16,7 @@ from mota_core.engine.layout import HP
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import MOST, ceiling, check_floor
+from mota_core.game.limits import MOST, PIPELINE_BUDGET, ceiling, check_floor
 from mota_core.jit.arrays import Ints
 from mota_core.routes.beam import children_of
 from mota_core.routes.beam_kernels import SOURCE

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mota_core.budgets import SOLVE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.game.pieces import Action
 from mota_core.search.backward import Table, whole_table
 from mota_core.values.columns import Partial

@@ -34,7 +34,7 @@ def no_episodes(tmp_path):
 
 
 def test_listing_the_tables_loads_no_heavy_library():
-    code = "import sys, mota_core.study.registry, mota_core.wording; print(*sys.modules)"
+    code = "import sys, mota_core.study.registry, mota_core.game.wording; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert "mota_core.analysis.tables" in loaded and not {"polars", "numba", "numpy"} & set(loaded)
 

@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
+from mota_core.game.wording import describe_bracket
 from mota_core.report.readable import as_text
-from mota_core.wording import describe_bracket
 
 
 @pytest.mark.parametrize(

@@ -22,10 +22,10 @@ from mota_core.formats.text import decode_json
 from mota_core.game.episode import Episode
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.game.wording import counted
 from mota_core.jit.fingerprint import digest
 from mota_core.lab.agents.match import Turns
 from mota_core.lab.agents.own_agent import ERROR, STOP_LABELS, OwnGame
-from mota_core.wording import counted
 
 _LINE_START = b'{"episode":"'
 _log = logging.getLogger(__name__)

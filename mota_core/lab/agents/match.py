@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 from mota_core.analysis.levels import highest_level
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.game.episode import Turn
 from mota_core.game.errors import InputError
+from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.game.pieces import Action
 from mota_core.jit.fingerprint import digest
 from mota_core.lab.agents.heuristic import heuristic_game

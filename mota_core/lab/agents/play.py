@@ -10,14 +10,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypedDict, Unpack, cast, overload
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
 from mota_core.game.episode import MAX_TURNS
 from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import PIPELINE_BUDGET, check_floor
 from mota_core.jit.fingerprint import digest
 from mota_core.lab.agents.episode_file import EpisodeFile, FloorEpisodes, Labels, Metadata, check_episodes_name
 from mota_core.lab.agents.match import Match

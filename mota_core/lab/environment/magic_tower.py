@@ -9,13 +9,12 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from mota_core.budgets import PIPELINE_BUDGET
 from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
 from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import check_floor
+from mota_core.game.limits import PIPELINE_BUDGET, check_floor
 from mota_core.game.pieces import Action
 from mota_core.lab.environment.arrays import ArrayGame, Outcome, array_space
 from mota_core.lab.environment.potential import Potential

@@ -10,6 +10,7 @@ from mota_core.jit.cache_folder import kernel_cache_root
 from mota_core.jit.fingerprint import code_fingerprint
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.progress import say
 
 # All other kernels that a run needs are reached from these, and none of them changes with the formula.
 _KERNELS = "search.backward_kernels", "search.needs_kernels", "values.line_kernels", "encoding.projection_kernels"
@@ -21,12 +22,12 @@ def run(job: Job) -> None:
     done, kernels_done = cache / f"complete.{output.name}", cache / f"complete.{code_fingerprint(*_KERNELS)}"
     if not done.exists():
         began = time.monotonic()
-        files.say("compile: building the kernels that are not in the cache")
+        say("compile: building the kernels that are not in the cache")
         if not kernels_done.exists():
             compile_kernels(int(os.environ["NUMBA_NUM_THREADS"]))
             kernels_done.touch()
         _prepare_rules(job.plan.engine)
-        files.say(f"compile: done in {time.monotonic() - began:.1f} s")
+        say(f"compile: done in {time.monotonic() - began:.1f} s")
         done.touch()
     files.save(output, None)
 

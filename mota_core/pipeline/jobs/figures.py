@@ -8,9 +8,11 @@ from pathlib import Path
 import msgspec
 
 from mota_core.analysis.manifest import file_hash
+from mota_core.game.wording import counted
 from mota_core.jit.fingerprint import code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.progress import say
 from mota_core.report.figure_names import TABLES_DRAWN, FigureNames
 from mota_core.report.figures import Figures
 from mota_core.report.pdf import as_pdf
@@ -18,7 +20,6 @@ from mota_core.report.vega import Spec, as_svg
 from mota_core.study.build import build_table
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES
-from mota_core.wording import counted
 
 
 class FigureWriter:
@@ -51,7 +52,7 @@ def run(job: Job) -> None:
     tables = {name: build_table(STUDY_TABLES[name], corpus) for name in TABLES_DRAWN}
     names = FigureNames(stage, tables, study.figure_floors)
     if (left_out := len(floors) - study.figure_floors) > 0:
-        files.say(f"figures: {counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")
+        say(f"figures: {counted(left_out, 'floor')} got no charts or PDFs; raise figure_floors for those")
 
     figures = Figures(corpus, tables, files.load_if_usable(styles, dict[str, int]) or {})
     earlier = files.load_if_usable(drawn, dict[str, str]) or {}

@@ -12,11 +12,12 @@ from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 from mota_core.game.floor import Floor
+from mota_core.game.wording import counted
 from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Entry, Ingested, Shard
-from mota_core.wording import counted
 
 
 def run(job: Job) -> None:
@@ -27,9 +28,7 @@ def run(job: Job) -> None:
     used = {entry.map_key for source in sources.values() for entry in source.entries}
     files.save(output, Shard(sources, {key: floor for key, floor in floors.items() if key in used}))
     fresh = len(sources.keys() - known.keys())
-    files.say(
-        f"ingest: read {counted(fresh, 'file')}" + (f"; {len(sources) - fresh} more are unchanged" if known else "")
-    )
+    say(f"ingest: read {counted(fresh, 'file')}" + (f"; {len(sources) - fresh} more are unchanged" if known else ""))
 
 
 def _already_read(paths: Iterable[Path]) -> tuple[dict[str, Ingested], dict[str, Raw]]:

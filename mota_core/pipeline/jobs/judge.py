@@ -12,12 +12,13 @@ from mota_core.analysis.judge import judge
 from mota_core.analysis.judgement import Judgement
 from mota_core.analysis.self_check import check_judgement
 from mota_core.game.episode import Episode
+from mota_core.game.wording import counted
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Assignment, Batch, Shard, Solved
 from mota_core.values.solve import Bracket
 from mota_core.values.value_table import ValueTable, load_table
-from mota_core.wording import counted
 
 
 def run(job: Job) -> None:
@@ -32,7 +33,7 @@ def run(job: Job) -> None:
     for key, pairs in by_floor.items():
         table = _table(job, key, solved[key])
         if not table.stored and table.root.high:
-            files.say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {table.board.floor.name}")
+            say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {table.board.floor.name}")
         placements, episodes = zip(*sorted(pairs, key=lambda pair: pair[0].id), strict=True)
         rivals = (
             (_table(job, rival, solved[rival]), [index for index, p in enumerate(placements) if rival in p.rivals])
@@ -47,7 +48,7 @@ def run(job: Job) -> None:
     for output in job.outputs:
         with files.atomically(output) as file:
             getattr(rows, output.stem).write_parquet(file, compression="lz4", row_group_size=20_000)
-    files.say(f"judge: {counted(len(batch.episodes), 'episode')} on {counted(len(by_floor), 'floor')}")
+    say(f"judge: {counted(len(batch.episodes), 'episode')} on {counted(len(by_floor), 'floor')}")
 
 
 def _table(job: Job, key: str, solved: Solved) -> ValueTable:

@@ -10,6 +10,7 @@ from mota_core.analysis.floor_rows import floor_row, move_rows, trap_rows
 from mota_core.game.floor import Floor
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Solved
 from mota_core.values.optimal_route import value_route
 from mota_core.values.value_table import solve_floor
@@ -30,7 +31,7 @@ def run(job: Job) -> None:
     if entries:
         names = ", ".join(entry.name for entry in entries.values())
         what = names if len(entries) <= _FLOORS_NAMED else f"{len(entries)} floors"
-        files.say(f"solve: {what} in {time.monotonic() - began:.2f} s")
+        say(f"solve: {what} in {time.monotonic() - began:.2f} s")
 
 
 def _solve(floor: Floor, max_states: int) -> Solved:

@@ -1,6 +1,7 @@
-"""Long searches log what they are doing. Commands and jobs print that."""
+"""What commands and jobs print while they work."""
 
 import logging
+import sys
 
 
 def show_progress() -> None:
@@ -8,3 +9,7 @@ def show_progress() -> None:
     logger.setLevel(logging.INFO)
     if not logger.handlers:
         logger.addHandler(logging.StreamHandler())
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
