@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from mota_core.bounds.precedence import Remainder
+from mota_core.bounds.remainder import Remainder
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Kind
 from mota_core.routes.planner import annealed_route

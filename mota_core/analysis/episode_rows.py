@@ -9,11 +9,11 @@ from mota_core.analysis.frames import Column, cost_columns, texts
 from mota_core.analysis.levels import highest_level
 from mota_core.analysis.replaying import Replayed
 from mota_core.analysis.turn_rows import turn_numbers
+from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.game.episode import Episode
 from mota_core.game.floor import Goal
 from mota_core.values.columns import Flags, Numbers, Partial, partial, scattered
 from mota_core.values.explanations import explain_loss
-from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Plays
 from mota_core.values.reviewed_plays import ReviewedPlays

@@ -1,1 +1,1 @@
-"""Upper bounds for single states, from a linear relaxation in which resources must choose among their uses."""
+"""Upper bounds on the final HP. docs/solver.md says which question each answers."""

@@ -12,8 +12,8 @@ from operator import and_
 from typing import NamedTuple
 
 from mota_core.bounds.linear import LinearProgramme
-from mota_core.bounds.precedence import Remainder
-from mota_core.bounds.relaxation import HP_PENALTY, SPENT
+from mota_core.bounds.remainder import Remainder
+from mota_core.bounds.stat_range import HP_PENALTY, SPENT
 from mota_core.encoding.packing import bit_set, members
 from mota_core.game.floor import Node
 from mota_core.game.limits import most_purchases

@@ -10,9 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from mota_core.bounds.gain_order import GainOrder
-from mota_core.bounds.phases import MOST_MULTIPLIERS, multipliers, possible_phases
-from mota_core.bounds.precedence import Remainder
-from mota_core.bounds.relaxation import Relaxation, StatRange
+from mota_core.bounds.remainder import Remainder
+from mota_core.bounds.stat_range import MOST_MULTIPLIERS, Relaxation, StatRange, multipliers, possible_phases
 
 
 def _halves(stats: StatRange) -> Iterator[StatRange]:

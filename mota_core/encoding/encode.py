@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mota_core.bounds.weighted import BoundWeights
 from mota_core.encoding.blueprint import Blueprint, costs_coins
-from mota_core.encoding.bound_weights import BoundWeights
 from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import bit_set, members, pack, pack_bits, pack_monsters
 from mota_core.encoding.pruning import Pruning

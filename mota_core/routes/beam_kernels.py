@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from mota_core.bounds.weighted import bound_given, remaining_weights
 from mota_core.engine.layout import COIN_BITS, COIN_MASK, COINS, HP, KEY_BITS, KEY_MASK, KEYS, Graph, Scratch
 from mota_core.engine.moves import copy_state, hp_cost, is_spent
 from mota_core.jit.arrays import Ints
 from mota_core.jit.compiler import kernel
-from mota_core.search.bounds import bound_given, remaining_weights
 from mota_core.search.store import hash_state
 from mota_core.search.successors import NO_TRAIL, list_children
 

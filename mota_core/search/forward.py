@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import numba
 import numpy as np
 
+from mota_core.bounds.priced import NO_PRICES, bounds_at
+from mota_core.bounds.priced_kernels import Prices
+from mota_core.bounds.weighted import upper_bounds, weights_by_byte
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Scratch
@@ -12,9 +15,6 @@ from mota_core.jit.arrays import Ints
 from mota_core.jit.intrinsics import worker_for
 from mota_core.jit.threads import borrowed_threads, machine_is_busy
 from mota_core.search import forward_kernels, store
-from mota_core.search.bounds import upper_bounds, weights_by_byte
-from mota_core.search.prices import NO_PRICES, bounds_at
-from mota_core.search.prices_kernels import Prices
 from mota_core.search.store import BEST_HP, COUNT, CURSOR, PARENT_HASH, Store
 from mota_core.search.successors import NO_TRAIL, list_children
 

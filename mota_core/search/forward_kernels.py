@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mota_core.bounds.priced_kernels import Prices, priced_bound
+from mota_core.bounds.weighted import bound_given, remaining_by_byte, remaining_weights, weights_used
 from mota_core.engine.layout import BITS, HP, Graph, Scratch
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.jit.arrays import Ints
 from mota_core.jit.compiler import inline, kernel
 from mota_core.jit.intrinsics import Address, address_of
 from mota_core.jit.threads import run_short_parts
-from mota_core.search.bounds import bound_given, remaining_by_byte, remaining_weights, weights_used
-from mota_core.search.prices_kernels import Prices, priced_bound
 from mota_core.search.store import (
     BEST_HP,
     COUNT,

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.bounds.weighted import bound_given, remaining_weights, weights_used
 from mota_core.engine.layout import BITS, HP, Graph, Scratch
 from mota_core.engine.moves import copy_state, has_won, hp_cost, play
 from mota_core.game.limits import MOST
 from mota_core.jit.arrays import Int, Ints
 from mota_core.jit.compiler import inline, kernel
-from mota_core.search.bounds import bound_given, remaining_weights, weights_used
 from mota_core.search.store import COUNT, Store, find, remember
 from mota_core.search.successors import LOWEST_HP, NO_TRAIL, list_children
 

@@ -1,10 +1,12 @@
 """A mistake and a loss in plain sentences, made from the difference between two lines. They say only what is proven."""
 
+from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind, Resources, total
 from mota_core.values.lines import Line
 from mota_core.values.mistakes import Cause, Mistake
 from mota_core.values.shortfalls import NO_WAY
+from mota_core.values.state import State
 
 _LACKS = {colour: f"a {colour} key" for colour in KEY_COLOURS} | {"atk": "ATK", "gold": "gold", "exp": "EXP"}
 _DONE_TO = {Kind.FIGHT: "fought", Kind.DOOR: "opened"}
@@ -130,3 +132,10 @@ class _Wording:
         if made_up < 0:
             return f"what follows costs another {-made_up}, which {result}"
         return f"{'later fights win' if saved == made_up else 'what follows wins'} back {made_up}, which {result}"
+
+
+def why_no_win(state: State) -> str:
+    """The reason, for a state that is known to be lost."""
+    if state.hero.hp <= 0:
+        return "the hero is dead"
+    return proof_of_loss(state.board, state.row) or "every order of play runs out of HP or keys"

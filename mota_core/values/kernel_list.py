@@ -11,6 +11,8 @@ import numba
 import numpy as np
 from msgspec.structs import replace
 
+from mota_core.bounds import weighted
+from mota_core.bounds.priced import NO_PRICES
 from mota_core.encoding import formula
 from mota_core.encoding.board import Board
 from mota_core.encoding.projection_kernels import Projection, project
@@ -18,9 +20,8 @@ from mota_core.engine import moves, replay
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.game.floor import Engine
 from mota_core.jit.compiler import compile_worker
-from mota_core.search import backward_kernels, bounds, forward_kernels, needs_kernels, store, successors
+from mota_core.search import backward_kernels, forward_kernels, needs_kernels, store, successors
 from mota_core.search.forward import new_scratch, new_store
-from mota_core.search.prices import NO_PRICES
 from mota_core.values import line_kernels
 from mota_core.values.rules_check import check_rules
 
@@ -79,6 +80,6 @@ def compile_steps() -> list[list[Callable[[], object]]]:
         ],
         [partial(_kernel, backward_kernels.look_up, graph, table, fronts, rows, row, row)],
         [partial(_kernel, project, graph, graph, Projection(row, row, row, row, 0), rows, rows)],
-        [partial(_kernel, bounds.upper_bounds, graph, rows, row)],
+        [partial(_kernel, weighted.upper_bounds, graph, rows, row)],
         [partial(_kernel, formula.fill_costs, graph.damage, graph.monsters, 0, row, row, row, rows[None])],
     ]

@@ -4,13 +4,13 @@ from bisect import bisect_left
 
 import numpy as np
 
+from mota_core.bounds.loss_proof import within_reach
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.game.floor import Floor
 from mota_core.game.limits import MOST, ceiling
 from mota_core.jit.arrays import Ints
 from mota_core.values.columns import Flags
-from mota_core.values.loss_proof import within_reach
 from mota_core.values.state import State
 
 

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mota_core.bounds.loss_proof import proof_of_loss
+from mota_core.bounds.weighted import upper_bounds
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
 from mota_core.engine.layout import HP
@@ -17,8 +19,6 @@ from mota_core.jit.arrays import Ints
 from mota_core.routes.follow import follow
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.backward import build_table
-from mota_core.search.bounds import upper_bounds
-from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.solve import Bracket, search_state, tightened
 
 LOW, HIGH = range(2)

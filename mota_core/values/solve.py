@@ -4,6 +4,9 @@ import logging
 from dataclasses import dataclass, replace
 from functools import partial
 
+from mota_core.bounds.loss_proof import proof_of_loss
+from mota_core.bounds.priced import bounds_at, find_prices
+from mota_core.bounds.priced_kernels import Prices
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.pruning import OPTIMUM, Pruning
 from mota_core.engine.layout import HP
@@ -16,9 +19,6 @@ from mota_core.jit.arrays import Ints
 from mota_core.routes.beam import scored_beam_route
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.forward import Search
-from mota_core.search.prices import bounds_at, find_prices
-from mota_core.search.prices_kernels import Prices
-from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.open_ends import bound_beyond, may_leave
 from mota_core.values.rules_check import check_rules
 from mota_core.values.state import State, start
@@ -164,7 +164,7 @@ def tightened(board: Board, state: Ints, low: int, high: int, max_states: int) -
     most_programmes = max_states // (_STATES_PER_NODE * max(_LEAST_NODES, len(board.floor.nodes)))
     if most_programmes < _WORTH_A_RELAXATION or low == high:
         return high
-    from mota_core.bounds.precedence import Remainder
+    from mota_core.bounds.remainder import Remainder
     from mota_core.bounds.strong import strong_bound  # HiGHS is loaded only for floors past the budget
 
     return min(high, strong_bound(Remainder(board, state), most_programmes, max(0, low - 1)))

@@ -12,11 +12,11 @@ from mota_core.analysis.judge import judge
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.analysis.single import as_replayed
 from mota_core.analysis.towers import Towers
+from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.encoding.board import Board
 from mota_core.formats.logs.run_log import read_run_log
 from mota_core.formats.mota_js.project import read_project
 from mota_core.game.episode import Episode, Turn
-from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.value_table import solve_floor
 from tests.conftest import ROOT, judge_episodes
 from tests.judging import read

@@ -5,7 +5,7 @@ import random
 
 import mota_core
 from mota_core.bounds.gain_order import GainOrder
-from mota_core.bounds.precedence import Remainder
+from mota_core.bounds.remainder import Remainder
 from mota_core.bounds.strong import strong_bound
 from mota_core.encoding.board import Board
 from mota_core.values.state import State

@@ -4,9 +4,9 @@ import os
 import random
 
 import mota_core
+from mota_core.bounds.priced import bounds_at, find_prices
 from mota_core.encoding.board import Board, Route
 from mota_core.encoding.pruning import OPTIMUM
-from mota_core.search.prices import bounds_at, find_prices
 from mota_core.values.solve import search_state
 from tests import naive
 from tests.naive_tower import Tower

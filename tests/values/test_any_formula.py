@@ -7,14 +7,14 @@ import pytest
 from msgspec.structs import replace
 
 import mota_core
-from mota_core.bounds.precedence import Remainder
+from mota_core.bounds.loss_proof import proof_of_loss
+from mota_core.bounds.priced import bounds_at, find_prices
+from mota_core.bounds.remainder import Remainder
 from mota_core.bounds.strong import strong_bound
 from mota_core.encoding.pruning import OPTIMUM
 from mota_core.formats.engine_file import with_engine
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.routes.planner import annealed_route, quick_route
-from mota_core.search.prices import bounds_at, find_prices
-from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.solve import search_state
 from mota_core.values.value_table import solve_floor
 from mota_core.values.winning_sets import count_winning_sets

@@ -1,7 +1,7 @@
 """Proofs of loss against the naive game."""
 
 import mota_core
-from mota_core.values.loss_proof import proof_of_loss
+from mota_core.bounds.loss_proof import proof_of_loss
 from tests import naive
 from tests.random_floors import as_floor, random_floor
 

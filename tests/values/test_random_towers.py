@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import mota_core
+from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import OPTIMUM
-from mota_core.values.loss_proof import proof_of_loss
 from mota_core.values.plays import replay_nodes
 from mota_core.values.solve import search_state
 from mota_core.values.state import State

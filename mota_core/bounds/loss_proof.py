@@ -16,7 +16,6 @@ from mota_core.game.floor import Goal
 from mota_core.game.limits import MOST, ceiling
 from mota_core.game.pieces import KEY_COLOURS, RESOURCE_LABELS, Resources
 from mota_core.jit.arrays import Ints
-from mota_core.values.state import State
 
 _FAR = 10**9
 
@@ -132,10 +131,3 @@ def proof_of_loss(board: Board, state: Ints) -> str | None:
 def within_reach(board: Board, state: Ints) -> set[int]:
     """Every node that some play from this state might still take, and perhaps more."""
     return _Relaxation(board, state).taken
-
-
-def why_no_win(state: State) -> str:
-    """The reason, for a state that is known to be lost."""
-    if state.hero.hp <= 0:
-        return "the hero is dead"
-    return proof_of_loss(state.board, state.row) or "every order of play runs out of HP or keys"
