@@ -23,10 +23,9 @@ from mota_core.formats.floors.write_numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.limits import SOLVE_BUDGET
 from mota_core.lab.agents.random_play import random_games
-from mota_core.values.plays import replay_nodes
+from mota_core.values.plays import replay_nodes, value_plays
 from mota_core.values.solve import search_state
 from mota_core.values.value_table import solve_floor
-from mota_core.values.valued_plays import value_plays
 from tests.random_floors import as_floor, maze_floor
 
 STATED_PEER_SECONDS = 36.0

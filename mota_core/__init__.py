@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from mota_core.lab.state_text import state_text as state_text
     from mota_core.lab.thesis import thesis_search as thesis_search
     from mota_core.report.explore import explore as explore
-    from mota_core.values.explained_move import Explanation as Explanation
-    from mota_core.values.explained_move import explain_move as explain_move
+    from mota_core.review.explained_move import Explanation as Explanation
+    from mota_core.review.explained_move import explain_move as explain_move
     from mota_core.values.solve import Solution as Solution
     from mota_core.values.solve import solve as solve
     from mota_core.values.state import State as State
@@ -38,7 +38,7 @@ __version__ = "0.3.0"
 _MODULES = {
     "Ability": "game.abilities",
     "Action": "game.pieces",
-    "Explanation": "values.explained_move",
+    "Explanation": "review.explained_move",
     "Floor": "game.floor",
     "IllegalActionError": "game.errors",
     "InputError": "game.errors",
@@ -48,7 +48,7 @@ _MODULES = {
     "ValueTable": "values.value_table",
     "check": "lab.check",
     "damage": "engine.damage",
-    "explain_move": "values.explained_move",
+    "explain_move": "review.explained_move",
     "explore": "report.explore",
     "generate": "lab.generate",
     "has_ability": "engine.damage",

@@ -2,8 +2,8 @@
 
 import mota_core
 from mota_core.encoding.board import Board
+from mota_core.pipeline.kernel_list import compile_steps
 from mota_core.routes.planner import annealed_route
-from mota_core.values.kernel_list import compile_steps
 from tests.yard import FLOOR
 
 

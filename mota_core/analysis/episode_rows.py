@@ -12,11 +12,12 @@ from mota_core.analysis.turn_rows import turn_numbers
 from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.game.episode import Episode
 from mota_core.game.floor import Goal
-from mota_core.values.columns import Flags, Numbers, Partial, partial, scattered
-from mota_core.values.explanations import explain_loss
+from mota_core.jit.arrays import Flags, Ints
+from mota_core.review.explanations import explain_loss
+from mota_core.review.reviewed_plays import ReviewedPlays
+from mota_core.values.columns import Partial, partial, scattered
 from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Plays
-from mota_core.values.reviewed_plays import ReviewedPlays
 from mota_core.values.value_table import ValueTable
 
 
@@ -68,7 +69,7 @@ def _share_killed(plays: Plays) -> np.ndarray:
     return np.bincount(plays.game_of[fights], minlength=len(plays.ends)) / max(len(monsters), 1)
 
 
-def _first_in_each_game(plays: Plays, positions: Numbers) -> Partial:
+def _first_in_each_game(plays: Plays, positions: Ints) -> Partial:
     games, firsts = np.unique(plays.game_of[positions], return_index=True)
     return scattered(len(plays.ends), games, positions[firsts])
 

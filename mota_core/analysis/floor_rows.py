@@ -4,8 +4,8 @@ from itertools import count
 from typing import Any
 
 from mota_core.values.optimal_route import route_steps, route_traps
+from mota_core.values.plays import ValuedPlays
 from mota_core.values.value_table import ValueTable
-from mota_core.values.valued_plays import ValuedPlays
 from mota_core.values.winning_sets import count_winning_sets
 
 

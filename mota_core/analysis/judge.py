@@ -14,9 +14,9 @@ from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_e
 from mota_core.analysis.schema import conform, from_rows
 from mota_core.analysis.turn_rows import TurnRows
 from mota_core.game.episode import Episode, Problem
-from mota_core.values.reviewed_plays import ReviewedPlays
+from mota_core.review.reviewed_plays import ReviewedPlays
+from mota_core.values.plays import value_plays
 from mota_core.values.value_table import ValueTable
-from mota_core.values.valued_plays import value_plays
 
 
 def judge(

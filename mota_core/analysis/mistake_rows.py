@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from mota_core.analysis.frames import ActionColumns, Column, frame, texts
-from mota_core.values.explanations import explain_mistake
-from mota_core.values.lines import Line
-from mota_core.values.reviewed_plays import ReviewedPlays
+from mota_core.review.explanations import explain_mistake
+from mota_core.review.lines import Line
+from mota_core.review.reviewed_plays import ReviewedPlays
 
 _NO_LINE = Line(*np.zeros((len(Line._fields), 0), np.int64))
 

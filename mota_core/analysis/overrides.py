@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from mota_core.game.episode import Actor, Turn
 from mota_core.values.columns import Partial, scattered
-from mota_core.values.plays import Plays
+from mota_core.values.plays import Plays, ValuedPlays
 from mota_core.values.state import State
-from mota_core.values.valued_plays import ValuedPlays
 
 
 class OwnChoices(NamedTuple):

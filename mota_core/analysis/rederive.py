@@ -14,7 +14,7 @@ from mota_core.analysis.single import as_replayed, read_judgement
 from mota_core.encoding.board import Board
 from mota_core.game.floor import Floor
 from mota_core.game.wording import describe_bracket
-from mota_core.values.exhaustive import exhaustive_value
+from mota_core.search.exhaustive import exhaustive_value
 
 _TRIES_PER_VALUE = 4
 

@@ -11,11 +11,12 @@ from mota_core.analysis.schema import HERO_COLUMNS
 from mota_core.game.episode import Actor, Turn
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Action, Kind
-from mota_core.values.columns import Flags, Numbers, partial
-from mota_core.values.reviewed_plays import ReviewedPlays
+from mota_core.jit.arrays import Flags, Ints
+from mota_core.review.reviewed_plays import ReviewedPlays
+from mota_core.values.columns import partial
 
 
-def turn_numbers(turns: Sequence[Turn | None]) -> Numbers:
+def turn_numbers(turns: Sequence[Turn | None]) -> Ints:
     """For each position, the number of the turn that led there. A start is turn 0."""
     return np.array([turn.number if turn else 0 for turn in turns], np.int64)
 
@@ -36,7 +37,7 @@ class TurnRows:
         self._before = self._after - 1
         self._played = [turn for turn in turns if turn]
 
-    def _names(self, positions: Numbers) -> dict[str, Column]:
+    def _names(self, positions: Ints) -> dict[str, Column]:
         """The episode and the turn that led to each position."""
         return {"episode": self._ids.gather(self._plays.game_of[positions]), "turn": self._numbers[positions]}
 

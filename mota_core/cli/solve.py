@@ -42,7 +42,7 @@ def solve(
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return
-    from mota_core.values.explanations import why_no_win
+    from mota_core.review.explanations import why_no_win
     from mota_core.values.optimal_route import annotate_route
     from mota_core.values.value_table import solve_floor
     from mota_core.values.winning_sets import count_winning_sets

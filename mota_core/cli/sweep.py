@@ -22,7 +22,7 @@ from mota_core.game.wording import describe_bracket
 
 
 def _why_no_hp_wins(floor: mota_core.Floor) -> str:
-    from mota_core.values.explanations import why_no_win
+    from mota_core.review.explanations import why_no_win
     from mota_core.values.sweep import highest_start_hp
 
     state = mota_core.start(floor.with_hp(highest_start_hp(floor)))

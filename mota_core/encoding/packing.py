@@ -67,3 +67,10 @@ def members(bits: int) -> Iterator[int]:
 
 def is_set(states: Ints, bit: int) -> np.ndarray:
     return np.asarray((states[..., layout.BITS + (bit >> 6)] >> (bit & 63)) & 1, dtype=bool)
+
+
+def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
+    """The first of each set of equal rows, and for each row the place of its set among those."""
+    whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    _, firsts, which = np.unique(whole, return_index=True, return_inverse=True)
+    return firsts, which

@@ -1,4 +1,4 @@
-"""The types in which kernels are annotated."""
+"""The types of arrays and their entries."""
 
 from typing import Any
 
@@ -8,3 +8,4 @@ from numpy.typing import NDArray
 Int = int | np.int64
 Ints = NDArray[np.int64]
 Records = NDArray[Any]
+Flags = NDArray[np.bool_]

@@ -10,7 +10,7 @@ from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, check_floor
 from mota_core.lab.agents.play import play
 from mota_core.lab.agents.search import LeastDepth, least_depth
-from mota_core.values.explanations import why_no_win
+from mota_core.review.explanations import why_no_win
 from mota_core.values.optimal_route import annotate_route
 from mota_core.values.sweep import Sweep, winnable_hp
 from mota_core.values.value_table import solve_floor

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from mota_core.jit.arrays import Flags, Ints
 
 
 class Partial(NamedTuple):
@@ -15,7 +14,7 @@ class Partial(NamedTuple):
     entries: NDArray[Any]
     known: Flags
 
-    def take(self, rows: "Numbers | Partial") -> "Partial":
+    def take(self, rows: "Ints | Partial") -> "Partial":
         """An entry is missing where it is missing here, or where its row is."""
         if not isinstance(rows, Partial):
             return Partial(self.entries[rows], self.known[rows])
@@ -33,27 +32,20 @@ def partial(entries: NDArray[Any], known: Flags | None = None) -> Partial:
     return Partial(entries, np.ones(len(entries), bool)) if known is None else Partial(entries * known, known)
 
 
-def scattered(length: int, rows: Numbers, entries: NDArray[Any]) -> Partial:
+def scattered(length: int, rows: Ints, entries: NDArray[Any]) -> Partial:
     """A column that is known only at `rows`."""
     column = Partial(np.zeros(length, entries.dtype), np.zeros(length, bool))
     column.entries[rows], column.known[rows] = entries, True
     return column
 
 
-def distinct_rows(rows: Numbers) -> tuple[Numbers, Numbers]:
-    """The first of each set of equal rows, and for each row the place of its set among those."""
-    whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    _, firsts, which = np.unique(whole, return_index=True, return_inverse=True)
-    return firsts, which
-
-
 class Brackets(NamedTuple):
     """Each value is at least `low`, which some route reaches, and at most `high`, which is proven. 0 is no win."""
 
-    low: Numbers
-    high: Numbers
+    low: Ints
+    high: Ints
 
-    def take(self, rows: Numbers | Flags) -> "Brackets":
+    def take(self, rows: Ints | Flags) -> "Brackets":
         return Brackets(self.low[rows], self.high[rows])
 
     @property

@@ -9,8 +9,7 @@ from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.game.floor import Floor
 from mota_core.game.limits import MOST, ceiling
-from mota_core.jit.arrays import Ints
-from mota_core.values.columns import Flags
+from mota_core.jit.arrays import Flags, Ints
 from mota_core.values.state import State
 
 

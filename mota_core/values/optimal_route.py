@@ -8,10 +8,9 @@ import numpy as np
 from mota_core.game.errors import SolverError
 from mota_core.game.pieces import Kind
 from mota_core.search.backward import Table
-from mota_core.values.plays import replay_nodes
+from mota_core.values.plays import ValuedPlays, replay_nodes, value_plays
 from mota_core.values.state import State, habit_of
 from mota_core.values.value_table import ValueTable
-from mota_core.values.valued_plays import ValuedPlays, value_plays
 
 
 class RouteStep(NamedTuple):

@@ -16,8 +16,7 @@ from mota_core.engine.layout import HP
 from mota_core.engine.replay import STATE
 from mota_core.game.errors import SolverError
 from mota_core.jit.arrays import Ints
-from mota_core.routes.follow import follow
-from mota_core.routes.planner import annealed_route, quick_route
+from mota_core.routes.planner import annealed_route, follow, quick_route
 from mota_core.search.backward import build_table
 from mota_core.values.solve import Bracket, search_state, tightened
 

@@ -17,8 +17,8 @@ from mota_core.game.limits import MOST
 from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Position, Resources
 from mota_core.jit.cache_folder import kernel_cache_root
 from mota_core.jit.fingerprint import code_fingerprint
+from mota_core.search.exhaustive import exhaustive_value
 from mota_core.search.forward import Search
-from mota_core.values.exhaustive import exhaustive_value
 from mota_core.values.state import State
 
 _FLOORS, _COLUMNS, _BUDGET = 24, 4, 1_000_000

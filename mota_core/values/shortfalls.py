@@ -14,10 +14,10 @@ from mota_core.engine.layout import AMOUNTS, HP, IMPOSSIBLE
 from mota_core.game.errors import InputError, SolverError
 from mota_core.game.limits import MOST, check_floor
 from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources, total
-from mota_core.jit.arrays import Ints
+from mota_core.jit.arrays import Flags, Ints
 from mota_core.search.needs import Needs
 from mota_core.search.needs_kernels import NEVER
-from mota_core.values.columns import Flags, Partial, partial
+from mota_core.values.columns import Partial, partial
 
 NO_WAY = "way"  # what is lacking where no keys, ATK, gold or EXP would help
 

@@ -3,7 +3,7 @@
 import random
 
 import mota_core
-from mota_core.values import optimal_lines
+from mota_core.review import lines
 from mota_core.values.value_table import restore_table, solve_floor
 from tests import naive
 from tests.judging import AMPLE, judge_plays
@@ -82,7 +82,7 @@ def test_floors():
 
 
 def test_a_search_takes_over_where_optimal_lines_are_too_many(monkeypatch):
-    monkeypatch.setattr(optimal_lines, "_WIDEST_LAYER", 0)
+    monkeypatch.setattr(lines, "_WIDEST_LAYER", 0)
     assert set().union(*map(check_floor, range(14, 22))) >= {"needless"}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 import mota_core
 from mota_core.encoding.board import Board
-from mota_core.routes.follow import follow
+from mota_core.routes.planner import follow
 from mota_core.values.solve import solve_state
 from mota_core.values.state import State
 from tests import naive

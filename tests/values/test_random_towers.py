@@ -9,11 +9,10 @@ import mota_core
 from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import OPTIMUM
-from mota_core.values.plays import replay_nodes
+from mota_core.values.plays import replay_nodes, value_plays
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
 from mota_core.values.value_table import solve_floor
-from mota_core.values.valued_plays import value_plays
 from tests.naive_tower import Tower
 from tests.pruning_rules import PRUNINGS
 from tests.random_towers import write_random_tower

@@ -19,7 +19,7 @@ from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.pieces import Action
 from mota_core.lab.agents.own_code import call_own
 from mota_core.lab.state_text import option_texts, state_text
-from mota_core.values.line_kernels import make_safe_moves
+from mota_core.review.line_kernels import make_safe_moves
 from mota_core.values.state import State
 
 ILLEGAL_ANSWER, TURN_LIMIT, ERROR = "illegal_answer", "turn_limit", "error"

@@ -13,7 +13,7 @@ from mota_core.pipeline.job import Job
 from mota_core.pipeline.progress import say
 
 # All other kernels that a run needs are reached from these, and none of them changes with the formula.
-_KERNELS = "search.backward_kernels", "search.needs_kernels", "values.line_kernels", "encoding.projection_kernels"
+_KERNELS = "search.backward_kernels", "search.needs_kernels", "review.line_kernels", "encoding.projection_kernels"
 
 
 def run(job: Job) -> None:
@@ -33,13 +33,13 @@ def run(job: Job) -> None:
 
 
 def _prepare_rules(engine: Engine | None) -> None:
-    from mota_core.values.kernel_list import compile_formula  # Numba is slow to import, and seldom needed here
+    from mota_core.pipeline.kernel_list import compile_formula  # Numba is slow to import, and seldom needed here
 
     compile_formula(engine)
 
 
 def compile_kernels(processes: int) -> None:
-    from mota_core.values.kernel_list import compile_steps
+    from mota_core.pipeline.kernel_list import compile_steps
 
     # A forked process inherits the imports, and the compiler's library of operations if that had to be loaded.
     count = len(compile_steps())
@@ -48,7 +48,7 @@ def compile_kernels(processes: int) -> None:
 
 
 def _compile_step(index: int) -> None:
-    from mota_core.values.kernel_list import compile_steps
+    from mota_core.pipeline.kernel_list import compile_steps
 
     for step in compile_steps()[index]:
         step()

@@ -8,10 +8,10 @@ import numpy as np
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
 from mota_core.game.wording import describe_bracket
-from mota_core.values.explanations import explain_loss, explain_mistake
-from mota_core.values.line_pairs import CostlyMove
-from mota_core.values.lines import Line
-from mota_core.values.mistakes import review
+from mota_core.review.explanations import explain_loss, explain_mistake
+from mota_core.review.line_pairs import CostlyMove
+from mota_core.review.lines import Line
+from mota_core.review.mistakes import review
 from mota_core.values.state import State
 from mota_core.values.value_table import Value, ValueTable
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Kind
-from mota_core.values.line_pairs import CostlyMove, LinePair, line_pairs
+from mota_core.review.line_pairs import CostlyMove, LinePair, line_pairs
 from mota_core.values.value_table import ValueTable
 
 

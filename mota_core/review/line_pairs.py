@@ -14,10 +14,8 @@ from mota_core.engine.layout import HP
 from mota_core.game.floor import Goal
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
+from mota_core.review.lines import Line, LineMaker, OptimalLines, longest_line, single_move
 from mota_core.search.backward import build_table
-from mota_core.values.columns import Numbers
-from mota_core.values.lines import Line, LineMaker, single_move
-from mota_core.values.optimal_lines import OptimalLines, longest_line
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
 from mota_core.values.value_table import ValueTable
@@ -104,7 +102,7 @@ class _Finder:
     ) -> list[tuple[Line | None, bool | None]]:
         assert self._table.stored
         optimal = OptimalLines(self._board, self._table.stored, np.array([move.before.row for move in moves]))
-        targets: Numbers = np.array([move.node for move in moves])
+        targets: Ints = np.array([move.node for move in moves])
         routes = optimal.closest_to(guides, targets)
         in_doubt = [i for i, move in enumerate(moves) if move.node not in routes[i] and not self._is_purchase(move)]
         found, too_many = optimal.taking(np.array(in_doubt, np.int64), targets)
@@ -113,7 +111,7 @@ class _Finder:
             for i, move in enumerate(moves)
         ]
 
-    def _best(self, move: CostlyMove, route: Numbers | list[int], is_settled: bool) -> tuple[Line, bool | None]:
+    def _best(self, move: CostlyMove, route: Ints | list[int], is_settled: bool) -> tuple[Line, bool | None]:
         """`is_settled` says that if this route does not take the target, no optimal line does."""
         if self._is_purchase(move):
             return self._maker.winning_line(move.before.row, route, move.value_before), None

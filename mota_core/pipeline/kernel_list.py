@@ -20,9 +20,9 @@ from mota_core.engine import moves, replay
 from mota_core.formats.floors.drawn import read_drawn
 from mota_core.game.floor import Engine
 from mota_core.jit.compiler import compile_worker
+from mota_core.review import line_kernels
 from mota_core.search import backward_kernels, forward_kernels, needs_kernels, store, successors
 from mota_core.search.forward import new_scratch, new_store
-from mota_core.values import line_kernels
 from mota_core.values.rules_check import check_rules
 
 _ANY_FLOOR = 'map = "@ Z"\nhero = { hp = 1, atk = 1 }\nmonsters.Z = { hp = 1, atk = 0, def = 0, boss = true }'

@@ -4,9 +4,9 @@ It is far too slow to be the solver, and serves to check it.
 """
 
 from mota_core.encoding.board import Board
+from mota_core.encoding.packing import distinct_rows
 from mota_core.engine.layout import HP
 from mota_core.jit.arrays import Ints
-from mota_core.values.columns import distinct_rows
 
 
 def exhaustive_value(board: Board, state: Ints, max_states: int) -> int | None:

@@ -3,8 +3,8 @@
 from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind, Resources, total
-from mota_core.values.lines import Line
-from mota_core.values.mistakes import Cause, Mistake
+from mota_core.review.lines import Line
+from mota_core.review.mistakes import Cause, Mistake
 from mota_core.values.shortfalls import NO_WAY
 from mota_core.values.state import State
 

@@ -4,13 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from mota_core.jit.arrays import Ints
-from mota_core.values.columns import Brackets, Flags, Numbers, Partial, distinct_rows
-from mota_core.values.line_pairs import CostlyMove
-from mota_core.values.lines import single_move
-from mota_core.values.mistakes import Mistake, review
+from mota_core.encoding.packing import distinct_rows
+from mota_core.jit.arrays import Flags, Ints
+from mota_core.review.line_pairs import CostlyMove
+from mota_core.review.lines import single_move
+from mota_core.review.mistakes import Mistake, review
+from mota_core.values.columns import Brackets, Partial
+from mota_core.values.plays import ValuedPlays
 from mota_core.values.value_table import ValueTable
-from mota_core.values.valued_plays import ValuedPlays
 
 _OPTIONS_AT_ONCE = 1 << 17
 
@@ -63,13 +64,13 @@ class ReviewedPlays:
         return short
 
     @cached_property
-    def mistaken(self) -> Numbers:
+    def mistaken(self) -> Ints:
         """The positions after the turns whose regret is known, and above 0."""
         after, values = self.valued.plays.after_turns, self.valued.values
         return after[values.take(after - 1).regret_to(values.take(after)).entries > 0]
 
     @cached_property
-    def mistakes(self) -> tuple[list[Mistake], Numbers]:
+    def mistakes(self) -> tuple[list[Mistake], Ints]:
         """The distinct mistakes, and for each position in `mistaken`, the place of its own among them."""
         plays, values, after = self.valued.plays, self.valued.values, self.mistaken
         # The budget may settle in one game what it leaves open in another.
