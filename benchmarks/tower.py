@@ -11,11 +11,11 @@ import numba
 import mota_core
 from benchmarks.measure import SHARED, report, seconds
 from benchmarks.spoiling import Spoiled, spoiled_episodes
+from mota_core.agents.heuristic import heuristic_game
 from mota_core.analysis.judge import judge
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.limits import PIPELINE_BUDGET
-from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.values.plays import replay_nodes
 from mota_core.values.solve import Bracket, tightened
 from mota_core.values.state import State

@@ -3,9 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mota_core.gym_registration import register_environment as _register_environment
+from mota_core.agents.gym_registration import register_environment as _register_environment
 
 if TYPE_CHECKING:
+    from mota_core.agents.play import play as play
+    from mota_core.agents.state_text import state_text as state_text
+    from mota_core.design.check import check as check
+    from mota_core.design.convert import load_turn as load_turn
+    from mota_core.design.convert import save_floor as save_floor
+    from mota_core.design.generate import generate as generate
+    from mota_core.design.sweep import sweep as sweep
     from mota_core.engine.damage import damage as damage
     from mota_core.engine.damage import has_ability as has_ability
     from mota_core.formats.floors.load import load_floor as load_floor
@@ -14,21 +21,14 @@ if TYPE_CHECKING:
     from mota_core.game.errors import InputError as InputError
     from mota_core.game.floor import Floor as Floor
     from mota_core.game.pieces import Action as Action
-    from mota_core.lab.agents.play import play as play
-    from mota_core.lab.check import check as check
-    from mota_core.lab.convert import load_turn as load_turn
-    from mota_core.lab.convert import save_floor as save_floor
-    from mota_core.lab.generate import generate as generate
-    from mota_core.lab.state_text import state_text as state_text
-    from mota_core.lab.thesis import thesis_search as thesis_search
     from mota_core.report.explore import explore as explore
     from mota_core.review.explained_move import Explanation as Explanation
     from mota_core.review.explained_move import explain_move as explain_move
+    from mota_core.thesis.algorithm import thesis_search as thesis_search
     from mota_core.values.solve import Solution as Solution
     from mota_core.values.solve import solve as solve
     from mota_core.values.state import State as State
     from mota_core.values.state import start as start
-    from mota_core.values.sweep import sweep as sweep
     from mota_core.values.value_table import Value as Value
     from mota_core.values.value_table import ValueTable as ValueTable
 
@@ -46,21 +46,21 @@ _MODULES = {
     "State": "values.state",
     "Value": "values.value_table",
     "ValueTable": "values.value_table",
-    "check": "lab.check",
+    "check": "design.check",
     "damage": "engine.damage",
     "explain_move": "review.explained_move",
     "explore": "report.explore",
-    "generate": "lab.generate",
+    "generate": "design.generate",
     "has_ability": "engine.damage",
     "load_floor": "formats.floors.load",
-    "load_turn": "lab.convert",
-    "play": "lab.agents.play",
-    "save_floor": "lab.convert",
+    "load_turn": "design.convert",
+    "play": "agents.play",
+    "save_floor": "design.convert",
     "solve": "values.solve",
     "start": "values.state",
-    "state_text": "lab.state_text",
-    "sweep": "values.sweep",
-    "thesis_search": "lab.thesis",
+    "state_text": "agents.state_text",
+    "sweep": "design.sweep",
+    "thesis_search": "thesis.algorithm",
 }
 __all__ = list(_MODULES)
 

@@ -3,8 +3,8 @@
 import json
 
 import mota_core
+from mota_core.agents.random_play import random_games
 from mota_core.game.pieces import KEY_COLOURS, RESOURCE_LABELS
-from mota_core.lab.agents.random_play import random_games
 
 
 def hero_json(state, at):

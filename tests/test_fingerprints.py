@@ -60,7 +60,7 @@ def test_a_copy_elsewhere_has_the_same_fingerprints(copy):
     ("file", "expected"),
     [
         ("study/outcomes.py", {"report", "figures"}),
-        ("lab/nine_rooms.py", set()),
+        ("design/nine_rooms.py", set()),
         ("formats/floors/write_numeric.py", set()),
         ("formats/logs/episode_lines.py", {"ingest"}),
         ("formats/mota_js/rule_sets.toml", {"catalog"}),

@@ -21,7 +21,7 @@ from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.game.wording import describe_bracket
 
 if TYPE_CHECKING:
-    from mota_core.lab.check import Check
+    from mota_core.design.check import Check
 
 
 def check(

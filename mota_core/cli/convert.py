@@ -38,7 +38,7 @@ def convert(
     episodes: Annotated[Path | None, typer.Option(help="For an id: the run's logs, if only they hold its map.")] = None,
 ) -> None:
     """Translate a floor to the other format, or write a turn of an episode out as a floor."""
-    from mota_core.lab.convert import floor_at_turn, floor_file
+    from mota_core.design.convert import floor_at_turn, floor_file
 
     path, is_log = Path(source), source.lower().endswith((*LOG_SUFFIXES, ".zip"))
     if not is_log and not path.is_file() and (outputs or (turn is not None and not path.exists())):
@@ -69,8 +69,8 @@ def _stored_turn(
     from mota_core.analysis.replaying import replay_episodes
     from mota_core.analysis.single import as_replayed, read_judgement
     from mota_core.cli.stored_floor import find_floor
+    from mota_core.design.convert import floor_at_turn
     from mota_core.encoding.board import Board
-    from mota_core.lab.convert import floor_at_turn
 
     rows = read_judgement(outputs, episode).rows
     for source, code, message in rows.problems["source", "code", "message"].rows():

@@ -23,7 +23,7 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Write nine-room floors in the numeric format."""
-    from mota_core.lab.convert import floor_file
+    from mota_core.design.convert import floor_file
 
     out.mkdir(parents=True, exist_ok=True)
     rows, contents = [], {}

@@ -19,7 +19,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.limits import PIPELINE_BUDGET
 
 if TYPE_CHECKING:
-    from mota_core.lab.agents.own_agent import AgentFunction
+    from mota_core.agents.own_agent import AgentFunction
 
 _AGENT_HELP = "heuristic, random, optimal, search, or your own as module:function or file.py:function."
 _REP_HELP = "Label each floor's games with rep, counting from this, so that comparisons can pair them."
@@ -99,8 +99,8 @@ def _labels(pairs: list[str]) -> dict[str, str | float | bool]:
 
 def _player(agent: str) -> "tuple[str | AgentFunction, str | None]":
     """What to pass to `mota_core.play`, and its name if it is the user's."""
-    from mota_core.lab.agents.own_code import load_agent
-    from mota_core.lab.agents.play import AGENTS
+    from mota_core.agents.own_agent import load_agent
+    from mota_core.agents.play import AGENTS
 
     if agent in AGENTS:
         return agent, None
@@ -112,7 +112,7 @@ def _player(agent: str) -> "tuple[str | AgentFunction, str | None]":
 @contextmanager
 def _showing_own_errors() -> Iterator[None]:
     """Print an error of the user's code with its traceback, where `main` would shorten an OSError to one line."""
-    from mota_core.lab.agents.own_code import own_call
+    from mota_core.agents.own_agent import own_call
 
     try:
         yield

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mota_core.agents.positions.table import SPLITS, read_shares
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
@@ -27,11 +28,10 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.game.wording import counted
-from mota_core.lab.positions.splits import SPLITS, read_shares
 
 if TYPE_CHECKING:
-    from mota_core.lab.positions.in_episodes import JudgedStates
-    from mota_core.lab.positions.rows import Tally
+    from mota_core.agents.positions.in_episodes import JudgedStates
+    from mota_core.agents.positions.rows import Tally
 
 _NAMES_SHOWN = 5
 
@@ -54,9 +54,9 @@ def positions(
     as_json: AsJson = False,
 ) -> None:
     """Write the critical states of floors or of judged episodes, with the exact value of each option."""
-    from mota_core.lab.positions.on_floor import critical_on_floor
-    from mota_core.lab.positions.rows import Tally, floor_rows
-    from mota_core.lab.positions.table import write_positions
+    from mota_core.agents.positions.on_floor import critical_on_floor
+    from mota_core.agents.positions.rows import Tally, floor_rows
+    from mota_core.agents.positions.table import write_positions
     from mota_core.pipeline.files import atomically
 
     percentages, tally, formula = read_shares(shares), Tally(), read_engine(engine)
@@ -87,8 +87,8 @@ def positions(
 
 
 def _check_out(out: Path, force: bool) -> None:
+    from mota_core.agents.positions.table import SCHEMA
     from mota_core.analysis.tables import TABLES
-    from mota_core.lab.positions.table import SCHEMA
 
     if out.stem in TABLES and (out.parent / "episodes.parquet").is_file():
         raise InputError(f"{out} is a table of a run; choose another name")
@@ -114,8 +114,8 @@ def _open_outputs(outputs: Path, floors: Path | None, logs: Path | None, by_hash
     """Also adds the floors of its episodes to `by_hash`."""
     from msgspec.structs import replace
 
+    from mota_core.agents.positions.in_episodes import JudgedStates
     from mota_core.cli.stored_floor import candidate_floors, find_floor
-    from mota_core.lab.positions.in_episodes import JudgedStates
 
     judged, stored = JudgedStates(outputs), {floor.hash: floor for floor in candidate_floors("", outputs, None, None)}
     for about in judged.floors:

@@ -24,9 +24,9 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score answers to positions: accuracy, regret and wins thrown away, by split."""
+    from mota_core.agents.positions.scoring import by_split, score_answers
+    from mota_core.agents.positions.table import read_positions
     from mota_core.formats.answers import read_answers
-    from mota_core.lab.positions.scoring import by_split, score_answers
-    from mota_core.lab.positions.table import read_positions
 
     table = read_positions(positions)
     if table.is_empty():

@@ -22,8 +22,8 @@ from mota_core.game.wording import describe_bracket
 
 
 def _why_no_hp_wins(floor: mota_core.Floor) -> str:
+    from mota_core.design.sweep import highest_start_hp
     from mota_core.review.explanations import why_no_win
-    from mota_core.values.sweep import highest_start_hp
 
     state = mota_core.start(floor.with_hp(highest_start_hp(floor)))
     return f"{floor.name} has no win at any start HP: {why_no_win(state)}"

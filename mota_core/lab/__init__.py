@@ -1,1 +1,1 @@
-"""Tools for designing floors: reference agents, checks, the generator and the thesis's own search."""
+"""The Gymnasium environment, and the drawing of its states."""

@@ -12,6 +12,6 @@ class DrawnMagicTower(MagicTower):
     def render(self) -> Any:
         if self.render_mode != "rgb_array":
             return super().render()
-        from mota_core.report.state_image import state_image
+        from mota_core.lab.state_image import state_image
 
         return state_image(self.state)

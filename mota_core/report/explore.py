@@ -7,12 +7,11 @@ from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET, check_floor
-from mota_core.lab.thesis import MOST_DECISIONS
-from mota_core.lab.thesis_drop import Drop, costly_drops
-from mota_core.lab.thesis_gaps import find_gaps
-from mota_core.lab.thesis_trace import Reached, Trace, recorded_search, trace_of
 from mota_core.report.page_files import page
 from mota_core.report.tiles import floor_json
+from mota_core.thesis.algorithm import MOST_DECISIONS
+from mota_core.thesis.gaps import find_gaps
+from mota_core.thesis.trace import Drop, Reached, Trace, costly_drops, recorded_search, trace_of
 
 MAX_STEPS = 1_000
 

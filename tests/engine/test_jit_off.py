@@ -9,9 +9,9 @@ import sys
 import pytest
 
 import mota_core
+from mota_core.agents.random_play import random_games
+from mota_core.agents.search import search_game
 from mota_core.encoding.board import Board
-from mota_core.lab.agents.random_play import random_games
-from mota_core.lab.agents.search import search_game
 from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import beam_route
 from tests import naive, random_floors

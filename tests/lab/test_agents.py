@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import mota_core
-from mota_core.lab.agents.match import Match
+from mota_core.agents.match import Match
 from tests import naive
 from tests.random_floors import as_floor, random_floor
 from tests.yard import FLOOR

@@ -13,8 +13,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import mota_core
+from mota_core.agents.state_text import state_text
 from mota_core.lab.environment import THING_COLUMNS, TILES
-from mota_core.lab.state_text import state_text
 from tests import naive
 from tests.conftest import ROOT
 from tests.naive_tower import Tower

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import mota_core
-from mota_core.lab.positions.table import COLUMNS
-from mota_core.lab.state_text import option_texts, state_text
+from mota_core.agents.positions.table import COLUMNS
+from mota_core.agents.state_text import option_texts, state_text
 from tests import naive
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT, read_tables

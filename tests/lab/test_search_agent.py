@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 import mota_core
+from mota_core.agents import search
 from mota_core.encoding.board import Board
-from mota_core.lab.agents import search
 from tests import naive
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT

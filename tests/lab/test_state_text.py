@@ -4,8 +4,8 @@ import random
 import re
 
 import mota_core
+from mota_core.agents import state_text
 from mota_core.game.abilities import Ability
-from mota_core.lab import state_text
 from tests import naive
 from tests.conftest import ROOT
 from tests.random_floors import as_floor, random_floor, random_play

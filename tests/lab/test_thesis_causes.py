@@ -4,9 +4,9 @@ import pytest
 
 from mota_core.encoding.board import Board
 from mota_core.game.errors import InputError
-from mota_core.lab.thesis import MOST_DECISIONS, ThesisSearch
-from mota_core.lab.thesis_drop import costly_drops
-from mota_core.lab.thesis_gaps import Gap, find_gaps
+from mota_core.thesis.algorithm import MOST_DECISIONS, ThesisSearch
+from mota_core.thesis.gaps import Gap, find_gaps
+from mota_core.thesis.trace import costly_drops
 from tests.naive import Game
 from tests.random_floors import as_floor, random_floor
 from tests.short_cut import SHORT_CUT

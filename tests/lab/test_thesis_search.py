@@ -3,7 +3,7 @@
 import pytest
 
 from mota_core.encoding.board import Board
-from mota_core.lab.node_graph import NodeGraph
+from mota_core.thesis.algorithm import NodeGraph
 from mota_core.values.state import State
 from tests.commands import mota_json
 

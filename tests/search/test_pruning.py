@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mota_core
+from mota_core.agents.random_play import random_games
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM, Pruning
 from mota_core.jit.threads import ACCOUNT, CREDIT
-from mota_core.lab.agents.random_play import random_games
 from mota_core.search.backward import whole_table
 from mota_core.values.solve import search_state
 from mota_core.values.state import State

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 import mota_core
+from mota_core.agents.random_play import chance_of_winning
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import read_project
 from mota_core.game.pieces import Position, Resources
-from mota_core.lab.agents.random_play import chance_of_winning
 from mota_core.values.open_ends import bound_beyond, may_leave
 from tests.conftest import ROOT, judge_plays
 from tests.naive_tower import Tower

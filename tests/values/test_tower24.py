@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 import mota_core
+from mota_core.agents.heuristic import heuristic_game
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.analysis.towers import Towers
 from mota_core.bounds.loss_proof import proof_of_loss
@@ -12,7 +13,6 @@ from mota_core.formats.logs.run_log import read_run_log
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import read_project
 from mota_core.game.pieces import Position, Resources
-from mota_core.lab.agents.heuristic import heuristic_game
 from mota_core.routes.anneal import Annealer
 from tests.naive_tower import Tower
 from tests.run_logs import tower_log

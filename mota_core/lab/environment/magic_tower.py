@@ -1,32 +1,113 @@
-"""The environment itself."""
+"""The environment, its space of text observations, and the potential whose changes are the dense rewards."""
 
 import operator
 import os
+import string
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import read_from_shared_memory
 from numpy.typing import NDArray
 
+from mota_core.agents.state_text import state_text
+from mota_core.design.generate import generate
+from mota_core.design.nine_rooms_kernels import MOST_OBSTACLES
 from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
 from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.game.limits import PIPELINE_BUDGET, check_floor
+from mota_core.game.limits import PIPELINE_BUDGET, check_floor, income
 from mota_core.game.pieces import Action
 from mota_core.lab.environment.arrays import ArrayGame, Outcome, array_space
-from mota_core.lab.environment.potential import Potential
-from mota_core.lab.environment.text_space import StateText
-from mota_core.lab.generate import generate
-from mota_core.lab.nine_rooms_kernels import MOST_OBSTACLES
-from mota_core.lab.state_text import state_text
 from mota_core.values.state import State
+from mota_core.values.value_table import solve_floor
 
+_GENERATED_LENGTH = 10_000
+_REMEMBERED_STATES = 1 << 16
 _GENERATED_THINGS = MOST_OBSTACLES + 28  # at most 11 gems, 7 potions and 10 keys
 # A reset without a seed draws its floor's seed from here, so it never meets the floors of the seeds that people type.
 _DRAWN_SEEDS = 1 << 32, 1 << 53
+
+
+class StateText(spaces.Text):
+    """Holds the text of every state that can follow `start`, or without it, of every state of a generated floor."""
+
+    def __init__(self, start: State | None) -> None:
+        if start is None:
+            super().__init__(_GENERATED_LENGTH, charset=string.printable)
+            return
+        floor, text = start.board.floor, state_text(start)
+        names = [*floor.level_ids, *(node.name + (node.choice or "") for node in floor.nodes)]
+        # Play adds at most two lines for a thing: an option, and a line of the legend that it no longer shares.
+        longest = len(text) + 2 * len(floor.nodes) * (max(map(len, text.splitlines())) + 200)
+        super().__init__(longest, charset=frozenset("".join([string.printable, text, *names])))
+
+
+@read_from_shared_memory.register(StateText)
+class _SharedTexts(Sequence[str]):
+    """The texts that the workers of an `AsyncVectorEnv` wrote last.
+
+    Gymnasium reads its shared memory once, expecting a view. For a plain `Text` it gets a copy of the blank memory, and
+    returns that at every step.
+    """
+
+    def __init__(self, space: StateText, memory: Any, n: int = 1) -> None:
+        self._arguments = space, memory, n
+
+    def _read(self) -> Any:
+        return read_from_shared_memory.dispatch(spaces.Text)(*self._arguments)
+
+    def __len__(self) -> int:
+        return self._arguments[2]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._read()[index]
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self._read()
+
+
+class Potential:
+    """A winnable state's value, or else minus the HP that it is short of. Raises `InputError` rather than guess."""
+
+    def __init__(self, floor: Floor, max_states: int) -> None:
+        self._table = solve_floor(floor, max_states)
+        self.board = self._table.board
+        if not self._table.root.exact:
+            raise self._refusal("its optimum")
+        # No HP helps a hopeless state, so it needs a stand-in. Shortfalls stop there too, so that none ranks below it.
+        self._most_short = floor.hero.hp + income(floor.nodes).hp
+        self.of = lru_cache(_REMEMBERED_STATES)(self._of)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Potential, (self.board.floor, self._table.max_states)
+
+    def __deepcopy__(self, memo: object) -> "Potential":
+        return self
+
+    def _of(self, state: State) -> int:
+        value = self._table.probe(state)
+        if not value.exact:
+            raise self._refusal("the value of this state")
+        if value.best:
+            return value.best
+        if value.hp_short is not None:
+            return -min(value.hp_short, self._most_short)
+        if not self._table.shortfalls.of(state.row[None], np.zeros(1, np.int64)).hopeless[0]:
+            raise self._refusal("the shortfall of this state")
+        return -self._most_short
+
+    def _refusal(self, what: str) -> InputError:
+        return InputError(
+            f"{self.board.floor.name}: dense rewards need exact values, and {what} is not settled within "
+            f'{self._table.max_states:,} states; raise max_states, or use reward="sparse"',
+            "too_large",
+        )
 
 
 def _generated(seed: int, engine: EngineFile) -> Floor:

@@ -8,12 +8,12 @@ from typing import Any, SupportsFloat
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
+from mota_core.agents.episode_file import Labels, Metadata, check_episodes_name, packed_for
+from mota_core.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
 from mota_core.formats.logs.write_episodes import EpisodeWriter
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
-from mota_core.lab.agents.episode_file import Labels, Metadata, check_episodes_name, packed_for
-from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
 from mota_core.lab.environment.arrays import Outcome
 from mota_core.lab.environment.magic_tower import MagicTower
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.agents import random_play_kernels
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, STATE
@@ -12,7 +13,6 @@ from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
 from mota_core.jit.fingerprint import digest
-from mota_core.lab.agents import random_play_kernels
 from mota_core.search.backward import whole_table
 from mota_core.values.open_ends import may_leave
 from mota_core.values.state import Habit, habit_of

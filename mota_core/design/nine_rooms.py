@@ -5,6 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from mota_core.agents.random_play import new_generator
+from mota_core.design import nine_rooms_kernels
+from mota_core.design.nine_rooms_kernels import (
+    BLUE_GEM,
+    BLUE_POTION,
+    KEY,
+    MOST_OBSTACLES,
+    RED_GEM,
+    RED_POTION,
+    SIDE,
+    START,
+)
 from mota_core.encoding.fight_costs import FightCosts
 from mota_core.encoding.formula import Formula, formula_of
 from mota_core.encoding.packing import pack, pack_monsters
@@ -17,18 +29,6 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
 from mota_core.game.pieces import Position, Resources, make_monster
 from mota_core.jit.arrays import Ints
-from mota_core.lab import nine_rooms_kernels
-from mota_core.lab.agents.random_play import new_generator
-from mota_core.lab.nine_rooms_kernels import (
-    BLUE_GEM,
-    BLUE_POTION,
-    KEY,
-    MOST_OBSTACLES,
-    RED_GEM,
-    RED_POTION,
-    SIDE,
-    START,
-)
 from mota_core.search.forward import new_scratch
 from mota_core.values.rules_check import check_rules
 from mota_core.values.solve import solve

@@ -1,12 +1,14 @@
-"""The thesis's own search, with and without its fault. It is here to be compared and watched, not to be relied on."""
+"""The thesis's own search and its node graph, with and without its fault. It is here to be studied, not to solve."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from mota_core.encoding.board import Board
-from mota_core.encoding.packing import is_set
-from mota_core.encoding.pruning import HABIT
+from mota_core.encoding.packing import is_set, members
+from mota_core.encoding.pruning import HABIT, NO_PRUNING
 from mota_core.engine.layout import HP
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
@@ -14,16 +16,70 @@ from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET
 from mota_core.game.pieces import Action, Kind
 from mota_core.jit.arrays import Ints
-from mota_core.lab import thesis_kernels
-from mota_core.lab.node_graph import NodeGraph
-from mota_core.lab.thesis_kernels import EVENTS, EXPANDED, ORIGIN, QUEUED, WON
 from mota_core.search.forward import new_store, same_signature
 from mota_core.search.store import add_states
+from mota_core.thesis import algorithm_kernels
+from mota_core.thesis.algorithm_kernels import EVENTS, EXPANDED, ORIGIN, QUEUED, WON
 from mota_core.values.state import State
 from mota_core.values.winning_sets import obstacle_sets
 
+START = -1
 MOST_DECISIONS = 45
 _MOST_QUEUED = 10_000_000
+
+
+class NodeGraph:
+    """Each node of this graph is a group of the floor's nodes, or START, and is named after its first member."""
+
+    def __init__(self, board: Board) -> None:
+        blueprint, self._nodes = board.encoding(NO_PRUNING).blueprint, board.floor.nodes
+        row_major = sorted(range(blueprint.won), key=lambda n: (self._nodes[n].at.level, *self._nodes[n].at[:0:-1]))
+        reach = {START: blueprint.start, **{node: blueprint.opens[node] for node in row_major}}
+        self.members = {node: [node] for node in reach}
+        self.neighbours: dict[int, set[int]] = {node: set() for node in reach}
+        for node, bits in reach.items():
+            for other in members(bits & ((1 << blueprint.won) - 1)):
+                if other != node:
+                    self.neighbours[node].add(other)
+                    self.neighbours[other].add(node)
+
+    def edges(self) -> list[tuple[int, int]]:
+        return [(node, other) for node, near in self.neighbours.items() for other in sorted(near) if node < other]
+
+    def merged(self, chains: bool = True) -> "NodeGraph":
+        self._merge(lambda one, other: self._is_item(one) and self._is_item(other))
+        if chains:
+            self._merge(self._form_a_chain)
+        return self
+
+    def obstacles(self) -> list[list[int]]:
+        return [group for node, group in self.members.items() if node != START and not self._is_item(node)]
+
+    def _is_item(self, node: int) -> bool:
+        return node != START and self._nodes[node].kind == Kind.COLLECT
+
+    def _form_a_chain(self, one: int, other: int) -> bool:
+        if any(node == START or self._is_item(node) or self._nodes[node].wins for node in (one, other)):
+            return False
+        sides = self.neighbours[one] - {other}, self.neighbours[other] - {one}
+        joined = all(b in self.neighbours[a] for side in sides for a, b in combinations(side, 2))
+        return joined and not sides[0] & sides[1]
+
+    def _merge(self, may_merge: Callable[[int, int], bool]) -> None:
+        """Try pairs in row-major order, and start over after each merge."""
+        rank = {node: place for place, node in enumerate(self.members)}
+        while True:
+            pairs = ((a, b) for a, near in self.neighbours.items() for b in sorted(near, key=rank.__getitem__))
+            pair = next((pair for pair in pairs if may_merge(*pair)), None)
+            if pair is None:
+                return
+            kept, gone = pair
+            self.members[kept] += self.members.pop(gone)
+            for node in self.neighbours.pop(gone):
+                self.neighbours[node].remove(gone)
+                if node != kept:
+                    self.neighbours[node].add(kept)
+                    self.neighbours[kept].add(node)
 
 
 @dataclass(frozen=True)
@@ -65,7 +121,7 @@ class ThesisSearch:
         for row, group in zip(groups, self.groups, strict=True):
             row[: len(group) + 1] = len(group), *map(encoding.blueprint.kept.index, group)
         room, width = min(max_states, _MOST_QUEUED) + len(groups) + 1, len(encoding.start)
-        self.run = run = thesis_kernels.Run(
+        self.run = run = algorithm_kernels.Run(
             groups=groups,
             queue=np.empty((room, width), np.int64),
             fates=np.zeros(room, np.int64),
@@ -75,7 +131,7 @@ class ThesisSearch:
             is_published=int(published),
         )
         run.queue[0], run.counts[QUEUED] = encoding.start if start is None else start, 1
-        thesis_kernels.fight_for_free(encoding.graph, groups, run.queue[0])
+        algorithm_kernels.fight_for_free(encoding.graph, groups, run.queue[0])
         best = new_store(1, room, width, encoding.layers)
         add_states(best, run.queue[:1], encoding.graph.words)
 
@@ -84,7 +140,7 @@ class ThesisSearch:
         while self.finished and first < run.counts[QUEUED]:
             end = int(run.counts[QUEUED])
             rows = first + np.argsort(-run.queue[first:end, HP], kind="stable")
-            self.finished = thesis_kernels.take_level(encoding.graph, best, run, rows, decisions == most_decisions)
+            self.finished = algorithm_kernels.take_level(encoding.graph, best, run, rows, decisions == most_decisions)
             self._levels.append(rows)
             first, decisions = end, decisions + 1
         wins = np.flatnonzero(run.fates[: run.counts[QUEUED]] == WON)

@@ -3,16 +3,16 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from mota_core.agents.play import play
+from mota_core.agents.search import LeastDepth, least_depth
+from mota_core.design.sweep import Sweep, winnable_hp
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, check_floor
-from mota_core.lab.agents.play import play
-from mota_core.lab.agents.search import LeastDepth, least_depth
 from mota_core.review.explanations import why_no_win
 from mota_core.values.optimal_route import annotate_route
-from mota_core.values.sweep import Sweep, winnable_hp
 from mota_core.values.value_table import solve_floor
 from mota_core.values.winning_sets import WinningSets, find_winning_sets, nodes_of
 

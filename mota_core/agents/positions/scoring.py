@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from mota_core.agents.positions.table import SPLITS
 from mota_core.formats.answers import Answer, Unreadable
-from mota_core.lab.positions.splits import SPLITS
 
 # Data frames write whole numbers as 2.0 once their column has a gap, and a spreadsheet may write that as 2,0.
 # NumPy writes 2.000e+00.

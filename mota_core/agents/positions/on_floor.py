@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.agents.positions.rows import Critical, Found, harmless_pickups
 from mota_core.encoding.pruning import ON_DEMAND
 from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.floor import Floor
 from mota_core.jit.arrays import Ints
 from mota_core.jit.fingerprint import digest
-from mota_core.lab.positions.found import Critical, Found, harmless_pickups
 from mota_core.search.backward import build_table
 from mota_core.values.columns import Brackets
 from mota_core.values.open_ends import may_leave

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from mota_core.agents.positions.rows import Critical, Found
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.encoding.board import Board
@@ -12,7 +13,6 @@ from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.lab.positions.found import Critical, Found
 
 _TURN = "episode", "turn"
 _ACTION = "turn", "kind", "level", "x", "y", "choice"

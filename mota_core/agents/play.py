@@ -10,6 +10,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypedDict, Unpack, cast, overload
 
+from mota_core.agents.episode_file import EpisodeFile, FloorEpisodes, Labels, Metadata, check_episodes_name
+from mota_core.agents.match import Match
+from mota_core.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
+from mota_core.agents.random_play import chance_of_winning
+from mota_core.agents.search import search_game
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
@@ -18,11 +23,6 @@ from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, check_floor
 from mota_core.jit.fingerprint import digest
-from mota_core.lab.agents.episode_file import EpisodeFile, FloorEpisodes, Labels, Metadata, check_episodes_name
-from mota_core.lab.agents.match import Match
-from mota_core.lab.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
-from mota_core.lab.agents.random_play import chance_of_winning
-from mota_core.lab.agents.search import search_game
 
 AGENTS = "heuristic", "random", "optimal", "search"
 _Path = str | os.PathLike[str]

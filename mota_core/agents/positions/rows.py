@@ -1,15 +1,48 @@
-"""Turns what was found on a floor into its rows: no state twice, and no more than the limit."""
+"""What a search for a floor's critical states finds, and its rows: no state twice, and no more than the limit."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from mota_core.agents.positions.table import split_of
+from mota_core.agents.state_text import option_texts, state_text
+from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import OPTIMUM
+from mota_core.engine.layout import KEYS, PURCHASE_SHIFT
 from mota_core.game.floor import Floor
 from mota_core.jit.fingerprint import digest
-from mota_core.lab.positions.found import Critical, Found, harmless_pickups, position_id
-from mota_core.lab.positions.splits import split_of
-from mota_core.lab.state_text import option_texts, state_text
+from mota_core.values.state import State
+
+
+@dataclass
+class Critical:
+    """A critical state, with the exact value and the shortfall after each of its actions."""
+
+    state: State
+    history: list[int]
+    values: list[int]
+    hp_short: list[int | None]
+    episodes: int = 0
+
+
+@dataclass
+class Found:
+    states: list[Critical] = field(default_factory=list)
+    not_exact: int = 0  # states that are or may be critical, and were left out
+    over_limit: int = 0  # critical states that were seen, and left out
+    is_partial: bool = False  # only some lines of play were followed, so there are more than were seen
+
+
+def harmless_pickups(board: Board) -> list[int]:
+    """The items that are proven to lose nothing if they are taken at once."""
+    return board.encoding(OPTIMUM).blueprint.folded
+
+
+def position_id(floor_hash: str, state: State) -> str:
+    """It does not depend on how states are packed. The letter keeps a spreadsheet from reading it as a number."""
+    purchases = int(state.row[KEYS]) >> PURCHASE_SHIFT
+    return "p" + digest(floor_hash, list(state.hero), sorted(state.cleared_nodes()), purchases)
 
 
 @dataclass

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
+from mota_core.agents.heuristic import heuristic_game
+from mota_core.agents.random_play import Games, random_games
+from mota_core.agents.search import SearchGame
 from mota_core.analysis.levels import highest_level
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
@@ -13,9 +16,6 @@ from mota_core.game.errors import InputError
 from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.game.pieces import Action
 from mota_core.jit.fingerprint import digest
-from mota_core.lab.agents.heuristic import heuristic_game
-from mota_core.lab.agents.random_play import Games, random_games
-from mota_core.lab.agents.search import SearchGame
 from mota_core.values.optimal_route import optimal_line
 from mota_core.values.state import habit_of
 from mota_core.values.value_table import ValueTable, solve_floor

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from mota_core.encoding.board import Board
 from mota_core.jit.arrays import Ints
-from mota_core.lab.thesis import ThesisSearch
-from mota_core.lab.thesis_kernels import CUT_OFF
+from mota_core.thesis.algorithm import ThesisSearch
+from mota_core.thesis.algorithm_kernels import CUT_OFF
 from mota_core.values.solve import solve_state
 from mota_core.values.winning_sets import WinningSets, find_winning_sets, nodes_of
 

@@ -6,18 +6,18 @@ from random import Random
 
 import numpy as np
 
+from mota_core.agents.heuristic import heuristic_game
+from mota_core.agents.random_play import chance_of_winning, random_games
+from mota_core.design import nine_rooms_kernels
+from mota_core.design.check import MAX_SLACK, RANDOM_GAMES, start_hps
+from mota_core.design.nine_rooms import accepted_layouts, floor_of
+from mota_core.design.nine_rooms_kernels import BOSS, DOOR, FIRST_GUARD, FIRST_MONSTER, GROUND, SIDE, START, WALL
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, read_engine
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
 from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.jit.arrays import Ints
-from mota_core.lab import nine_rooms_kernels
-from mota_core.lab.agents.heuristic import heuristic_game
-from mota_core.lab.agents.random_play import chance_of_winning, random_games
-from mota_core.lab.check import MAX_SLACK, RANDOM_GAMES, start_hps
-from mota_core.lab.nine_rooms import accepted_layouts, floor_of
-from mota_core.lab.nine_rooms_kernels import BOSS, DOOR, FIRST_GUARD, FIRST_MONSTER, GROUND, SIDE, START, WALL
 from mota_core.values.solve import solve
 
 _RARE = 2e-5  # at this chance of winning, 500 random games almost surely all lose, whatever their seed

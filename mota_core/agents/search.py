@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mota_core.agents.random_play import habitual_player
+from mota_core.agents.search_kernels import DEAD_END, OUT_OF_BUDGET, OUT_OF_ROOM, Workspace, look_ahead
 from mota_core.encoding.board import Board
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Action
-from mota_core.lab.agents.random_play import habitual_player
-from mota_core.lab.agents.search_kernels import DEAD_END, OUT_OF_BUDGET, OUT_OF_ROOM, Workspace, look_ahead
 from mota_core.values.state import State
 
 _FIRST_ROOM = 1 << 10  # states

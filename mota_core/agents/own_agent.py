@@ -1,31 +1,85 @@
-"""Plays a game with a user's function. docs/agents.md describes what it sees and what it may answer."""
+"""Loads a user's function, and plays a game with it. docs/agents.md describes what it gets and returns."""
 
+import importlib
+import importlib.util
 import json
+import os
 import random
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from numbers import Integral
-from typing import Any, NamedTuple
+from pathlib import Path
+from types import ModuleType, TracebackType
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from mota_core.agents.state_text import option_texts, state_text
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import Pruning
 from mota_core.formats.logs.write_episodes import Thought
 from mota_core.game.episode import Episode
 from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.pieces import Action
-from mota_core.lab.agents.own_code import call_own
-from mota_core.lab.state_text import option_texts, state_text
 from mota_core.review.line_kernels import make_safe_moves
 from mota_core.values.state import State
 
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 ILLEGAL_ANSWER, TURN_LIMIT, ERROR = "illegal_answer", "turn_limit", "error"
 STOP_LABELS = "stopped_by", "stopped_with"
 _COUNTS = "llm_calls", "parse_errors"
 _QUOTED_LENGTH, _MOST_DIGITS, _LARGEST_COUNT = 200, 9, 10**6
+
+
+def call_own(function: Callable[[_In], _Out], argument: _In) -> _Out:
+    """Every call of a user's code goes through here, so that a traceback shows where that code begins."""
+    return function(argument)
+
+
+def own_call(error: BaseException) -> TracebackType | None:
+    """The traceback's entry for `call_own`, or None if the error did not come from a user's code."""
+    entry = error.__traceback__
+    while entry and entry.tb_frame.f_code is not call_own.__code__:
+        entry = entry.tb_next
+    return entry
+
+
+def load_agent(spec: str) -> tuple[Callable[[Any], object], str]:
+    """The function that `module:function` names, and a name for it. The module's own errors pass through."""
+    source, _, name = spec.rpartition(":")
+    is_file = source.endswith(".py")
+    if not name.isidentifier() or not (is_file or (all(source.split(".")) and "/" not in source)):
+        raise InputError(f"--agent {spec}: write module:function or path/to/file.py:function")
+    module = _run_file(Path(source).expanduser()) if is_file else _import(source)
+    function = getattr(module, name, None)
+    if not callable(function):
+        raise InputError(f"--agent {spec}: {getattr(module, '__file__', None) or source} has no function {name}")
+    return function, f"{Path(source).stem if is_file else source}:{name}"
+
+
+def _import(name: str) -> ModuleType:
+    sys.path.insert(0, os.getcwd())
+    try:
+        return call_own(importlib.import_module, name)
+    except ModuleNotFoundError as error:
+        if f"{name}.".startswith(f"{error.name}."):
+            raise InputError(f"--agent: no module {name} in the current folder or among those installed") from None
+        raise
+
+
+def _run_file(path: Path) -> ModuleType:
+    # Under a name of its own, a file such as `random.py` does not replace the module that is already loaded.
+    spec = importlib.util.spec_from_file_location(f"_agent_{path.stem}", path)
+    if not path.is_file() or not spec or not spec.loader:
+        raise InputError(f"--agent: {path} is no file")
+    sys.path.insert(0, str(path.resolve().parent))  # as Python does for a script, so that it can import its neighbours
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    call_own(spec.loader.exec_module, module)
+    return module
 
 
 class View(State):

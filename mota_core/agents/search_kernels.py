@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from mota_core.agents.random_play_kernels import Player, make_move, play_to_choice
 from mota_core.engine.layout import (
     BITS,
     COIN_MASK,
@@ -19,7 +20,6 @@ from mota_core.engine.layout import (
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.jit.arrays import Ints
 from mota_core.jit.compiler import inline, kernel
-from mota_core.lab.agents.random_play_kernels import Player, make_move, play_to_choice
 
 FIRST_MOVE = SPARE  # the first move, in the order of nodes, that leads to this state
 DEAD_END, WIN = 0, 1 << 62  # the score of a line that cannot go on, and what a win adds to its final HP

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import msgspec
 
+from mota_core.agents.match import Turns
+from mota_core.agents.own_agent import ERROR, STOP_LABELS, OwnGame
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from mota_core.formats.logs.metadata import check_length, encode_metadata
 from mota_core.formats.logs.write_episodes import EpisodeWriter
@@ -24,8 +26,6 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.wording import counted
 from mota_core.jit.fingerprint import digest
-from mota_core.lab.agents.match import Turns
-from mota_core.lab.agents.own_agent import ERROR, STOP_LABELS, OwnGame
 
 _LINE_START = b'{"episode":"'
 _log = logging.getLogger(__name__)

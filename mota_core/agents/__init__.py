@@ -1,0 +1,1 @@
+"""Players, states as text, and positions to test players on."""

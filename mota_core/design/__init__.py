@@ -1,0 +1,1 @@
+"""Tools for making floors: checks, the generator, sweeps and conversion."""
