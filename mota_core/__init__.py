@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mota_core.game.errors import InputError as InputError
     from mota_core.game.floor import Floor as Floor
     from mota_core.game.pieces import Action as Action
-    from mota_core.report.explore import explore as explore
+    from mota_core.report.pages.explore import explore as explore
     from mota_core.review.explained_move import Explanation as Explanation
     from mota_core.review.explained_move import explain_move as explain_move
     from mota_core.thesis.algorithm import thesis_search as thesis_search
@@ -49,7 +49,7 @@ _MODULES = {
     "check": "design.check",
     "damage": "engine.damage",
     "explain_move": "review.explained_move",
-    "explore": "report.explore",
+    "explore": "report.pages.explore",
     "generate": "design.generate",
     "has_ability": "engine.damage",
     "load_floor": "formats.floors.load",

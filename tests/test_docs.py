@@ -30,7 +30,7 @@ def test_a_wheel_holds_the_workflow_and_the_assets(tmp_path):
         "Snakefile",
         "config/config.yaml",
         "workflow/profiles/default/config.yaml",
-        "report/assets/tiles.svg",
+        "report/figures/tiles.svg",
         "formats/mota_js/rule_sets.toml",
     ):
         assert (tmp_path / "site" / "mota_core" / name).is_file()

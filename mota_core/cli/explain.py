@@ -57,7 +57,7 @@ def explain(
         warn_of_other_rules(outputs, engine, "What follows is as it was judged then.")
     rows = judged.rows
     if figure:
-        from mota_core.report.figures import episode_figure
+        from mota_core.report.figures.of_run import episode_figure
 
         write_files({figure: episode_figure(rows.episodes, rows.decisions, figure)}, force)
     if as_json:

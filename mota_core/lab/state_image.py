@@ -13,8 +13,8 @@ from PIL import Image
 from mota_core.encoding.board import Board
 from mota_core.game.floor import STAIRS, WALL, Floor, Node
 from mota_core.game.pieces import Kind, Position, Resources
-from mota_core.report import svg, tiles
-from mota_core.report.tiles import GROUND_COLOUR, INK, TILE, WALL_COLOUR, Look
+from mota_core.report.figures import svg, tiles
+from mota_core.report.figures.tiles import GROUND_COLOUR, INK, TILE, WALL_COLOUR, Look
 from mota_core.values.state import State
 
 Pixels = NDArray[np.uint8]

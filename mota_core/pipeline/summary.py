@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from mota_core.report.readable import as_text
+from mota_core.report.tables.readable import as_text
 from mota_core.study.changes import outdated_maps
 
 _PROBLEMS_SHOWN = 5

@@ -1,11 +1,17 @@
 """The names of the files that a run writes, relative to its outputs folder."""
 
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
+
 from collections.abc import Iterable
 from pathlib import Path
 
 from mota_core.analysis.manifest import MANIFEST
 from mota_core.analysis.tables import TABLES
-from mota_core.report.filenames import floor_file_names, safe_name
 from mota_core.study.registry import GRID, STUDY_TABLES
 
 _EXPORTS = "parquet", "csv", "md", "tex"
@@ -13,6 +19,18 @@ _FIGURES = "win_rates", "mistakes_by_cause", "comparisons"
 _FLOOR_FIGURES = "route", "values", "losses"
 _INDEX = "report/index.html"
 _DATA = "overview.js", "floor-*.js", "episodes-*.js"
+
+
+def safe_name(name: str) -> str:
+    """The name, shortened and with only characters that every file system accepts."""
+    return re.sub(r"[^\w-]", "_", name)[:50]
+
+
+def floor_file_names(floors: "pl.DataFrame") -> dict[str, str]:
+    """A distinct file name for each floor, by its hash. Where names would clash, part of the hash is appended."""
+    safe = {key: safe_name(name) for key, name in floors["floor_hash", "floor"].rows()}
+    counts = Counter(name.casefold() for name in safe.values())
+    return {key: name if name and counts[name.casefold()] == 1 else f"{name}-{key[:8]}" for key, name in safe.items()}
 
 
 def _exported_tables(floors: list[str]) -> list[str]:

@@ -12,12 +12,11 @@ import vl_convert
 import mota_core
 from mota_core.game.pieces import Position
 from mota_core.pipeline.jobs.figures import FigureWriter
-from mota_core.report.charts import forest_plot, mistake_chart
-from mota_core.report.curves import Curve, distinct_curves, trace, value_chart, value_curves
-from mota_core.report.maps import loss_map, route_map
-from mota_core.report.pdf import as_pdf
-from mota_core.report.styles import Series, assign_styles
-from mota_core.report.vega import COLUMN, PAGE, as_svg
+from mota_core.report.figures.charts import forest_plot, mistake_chart
+from mota_core.report.figures.curves import Curve, distinct_curves, trace, value_chart, value_curves
+from mota_core.report.figures.maps import loss_map, route_map
+from mota_core.report.figures.styles import Series, assign_styles
+from mota_core.report.figures.vega import COLUMN, PAGE, as_pdf, as_svg
 from tests.conftest import ROOT
 
 WON = Counter([Curve((0, 2), (9, 5), 3, True)])

@@ -5,8 +5,8 @@ import csv
 import polars as pl
 
 from mota_core.analysis.schema import polars_schema
-from mota_core.report.export import export_grid
-from mota_core.report.grid import grid
+from mota_core.report.tables.export import export_grid
+from mota_core.report.tables.grid import grid
 from mota_core.study.registry import STUDY_TABLES
 from tests.latex import compile_latex, needs_latex
 from tests.report_corpus import HOSTILE

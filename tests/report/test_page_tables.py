@@ -2,7 +2,7 @@
 
 import pytest
 
-from mota_core.report.page_tables import page_tables
+from mota_core.report.pages.overview_data import page_tables
 from mota_core.study.build import build_tables
 from mota_core.study.corpus import Corpus
 

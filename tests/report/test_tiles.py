@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from mota_core.game.floor import Scale
 from mota_core.game.pieces import Resources
-from mota_core.report import tiles
+from mota_core.report.figures import tiles
 from tests.yard import FLOOR, GEM, SLIME
 
 

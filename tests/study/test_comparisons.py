@@ -12,7 +12,7 @@ from pytest import approx
 from mota_core.analysis.schema import from_rows
 from mota_core.analysis.tables import TABLES
 from mota_core.game.errors import InputError
-from mota_core.report.readable import as_text
+from mota_core.report.tables.readable import as_text
 from mota_core.study.build import build_table
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from mota_core.game.wording import describe_bracket
-from mota_core.report.readable import as_text
+from mota_core.report.tables.readable import as_text
 
 
 @pytest.mark.parametrize(

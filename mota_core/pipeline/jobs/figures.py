@@ -13,10 +13,9 @@ from mota_core.jit.fingerprint import code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.progress import say
-from mota_core.report.figure_names import TABLES_DRAWN, FigureNames
-from mota_core.report.figures import Figures
-from mota_core.report.pdf import as_pdf
-from mota_core.report.vega import Spec, as_svg
+from mota_core.report.figures.names import TABLES_DRAWN, FigureNames
+from mota_core.report.figures.of_run import Figures
+from mota_core.report.figures.vega import Spec, as_pdf, as_svg
 from mota_core.study.build import build_table
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES
@@ -27,7 +26,7 @@ class FigureWriter:
 
     def __init__(self, published: Path, staged: Path, earlier: dict[str, str]) -> None:
         self._published, self._staged, self._earlier = published, staged, earlier
-        self._renderer = version("vl-convert-python"), code_fingerprint("report.pdf", "report.vega")
+        self._renderer = version("vl-convert-python"), code_fingerprint("report.figures.vega", "report.figures.vega")
         self.checksums: dict[str, str] = {}
         staged.mkdir(parents=True, exist_ok=True)
 

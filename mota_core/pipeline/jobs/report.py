@@ -11,9 +11,9 @@ from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.run_metadata import run_metadata
-from mota_core.report.export import export_tables
-from mota_core.report.figure_names import FigureNames
-from mota_core.report.pages import write_report
+from mota_core.report.figures.names import FigureNames
+from mota_core.report.pages.site import write_report
+from mota_core.report.tables.export import export_tables
 from mota_core.study.build import build_tables
 from mota_core.study.conclusions import find_conclusions, summarise_conclusions
 from mota_core.study.corpus import Corpus

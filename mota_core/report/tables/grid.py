@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from mota_core.game.wording import describe_bracket
-from mota_core.report.readable import TextTable, floor_label
+from mota_core.report.tables.readable import TextTable, floor_label
 from mota_core.study.registry import STUDY_TABLES
 
 _DASH = "—"

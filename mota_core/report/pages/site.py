@@ -8,11 +8,11 @@ from polars import col
 
 from mota_core.analysis.outputs import scan_table
 from mota_core.game.floor import Floor
-from mota_core.report import tiles
-from mota_core.report.episode_data import EPISODE_SCRIPTS, OPTION_COLUMNS, TURN_COLUMNS, write_episodes
-from mota_core.report.filenames import floor_file_names
-from mota_core.report.page_files import page, write_data
-from mota_core.report.page_tables import page_tables, unsettled_floors
+from mota_core.report.figures import tiles
+from mota_core.report.inventory import floor_file_names
+from mota_core.report.pages.episode_data import EPISODE_SCRIPTS, OPTION_COLUMNS, TURN_COLUMNS, write_episodes
+from mota_core.report.pages.files import page, write_data
+from mota_core.report.pages.overview_data import page_tables, unsettled_floors
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES
 

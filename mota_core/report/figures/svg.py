@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from mota_core.report.tiles import INK
+from mota_core.report.figures.tiles import INK
 
 GREY = "#667085"
 FONT = "Liberation Sans, Helvetica, Arial, sans-serif"

@@ -10,13 +10,12 @@ from polars import col
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Position
-from mota_core.report import charts, maps
-from mota_core.report.curves import distinct_curves, value_chart, value_curves
-from mota_core.report.figure_names import FigureNames
-from mota_core.report.pdf import as_pdf
-from mota_core.report.readable import as_text
-from mota_core.report.styles import Series, assign_styles
-from mota_core.report.vega import COLUMN, PAGE, Spec, as_svg
+from mota_core.report.figures import charts, maps
+from mota_core.report.figures.curves import distinct_curves, value_chart, value_curves
+from mota_core.report.figures.names import FigureNames
+from mota_core.report.figures.styles import Series, assign_styles
+from mota_core.report.figures.vega import COLUMN, PAGE, Spec, as_pdf, as_svg
+from mota_core.report.tables.readable import as_text
 from mota_core.study.corpus import Corpus
 
 _WIDTHS = {"": PAGE, ".column": COLUMN}

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from mota_core.report import tiles
-from mota_core.report.tiles import ASSETS
+from mota_core.report.figures import tiles
+
+ASSETS = Path(__file__).with_name("assets")
 
 
 def page(heading: str, scripts: list[str], data: str) -> str:

@@ -8,7 +8,7 @@ from polars import col
 
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.tables import HERO_COLUMNS
-from mota_core.report.page_files import write_data
+from mota_core.report.pages.files import write_data
 
 _ACTION = ["level", "x", "y", "choice"]
 OPTION_COLUMNS = [*_ACTION, "cost", "value", "value_max", "hp_short"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from mota_core.analysis.outputs import scan_table
-from mota_core.report.filenames import floor_file_names
+from mota_core.report.inventory import floor_file_names
 
 TABLES_DRAWN = "summary", "mistake_kinds", "comparisons"
 

@@ -11,9 +11,9 @@ import polars as pl
 from mota_core.analysis.columns import Column
 from mota_core.analysis.parquet import write_table
 from mota_core.game.floor import Floor
-from mota_core.report.filenames import floor_file_names
-from mota_core.report.grid import grid, page_wide_parts
-from mota_core.report.readable import TextTable, as_text, level_names_of
+from mota_core.report.inventory import floor_file_names
+from mota_core.report.tables.grid import grid, page_wide_parts
+from mota_core.report.tables.readable import TextTable, as_text, level_names_of
 from mota_core.study.registry import GRID, GROUP_KEYS, STUDY_TABLES, group_column
 
 _ROWS_PER_TABULAR = 40  # a tabular cannot break across pages

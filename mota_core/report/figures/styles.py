@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from mota_core.jit.fingerprint import digest
-from mota_core.report.tiles import SERIES
+from mota_core.report.figures.tiles import SERIES
 
 _DASHES = (1, 0), (5, 1.5), (1.2, 1.2), (5, 1.2, 1.2, 1.2), (2.8, 1.6), (9, 2)
 _SHAPES = "circle", "square", "triangle-up", "diamond", "triangle-down", "cross"

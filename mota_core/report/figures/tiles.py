@@ -13,7 +13,6 @@ from mota_core.game.floor import Floor, Node
 from mota_core.game.pieces import KEY_COLOURS, Kind
 from mota_core.game.wording import describe_node
 
-ASSETS = Path(__file__).parent / "assets"
 TILE = 24
 BLUE, ORANGE, GREEN, RED, PINK, SKY, INK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#1d2330"
 SERIES = BLUE, ORANGE, GREEN, PINK, SKY, RED, INK
@@ -48,7 +47,7 @@ class Look(NamedTuple):
 
 
 def shapes() -> str:
-    return (ASSETS / "tiles.svg").read_text(encoding="utf-8")
+    return Path(__file__).with_name("tiles.svg").read_text(encoding="utf-8")
 
 
 def looks(floor: Floor) -> list[Look]:

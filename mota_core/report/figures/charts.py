@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import polars as pl
 from polars import col
 
-from mota_core.report.styles import Series
-from mota_core.report.svg import GREY, text_width, wrap
-from mota_core.report.tiles import INK
-from mota_core.report.vega import FONT_SIZE, LINE_HEIGHT, Spec, chart, layer, literal, number
+from mota_core.report.figures.styles import Series
+from mota_core.report.figures.svg import GREY, text_width, wrap
+from mota_core.report.figures.tiles import INK
+from mota_core.report.figures.vega import FONT_SIZE, LINE_HEIGHT, Spec, chart, layer, literal, number
 
 
 class Row(NamedTuple):

@@ -7,8 +7,8 @@ from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET, check_floor
-from mota_core.report.page_files import page
-from mota_core.report.tiles import floor_json
+from mota_core.report.figures.tiles import floor_json
+from mota_core.report.pages.files import page
 from mota_core.thesis.algorithm import MOST_DECISIONS
 from mota_core.thesis.gaps import find_gaps
 from mota_core.thesis.trace import Drop, Reached, Trace, costly_drops, recorded_search, trace_of

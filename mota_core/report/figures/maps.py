@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 
 from mota_core.game.floor import STAIRS, WALL, Floor, Node
 from mota_core.game.pieces import Kind, Position
-from mota_core.report import svg, tiles
-from mota_core.report.styles import Series
-from mota_core.report.svg import GREY, dot, short_label, text
-from mota_core.report.tiles import GROUND_COLOUR, INK, TILE, WALL_COLOUR
+from mota_core.report.figures import svg, tiles
+from mota_core.report.figures.styles import Series
+from mota_core.report.figures.svg import GREY, dot, short_label, text
+from mota_core.report.figures.tiles import GROUND_COLOUR, INK, TILE, WALL_COLOUR
 
 _MARGIN, _HEAD, _LEAST_WIDTH = 22, 4, 200
 _LEGEND_SIZE, _INDENT = 9, 18  # of the words in a legend

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
-from mota_core.report.styles import STYLES, Series
-from mota_core.report.svg import GREY, text_width, wrap
-from mota_core.report.vega import COLUMN, FONT_SIZE, LINE_HEIGHT, Spec, chart, layer, literal, number
+from mota_core.report.figures.styles import STYLES, Series
+from mota_core.report.figures.svg import GREY, text_width, wrap
+from mota_core.report.figures.vega import COLUMN, FONT_SIZE, LINE_HEIGHT, Spec, chart, layer, literal, number
 
 _ENDS = {"won": "circle", "lost": "M-1-1L1 1M-1 1L1-1", "unknown": "diamond"}
 

@@ -1,0 +1,1 @@
+"""Charts and maps, as SVG and PDF."""

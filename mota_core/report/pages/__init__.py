@@ -1,0 +1,1 @@
+"""The HTML report, and the page that steps through a search."""

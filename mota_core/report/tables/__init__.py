@@ -1,0 +1,1 @@
+"""Tables as Parquet, CSV, Markdown and LaTeX."""
