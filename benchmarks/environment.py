@@ -11,7 +11,7 @@ import gymnasium
 
 from benchmarks.measure import SHARED, report
 from mota_core import load_floor
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from tests import naive
 
 TARGET = 20_000

@@ -20,7 +20,7 @@ from benchmarks.measure import SHARED, median_seconds, report, run_command, seco
 from mota_core.agents.random_play import random_games
 from mota_core.analysis.judge import judge
 from mota_core.encoding.board import Board
-from mota_core.formats.floors.write_numeric import write_numeric
+from mota_core.formats.floors.numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.limits import SOLVE_BUDGET
 from mota_core.values.plays import replay_nodes, value_plays

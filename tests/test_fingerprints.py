@@ -61,7 +61,7 @@ def test_a_copy_elsewhere_has_the_same_fingerprints(copy):
     [
         ("study/outcomes.py", {"report", "figures"}),
         ("design/nine_rooms.py", set()),
-        ("formats/floors/write_numeric.py", set()),
+        ("formats/floors/numeric.py", set()),
         ("formats/logs/episode_lines.py", {"ingest"}),
         ("formats/mota_js/rule_sets.toml", {"catalog"}),
         ("report/assets/style.css", {"report", "figures"}),

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 import mota_core
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from tests.commands import mota
 from tests.conftest import ROOT
 from tests.run_logs import run_log, write_json

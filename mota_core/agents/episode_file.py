@@ -16,9 +16,8 @@ import msgspec
 
 from mota_core.agents.match import Turns
 from mota_core.agents.own_agent import ERROR, STOP_LABELS, OwnGame
-from mota_core.formats.logs.episode_lines import read_episode_lines
+from mota_core.formats.logs.episode_lines import EpisodeWriter, read_episode_lines
 from mota_core.formats.logs.metadata import check_length, encode_metadata
-from mota_core.formats.logs.write_episodes import EpisodeWriter
 from mota_core.formats.sources import find_files, read_lines
 from mota_core.formats.text import decode_json
 from mota_core.game.episode import Episode

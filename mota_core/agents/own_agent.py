@@ -20,7 +20,7 @@ import numpy as np
 from mota_core.agents.state_text import option_texts, state_text
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import Pruning
-from mota_core.formats.logs.write_episodes import Thought
+from mota_core.formats.logs.episode_lines import Thought
 from mota_core.game.episode import Episode
 from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.pieces import Action

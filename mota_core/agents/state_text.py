@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import KEYS, PURCHASE_SHIFT
-from mota_core.formats.floors.write_drawn import choose_symbols, draw_cells
+from mota_core.formats.floors.drawn import choose_symbols, draw_cells
 from mota_core.game.abilities import STRENGTHS, Ability
 from mota_core.game.floor import SOLID_DOWN_STAIR, SOLID_UP_STAIR, WALL, Floor, Goal, Node
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position, Resources

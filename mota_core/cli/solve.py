@@ -9,7 +9,7 @@ import typer
 import mota_core
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import AsJson, EnginePath, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
-from mota_core.formats.floors.write_drawn import draw_levels
+from mota_core.formats.floors.drawn import draw_levels
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.game.wording import describe_bracket

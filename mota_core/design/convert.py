@@ -7,9 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mota_core.formats.engine_file import EngineFile, read_engine
-from mota_core.formats.floors.numeric import read_numeric
-from mota_core.formats.floors.write_drawn import check_unscripted, write_drawn
-from mota_core.formats.floors.write_numeric import write_numeric
+from mota_core.formats.floors.drawn import check_unscripted, write_drawn
+from mota_core.formats.floors.numeric import read_numeric, write_numeric
 from mota_core.game.episode import Episode
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor

@@ -10,7 +10,7 @@ import mota_core
 from mota_core.analysis import floor_library
 from mota_core.analysis.single import Lookup, judge_log, load_episode
 from mota_core.cli import options
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from tests.commands import mota
 from tests.conftest import ROOT, read_tables
 from tests.run_logs import run_log, write_json

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from msgspec import Raw
 
 import mota_core
-from mota_core.formats.logs.episode_lines import read_episode_lines
+from mota_core.formats.logs.episode_lines import EpisodeWriter, read_episode_lines
 from mota_core.formats.logs.log_events import Event
-from mota_core.formats.logs.write_episodes import EpisodeWriter
 from mota_core.game.episode import Cost
 from mota_core.game.errors import InputError
 from tests.judging import judged, read

@@ -5,8 +5,7 @@ import codecs
 import pytest
 
 import mota_core
-from mota_core.formats.floors.drawn import read_drawn
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import read_drawn, write_drawn
 from tests.random_floors import as_floor, random_floor
 from tests.yard import DRAWN, NUMERIC
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import mota_core
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from mota_core.formats.logs.run_log import read_run_log
 from mota_core.formats.text import decode_text

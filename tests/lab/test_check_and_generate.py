@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import mota_core
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT
 from tests.random_floors import as_floor, random_floor

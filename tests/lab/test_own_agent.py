@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import mota_core
-from mota_core.formats.floors.write_drawn import write_drawn
-from mota_core.formats.logs import write_episodes
+from mota_core.formats.floors.drawn import write_drawn
+from mota_core.formats.logs import episode_lines
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from tests import naive
 from tests.commands import mota
@@ -122,7 +122,7 @@ def test_the_turn_limit(out):
 
 @pytest.mark.parametrize("most_bytes", [10**6, 1000])
 def test_reasoning_and_costs_are_kept_even_those_of_an_illegal_answer(out, monkeypatch, most_bytes):
-    monkeypatch.setattr(write_episodes, "MAX_LINE_BYTES", most_bytes)
+    monkeypatch.setattr(episode_lines, "MAX_LINE_BYTES", most_bytes)
     retried = {"action": 0, "reasoning": "é\ud83d", "llm_calls": np.int64(3), "parse_errors": 2}
     mota_core.play(FLOOR, answering((0, "x" * 5000), retried, (None, "hm")), out=out)
     (episode,) = read(out)

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import mota_core
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from tests.commands import mota
 from tests.conftest import assert_same_tables, read_tables
 from tests.run_logs import run_log, write_json

@@ -4,7 +4,7 @@ import gzip
 import json
 
 import mota_core
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from mota_core.pipeline import files
 from mota_core.pipeline.config import validated
 from mota_core.pipeline.job import Job

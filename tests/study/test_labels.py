@@ -7,7 +7,7 @@ import pytest
 
 from mota_core.analysis.schema import empty, from_rows
 from mota_core.analysis.tables import TABLES
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import write_drawn
 from mota_core.game.errors import InputError
 from mota_core.study.build import build_tables
 from mota_core.study.corpus import Corpus

@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 
 import mota_core
-from mota_core.formats.floors.drawn import read_drawn
-from mota_core.formats.floors.write_drawn import write_drawn
+from mota_core.formats.floors.drawn import read_drawn, write_drawn
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT, judge_episodes

@@ -11,9 +11,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mota_core.formats.floors.builder import floor_name
-from mota_core.formats.logs.costs import read_costs
 from mota_core.formats.logs.labels import DETAIL_KINDS, Label, parse_label
-from mota_core.formats.logs.log_events import Event, Result, RunLog
+from mota_core.formats.logs.log_events import Event, Result, RunLog, read_costs
 from mota_core.formats.logs.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
 from mota_core.formats.logs.tower_log import TowerReader, is_tower_log
 from mota_core.formats.text import decode_json

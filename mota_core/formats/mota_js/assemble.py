@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mota_core.formats.mota_js.acts import Range
-from mota_core.formats.mota_js.areas import Areas
-from mota_core.formats.mota_js.geography import Geography
+from mota_core.formats.mota_js.acts import Act, Range
+from mota_core.formats.mota_js.areas import Areas, Geography
+from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.linker import Draft, link
-from mota_core.formats.mota_js.nodes import nodes_of
+from mota_core.formats.mota_js.nodes import nodes_of, supplies_of
 from mota_core.formats.mota_js.opening import opening_of
-from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, unsupported
+from mota_core.formats.mota_js.outcome import AMOUNTS, Effects
 from mota_core.formats.mota_js.prerequisites import Prerequisites, Way, live_acts
 from mota_core.formats.mota_js.project import Project
 from mota_core.formats.mota_js.rules import assumes_harmless, canonical, departures_of
 from mota_core.formats.mota_js.stairways import Stairways
-from mota_core.formats.mota_js.supplies import supplies_of
-from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.formats.mota_js.survey import Survey
 from mota_core.game import floor as terrain
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Beyond, Floor, Goal, Node

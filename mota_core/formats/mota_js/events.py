@@ -5,17 +5,44 @@ from itertools import combinations
 from typing import Any
 
 from mota_core.formats.mota_js.commands import MAX_DEPTH, Command, always_wins, parsed, refusal_of
-from mota_core.formats.mota_js.conditions import Conditions
-from mota_core.formats.mota_js.expressions import expression, is_pure, linear, number, whole
-from mota_core.formats.mota_js.items import check_holdable, check_settable, item_named
-from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, Outcome, fact_name, unsupported
-from mota_core.formats.mota_js.project import Change, Choice, Commands, Project
+from mota_core.formats.mota_js.expressions import Conditions, expression, is_pure, linear, number, whole
+from mota_core.formats.mota_js.javascript import unsupported
+from mota_core.formats.mota_js.obstacles import DISPLAY_FLAGS
+from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, Outcome, fact_name
+from mota_core.formats.mota_js.project import Change, Choice, Commands, Item, Project
 from mota_core.formats.mota_js.scripts import commands_of, commands_of_function
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
 
+# The monster book only displays, and flying is modelled.
+_KNOWN_USES = {"book", "fly"}
+_PASSIVE_POWERS = {"coin": "doubles the gold from fights"}
+_ENGINE_FLAGS = {"poison", "weak", "curse", "skill", "enemyInfo", "enemyOnPoint", "equipInfo", "globalFlags", "debug"}
 MAX_PATHS, MAX_STEPS = 64, 20_000
 _ENEMY_FIELDS = {"hp": "hp", "atk": "atk", "def": "defense", "money": "money", "exp": "exp"}
+
+
+def item_named(project: Project, name: str) -> Item:
+    if name not in project.items:
+        raise unsupported(f"items.js lacks the item {name[:40]!r}")
+    if obstacles := project.items[name].obstacles:
+        raise unsupported(f"the item {name} in items.js {'; '.join(obstacles)}")
+    return project.items[name]
+
+
+def check_holdable(project: Project, name: str) -> None:
+    if name in _KNOWN_USES:
+        return
+    item = item_named(project, name)
+    if name in _PASSIVE_POWERS:
+        raise unsupported(f"the item {name} {_PASSIVE_POWERS[name]}, which is not supported")
+    if item.cls not in ("constants", "tools", "keys") or item.use_item_effect or item.use_item_event:
+        raise unsupported(f"the item {name} can be used or worn, which is not supported")
+
+
+def check_settable(flag: str) -> None:
+    if flag in _ENGINE_FLAGS or (flag.startswith("__") and not flag.startswith(DISPLAY_FLAGS)):
+        raise unsupported(f"flag:{flag} changes the engine's rules, which is not supported")
 
 
 def destination(project: Project, at: Position, change: Change) -> Position:

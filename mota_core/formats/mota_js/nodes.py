@@ -1,17 +1,22 @@
-"""From one act's effects to a node's price, gain and monster."""
+"""From one act's effects to a node, and the nodes that stand for all that a tower could ever give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
 from mota_core.formats.floors.builder import amounts
+from mota_core.formats.mota_js.acts import Act
 from mota_core.formats.mota_js.events import Interpreter
-from mota_core.formats.mota_js.outcome import Effects, Outcome, unsupported
-from mota_core.formats.mota_js.project import Enemy
-from mota_core.formats.mota_js.survey import Act, Survey, title
+from mota_core.formats.mota_js.javascript import unsupported
+from mota_core.formats.mota_js.outcome import Effects, Outcome
+from mota_core.formats.mota_js.prerequisites import Prerequisites, live_acts
+from mota_core.formats.mota_js.project import Enemy, Project
+from mota_core.formats.mota_js.rules import Departures
+from mota_core.formats.mota_js.survey import Survey, title
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Node, Scale
-from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources, make_monster
+from mota_core.game.limits import ceiling, income
+from mota_core.game.pieces import KEY_COLOURS, NOTHING, Kind, Monster, Position, Resources, make_monster
 
 
 def monster_of(enemy: Enemy) -> Monster:
@@ -94,3 +99,31 @@ def nodes_of(survey: Survey, act: Act) -> list[Node]:
     if any(price) or node.scale or any(gain[:1]):
         raise unsupported("a fight that is followed by a price or a change of HP is not supported")
     return [replace(node, monster=monster_of(survey.project.enemies[act.tile.id]))]
+
+
+def supplies_of(
+    project: Project, rules: Departures, levels: range, start: Position, facts: Mapping[str, bool | None]
+) -> tuple[Node, ...] | None:
+    """The shops and multipliers, and one node with the sum of all else. None if some event could give anything."""
+    try:
+        survey = Survey(replace(project, guesses=True), replace(rules, always_a_way_back=True), levels, start, facts)
+        survey.obstacles.refuse()
+        survey.acts = [act for act in survey.acts if act in survey.reachable]
+        at_start = {fact for fact, value in facts.items() if value is not False}
+        acts, nodes = live_acts(survey, at_start), list[Node]()
+        prerequisites, upgraders = Prerequisites(acts, at_start), [act for act in acts if act.effects.enemies]
+        for index, act in enumerate(acts):
+            list(prerequisites.ways(index))  # it refuses a thing that can come back after it has vanished
+            if not act.effects.shop and not prerequisites.happens_once(act):
+                return None
+            forms = [other.effects.enemies.get(act.tile.id, {}) for other in upgraders if act.kind == Kind.FIGHT]
+            gold, exp = (max((form.get(name, 0) for form in forms), default=0) for name in ("money", "exp"))
+            spoils = act.refund.plus(Resources(gold=gold, exp=exp))
+            nodes += [replace(node, gain=node.gain.plus(spoils)) for node in nodes_of(survey, act)]
+        others = (replace(node, gain=NOTHING, monster=None) for node in nodes if node.scale)
+        shops = (node for node in nodes if node.kind == Kind.SHOP)
+        supplies = (Node(Kind.COLLECT, start, "", gain=income(nodes)), *others, *shops)
+        ceiling(NOTHING, supplies)  # it refuses trades without end
+    except InputError:
+        return None
+    return supplies

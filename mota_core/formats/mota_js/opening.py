@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from mota_core.formats.mota_js.commands import Command
-from mota_core.formats.mota_js.events import Interpreter
+from mota_core.formats.mota_js.events import Interpreter, check_holdable, check_settable
 from mota_core.formats.mota_js.expressions import expression, number
-from mota_core.formats.mota_js.items import check_holdable, check_settable
-from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, Outcome, unsupported
+from mota_core.formats.mota_js.javascript import unsupported
+from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, Outcome
 from mota_core.formats.mota_js.project import Commands, Project
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import KEY_COLOURS, Position, Resources

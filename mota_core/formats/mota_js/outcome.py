@@ -4,7 +4,6 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from mota_core.formats.mota_js.javascript import unsupported as unsupported
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import KEY_COLOURS, Position
 

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from mota_core.formats.mota_js.outcome import Effects, unsupported
-from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.formats.mota_js.acts import Act
+from mota_core.formats.mota_js.javascript import unsupported
+from mota_core.formats.mota_js.outcome import Effects
+from mota_core.formats.mota_js.survey import Survey
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Kind, Position
 

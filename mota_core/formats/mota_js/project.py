@@ -7,9 +7,8 @@ import msgspec
 from msgspec import Struct, field
 
 from mota_core.formats.mota_js import own_code
-from mota_core.formats.mota_js.accepted import vetted
 from mota_core.formats.mota_js.javascript import assigned_node, literal
-from mota_core.formats.mota_js.obstacles import Obstacles
+from mota_core.formats.mota_js.obstacles import Obstacles, vetted
 from mota_core.formats.mota_js.old_layout import has_old_items, merged_items, with_door_keys, with_exp
 from mota_core.formats.text import decode_text, printable
 from mota_core.game.errors import InputError

@@ -6,10 +6,11 @@ back, and for one from which the hero never can. A stair between the two is refu
 
 from dataclasses import dataclass, field
 
+from mota_core.formats.mota_js.acts import Act
 from mota_core.formats.mota_js.areas import Areas
-from mota_core.formats.mota_js.outcome import unsupported
+from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.prerequisites import Prerequisites, Way
-from mota_core.formats.mota_js.survey import Act, Survey
+from mota_core.formats.mota_js.survey import Survey
 from mota_core.game.pieces import Position
 
 

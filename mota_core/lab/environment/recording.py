@@ -10,7 +10,7 @@ from gymnasium.utils import RecordConstructorArgs
 
 from mota_core.agents.episode_file import Labels, Metadata, check_episodes_name, packed_for
 from mota_core.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
-from mota_core.formats.logs.write_episodes import EpisodeWriter
+from mota_core.formats.logs.episode_lines import EpisodeWriter
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
