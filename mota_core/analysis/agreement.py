@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 from polars import col
 
-from mota_core.analysis.judgement import Judgement
+from mota_core.analysis.schema import Judgement
 
 _TURN = ["episode", "turn"]
 _BEST = ["best_level", "best_x", "best_y", "best_choice", "best_target"]

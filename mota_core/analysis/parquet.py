@@ -7,8 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mota_core.analysis.columns import Column
-from mota_core.analysis.tables import FORMAT_VERSION
+from mota_core.analysis.tables import FORMAT_VERSION, Column
 
 _ARROW_TYPES = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _ROWS_PER_GROUP = 1 << 17  # small enough that reading one episode skips most of a large table

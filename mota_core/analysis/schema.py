@@ -1,13 +1,12 @@
-"""Gives polars frames the columns, types and row order that `tables.py` declares."""
+"""The tables as polars frames, with the columns, types and row order that `tables.py` declares."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from mota_core.analysis.columns import Column
 from mota_core.analysis.tables import HERO_COLUMNS as HERO_COLUMNS
-from mota_core.analysis.tables import TABLES
+from mota_core.analysis.tables import TABLES, Column
 
 _POLARS_TYPES = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 
@@ -50,3 +49,14 @@ def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
 
 def empty(name: str) -> pl.DataFrame:
     return pl.DataFrame(schema=SCHEMAS[name])
+
+
+class Judgement(NamedTuple):
+    """Some episodes' rows in the tables of these names."""
+
+    episodes: pl.DataFrame
+    decisions: pl.DataFrame
+    options: pl.DataFrame
+    mistakes: pl.DataFrame
+    lines: pl.DataFrame
+    problems: pl.DataFrame

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 from polars import col
 
-from mota_core.analysis.judgement import Judgement
+from mota_core.analysis.schema import Judgement
 from mota_core.game.errors import SolverError
 
 _BEFORE, _AFTER = col("value_before").fill_null(0), col("value_after").fill_null(0)

@@ -8,9 +8,8 @@ import polars as pl
 from msgspec.structs import asdict, replace
 
 from mota_core.analysis.floor_library import FloorLibrary
-from mota_core.analysis.judgement import Judgement
 from mota_core.analysis.outputs import scan_table
-from mota_core.analysis.schema import HERO_COLUMNS, from_rows
+from mota_core.analysis.schema import HERO_COLUMNS, Judgement, from_rows
 from mota_core.analysis.self_check import check_judgement
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.logs.metadata import unknown_key_problems

@@ -6,21 +6,7 @@ from typing import Annotated
 import typer
 
 import mota_core
-from mota_core.cli import (
-    check,
-    convert,
-    diff,
-    explain,
-    explore,
-    generate,
-    play,
-    positions,
-    run,
-    score,
-    solve,
-    sweep,
-    verify,
-)
+from mota_core.cli import check, convert, diff, explain, explore, generate, play, positions, run, solve, sweep, verify
 from mota_core.game.errors import InputError, SolverError
 from mota_core.pipeline.progress import show_progress
 
@@ -39,7 +25,7 @@ for command in (
     verify.verify,
     *_LAB_COMMANDS,
     positions.positions,
-    score.score,
+    positions.score,
 ):
     app.command()(command)
 

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mota_core.cli.console import show, show_json
-from mota_core.cli.explain_rows import least_regret
-from mota_core.cli.explain_turns import show_turns
-from mota_core.cli.explain_verdict import verdict
+from mota_core.cli.explain_text import least_regret, show_turns, verdict
 from mota_core.cli.options import (
     AsJson,
     EnginePath,
@@ -69,7 +67,7 @@ def explain(
 
 
 def _show_text(judged: "Judged", unfolded: bool) -> None:
-    from mota_core.cli.explain_mistakes import describe_mistake
+    from mota_core.cli.explain_text import describe_mistake
 
     about, turns = judged.rows.episodes.row(0, named=True), judged.rows.decisions.to_dicts()
     show("\n".join(verdict(about, turns, judged.optimum, judged.upper_bound)))

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mota_core import __version__
-from mota_core.analysis.input_files import by_name
-from mota_core.analysis.manifest import rules_of
+from mota_core.analysis.manifest import by_name, rules_of
 from mota_core.formats.engine_file import files_of, read_engine
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.mota_js.rules import canonical
@@ -20,7 +19,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.wording import counted
 from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
-from mota_core.pipeline.grouping import balanced, job_name, split_off_unchanged
+from mota_core.pipeline.batching import balanced, job_name, split_off_unchanged
 from mota_core.pipeline.job import JOBS, job_fingerprint
 from mota_core.pipeline.records import Plan, Settings, ShardPlan, StudySettings
 

@@ -1,7 +1,7 @@
-"""Builds `loss_points` and `conditions`, and fills in each episode's condition."""
+"""Builds `loss_points` and `conditions`, fills in each episode's condition, and tries the keys that group them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 from msgspec.json import encode
@@ -10,6 +10,8 @@ from msgspec.structs import asdict
 from mota_core.analysis.schema import conform, from_rows
 from mota_core.formats.logs.result_files import Run
 from mota_core.game.episode import Problem
+from mota_core.study.corpus import Corpus
+from mota_core.study.pairing import find_pairs
 
 
 def loss_points(decisions: pl.LazyFrame, episodes: pl.DataFrame) -> pl.DataFrame:
@@ -68,3 +70,18 @@ def with_conditions(episodes: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFram
     """Give each episode the labels of the first result file, by path, that lists it. Scratch files come last."""
     first = listed.sort("scratch", maintain_order=True).unique("episode", keep="first")
     return conform("episodes", episodes.update(first["episode", "condition", "settings", "metadata"], on="episode"))
+
+
+def check_keys(
+    labelled: Sequence[Mapping[str, object]],
+    runs: Sequence[Run],
+    group_by: Sequence[str],
+    compare: str | None,
+    pair_by: Sequence[str],
+) -> None:
+    """Raises `InputError` as the tables would. Each of `labelled` has columns of `episodes`, and its id as `logged`."""
+    episodes = from_rows("episodes", ({key: row[key] for key in row if key != "logged"} for row in labelled))
+    ids = pl.DataFrame(labelled, {"logged": pl.String, "episode": pl.String})
+    listed = with_own_labels(conditions(runs, ids), episodes)
+    tables = {"episodes": with_conditions(episodes, listed), "conditions": listed}
+    find_pairs(Corpus(tables, group_by, compare, pair_by))

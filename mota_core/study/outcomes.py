@@ -1,4 +1,4 @@
-"""How each group's episodes ended: win rates and error rates."""
+"""How each group's episodes ended: win rates, error rates and the grid of agents by floors."""
 
 import polars as pl
 from polars import col
@@ -76,3 +76,18 @@ def _runs_not_judged(corpus: Corpus) -> pl.DataFrame:
     borrowed = col("floor_hash", "judged_floor", "judged_agent").drop_nulls().first().over("source", "floor")
     runs = runs.with_columns(borrowed).filter(col("status") != "judged")
     return runs.with_columns(floor=pl.coalesce("judged_floor", "floor"), agent=pl.coalesce("judged_agent", "agent"))
+
+
+def grid_cells(corpus: Corpus) -> pl.LazyFrame:
+    keys = dict.fromkeys([*corpus.group_keys, "floor", "floor_hash"])
+    counting = corpus.episodes.lazy().filter(~col("interrupted"))
+    cells = counting.group_by(list(keys)).agg(
+        episodes=pl.len(),
+        wins=(col("outcome") == "won").sum(),
+        deaths=(col("outcome") == "died").sum(),
+        diverged=(col("status") == "diverged").sum(),
+        mean_hp_ratio=steady_mean(col("hp_ratio").filter(outcome="won")),
+        highest_floor=col("highest_floor").sort_by("highest_level").last(),
+    )
+    optima = corpus.scan("floors").select("floor_hash", "optimum", "upper_bound").unique("floor_hash")
+    return cells.join(optima, on="floor_hash", how="left")

@@ -1,4 +1,4 @@
-"""Sorts episodes by their value of the key `compare`, and pairs those that agree in the keys `pair_by`."""
+"""Pairs the episodes of two sides, and finds the move at which their play first parts."""
 
 import logging
 import re
@@ -11,6 +11,7 @@ from polars import col
 from mota_core.game.errors import InputError
 from mota_core.game.wording import counted
 from mota_core.study.corpus import Corpus
+from mota_core.study.registry import ACTION, PARTING_MOVE
 
 FLOOR = ["floor", "floor_hash"]
 ROW = [*FLOOR, "a", "b"]  # what identifies a row of `comparisons`
@@ -18,6 +19,7 @@ MAX_VALUES = 30  # the rows grow with the square of this
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
 _NAMED = 5  # how many episodes a message names
 _log = logging.getLogger(__name__)
+_PAIR = [*ROW, "episode_a", "episode_b"]
 
 
 @dataclass(frozen=True)
@@ -147,3 +149,34 @@ def _report_left_out(pairing: Pairing, compare: str) -> None:
         _log.warning(
             "compare: %s found no partner, which only the paired statistics need", counted(len(alone), "episode")
         )
+
+
+def partings(corpus: Corpus) -> pl.LazyFrame:
+    pairing = pair_episodes(corpus)
+    pairs = pairing.pairs.lazy().filter(col("floor_hash_a") == col("floor_hash_b"))
+    pairs = pairs.with_columns(floor="floor_a", floor_hash="floor_hash_a").select(_PAIR)
+    moves = _moves(corpus, pairing.episodes.lazy().select("episode", "won").unique())
+    a, b = (
+        pairs.join(moves.select("move", pl.exclude("move").name.suffix(f"_{side}")), on=f"episode_{side}")
+        for side in "ab"
+    )
+    side_by_side = a.join(b, on=[*_PAIR, "move"], how="full", coalesce=True)
+    shown = [f"{name}_{side}" for side in "ab" for name in PARTING_MOVE]
+    first = side_by_side.filter(_differ()).group_by(_PAIR).agg(col(shown).sort_by("move").first(), parted=True)
+    return pairs.join(first, on=_PAIR, how="left").with_columns(col("parted").fill_null(False))
+
+
+def _moves(corpus: Corpus, episodes: pl.LazyFrame) -> pl.LazyFrame:
+    """Each episode's numbered moves. Routine ones are skipped unless they win, since the other side may not win."""
+    turns = corpus.scan("decisions").select("episode", "routine", *PARTING_MOVE).join(episodes, on="episode")
+    moves = turns.filter(~col("routine") | (col("won") & (col("turn") == col("turn").max().over("episode"))))
+    return moves.with_columns(move=col("turn").rank("ordinal").over("episode"))
+
+
+def _differ() -> pl.Expr:
+    """The same action is a parting too if a pickup that only one side has made changes its cost or its value."""
+    place = [name for name in ACTION if name != "target"]
+    other_action = pl.any_horizontal(col(f"{name}_a").ne_missing(col(f"{name}_b")) for name in [*place, "cost"])
+    both_win_for_free = (col("routine_a") & col("routine_b")).fill_null(False)
+    other_value = (col("value_after_max_a") < col("value_after_b")) | (col("value_after_max_b") < col("value_after_a"))
+    return (other_action & ~both_win_for_free) | other_value.fill_null(False)

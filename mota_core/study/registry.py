@@ -8,8 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mota_core.analysis.columns import Column, Table, added
-from mota_core.analysis.tables import CONDITIONS, DECISIONS, EPISODES, FLOORS, MISTAKES, ROUTE_TRAPS, ROUTES, TABLES
+from mota_core.analysis.tables import (
+    CONDITIONS,
+    DECISIONS,
+    EPISODES,
+    FLOORS,
+    MISTAKES,
+    ROUTE_TRAPS,
+    ROUTES,
+    TABLES,
+    Column,
+    Table,
+    added,
+)
 
 GRID = "grid"  # the table `grid_cells` as it is laid out for a page. Its columns are the floors, so it has no entry
 GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
@@ -161,7 +172,7 @@ _ENTRIES = (
             *_for_each_side(*DECISIONS.pick(*PARTING_MOVE)),
         ),
         order=("floor", "floor_hash"),
-        builder="partings.partings",
+        builder="pairing.partings",
         grouped=False,
         after_release_1=True,
     ),
@@ -178,7 +189,7 @@ _ENTRIES = (
             Column("diverged", int, "The episodes whose log disagrees with today's rules."),
         ),
         order=(GROUP, "floor", "floor_hash"),
-        builder="grid.grid_cells",
+        builder="outcomes.grid_cells",
         after_release_1=True,
     ),
     StudyTable(
@@ -229,7 +240,7 @@ _ENTRIES = (
             *_COUNTED,
         ),
         order=(GROUP, "-episodes"),
-        builder="censuses.loss_census",
+        builder="mistakes.loss_census",
         heading="What lost the game, by group and turn",
     ),
     StudyTable(
@@ -244,7 +255,7 @@ _ENTRIES = (
             *_COUNTED,
         ),
         order=("floor", "floor_hash", "turn", "state", GROUP, "-episodes"),
-        builder="censuses.decision_census",
+        builder="mistakes.decision_census",
     ),
     StudyTable(
         "departures",
@@ -256,7 +267,7 @@ _ENTRIES = (
             *_COUNTED,
         ),
         order=(GROUP, "-episodes"),
-        builder="censuses.departures",
+        builder="mistakes.departures",
         heading="First departures from every optimal route",
     ),
     StudyTable(
@@ -273,7 +284,7 @@ _ENTRIES = (
             Column("overrides_that_lost", int, "Overrides that lost a win which the agent's choice would have kept."),
         ),
         order=(GROUP, "actor"),
-        builder="actors.blame",
+        builder="mistakes.blame",
         heading="Regret by actor",
     ),
     StudyTable(
@@ -286,7 +297,7 @@ _ENTRIES = (
             *DECISIONS.pick("override_reason"),
         ),
         order=(GROUP, "episode", "turn"),
-        builder="actors.overrides",
+        builder="mistakes.overrides",
     ),
     StudyTable(
         "floors",
@@ -328,7 +339,7 @@ _ENTRIES = (
             Column("turn", int, "The turn in that episode."),
         ),
         order=("floor", "floor_hash", "-fell", "-met", "step"),
-        builder="traps.traps",
+        builder="difficulty.traps",
         heading="Traps",
         grouped=False,
         after_release_1=True,

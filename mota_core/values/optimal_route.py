@@ -96,7 +96,7 @@ def route_steps(route: ValuedPlays) -> list[RouteStep]:
 
 
 def route_traps(table: ValueTable, route: ValuedPlays) -> list[Trap]:
-    """The traps at each step that is no pickup or free fight. `study/traps.py` finds those that episodes met."""
+    """The traps at each step that is no pickup or free fight. `study/difficulty.py` finds those that episodes met."""
     nodes, options = table.board.floor.nodes, route.options
     lost, wins, costs = options.values.lost, options.values.winnable, options.cost.tolist()
     kinds = [nodes[node].kind for node in options.node]

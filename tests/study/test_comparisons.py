@@ -14,9 +14,9 @@ from mota_core.analysis.tables import TABLES
 from mota_core.game.errors import InputError
 from mota_core.report.tables.readable import as_text
 from mota_core.study.build import build_table
+from mota_core.study.comparisons import fisher_test, holm, newcombe_interval, sign_test
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES
-from mota_core.study.statistics import fisher_test, holm, newcombe_interval, sign_test
 from tests.conftest import ROOT
 
 

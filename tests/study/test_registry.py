@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from mota_core.analysis.columns import Column
 from mota_core.analysis.schema import empty, polars_schema
-from mota_core.analysis.tables import TABLES
+from mota_core.analysis.tables import TABLES, Column
 from mota_core.study.build import build_table, build_tables
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import ACTION, BEST_ACTION, STUDY_TABLES

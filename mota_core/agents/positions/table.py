@@ -10,9 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mota_core.analysis.columns import Column
 from mota_core.analysis.schema import polars_schema
-from mota_core.analysis.tables import FLOORS, FORMAT_VERSION
+from mota_core.analysis.tables import FLOORS, FORMAT_VERSION, Column
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.jit.fingerprint import digest

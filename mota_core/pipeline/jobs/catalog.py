@@ -99,7 +99,7 @@ class _Cataloguer:
             self._assign(found, id_)
         study = self._plan.study
         if study.compare or not set(study.group_by) <= GROUP_KEYS.keys():
-            from mota_core.study.key_check import check_keys  # a run with the usual keys does not wait for polars
+            from mota_core.study.derived import check_keys  # a run with the usual keys does not wait for polars
 
             check_keys(self._labelled, self._library.runs, study.group_by, study.compare, study.pair_by)
         groups, batches = self._workload.divide(last)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mota_core.analysis.frames import texts
 from mota_core.analysis.judge import judge
-from mota_core.analysis.judgement import Judgement
+from mota_core.analysis.schema import Judgement
 from mota_core.analysis.self_check import check_judgement
 from mota_core.game.episode import Episode
 from mota_core.game.wording import counted

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from mota_core.analysis.columns import Column
 from mota_core.analysis.parquet import write_table
+from mota_core.analysis.tables import Column
 from mota_core.game.floor import Floor
 from mota_core.report.inventory import floor_file_names
 from mota_core.report.tables.grid import grid, page_wide_parts
