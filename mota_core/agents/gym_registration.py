@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 ENVIRONMENT_ID = "MagicTower-v0"
-_ENTRY_POINT = "mota_core.report.drawn_environment:DrawnMagicTower"
+_ENTRY_POINT = "mota_core.lab.environment.magic_tower:MagicTower"
 
 
 def _register(gymnasium: ModuleType) -> None:

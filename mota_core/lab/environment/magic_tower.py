@@ -132,7 +132,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         InputError: The floor or an argument cannot be used, or dense rewards would not be exact.
     """
 
-    metadata: dict[str, Any] = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
         self,
@@ -244,4 +244,8 @@ class MagicTower(gymnasium.Env[Any, Any]):
         return {"action_mask": mask, "hp": game.hp, "outcome": game.outcome.value}
 
     def render(self) -> Any:
+        if self.render_mode == "rgb_array":
+            from mota_core.lab.state_image import state_image  # the libraries that draw are slow to import
+
+            return state_image(self.state)
         return state_text(self.state) if self.render_mode == "ansi" else None
