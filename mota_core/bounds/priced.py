@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 
 from mota_core.bounds import priced_kernels
 from mota_core.bounds.priced_kernels import CELL, EARNS, SCALE, SHIFT, WAY, WIN_PRIZE, WINS, Prices, Ways
-from mota_core.bounds.weighted import find_guards, nearest_guards
 from mota_core.encoding.blueprint import Blueprint
 from mota_core.encoding.encode import Encoding
+from mota_core.encoding.guards import GuardTree
 from mota_core.encoding.packing import as_integer, bit_set, members, unpack
 from mota_core.engine.layout import BITS, HP, KEYS, PURCHASE_SHIFT, Graph
 from mota_core.game.pieces import NOTHING, Kind, Resources, total
@@ -64,9 +64,9 @@ class PricedMoves:
 
     def __init__(self, blueprint: Blueprint, state: Ints) -> None:
         self._blueprint, self._start = blueprint, as_integer(state[BITS:])
-        self._guards = find_guards(blueprint, self._start)
-        self._nearest = nearest_guards(blueprint, self._guards)
-        in_play = sorted((bit for bit in self._guards if bit < blueprint.won), key=self._depth, reverse=True)
+        tree = GuardTree(blueprint, self._start)
+        self._guards, self._nearest = tree.of, tree.nearest
+        in_play = [bit for bit in tree.deepest_first if bit < blueprint.won]
         self._obstacles = [node for node in in_play if blueprint.opens[node] & ~self._start]
         self._rooms = bit_set(room for room in blueprint.room_bits if room in self._guards) & ~self._start
         # Clearing the guards of these does not bring them into reach, so they need access from what does.
@@ -79,7 +79,7 @@ class PricedMoves:
         self.purchases = range(blueprint.won, blueprint.won + left)
         self.nodes = [*self.purchases[::-1], *self._obstacles]
         before_any_shop = reduce(and_, (self._guards[shop] for shop in shops)) if shops else 0
-        self._last_before_shops = max(members(before_any_shop), key=self._depth, default=-1)
+        self._last_before_shops = max(members(before_any_shop), key=tree.depth, default=-1)
 
         found = [blueprint.gains[bit][1:4] for bit in (*self._obstacles, *members(self._rooms))]
         sold = [offer.gain[1:4] for offer in self._offers]
@@ -129,9 +129,6 @@ class PricedMoves:
                     items = (gains[room] for room in members(rooms | opened & self._rooms & ~shared))
                     gain, uses = total([gains[node], reward, *items]), rooms | self._remote & 1 << node
                     yield Way(node, gain, price, details.wins, opened & self._remote, uses)
-
-    def _depth(self, bit: int) -> int:
-        return self._guards[bit].bit_count()
 
     def _opened_by_guards(self, node: int) -> int:
         opened = self._start

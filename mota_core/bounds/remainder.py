@@ -1,10 +1,10 @@
 """What is left of a game in one state, and what must be cleared before what."""
 
-from collections import deque
 from functools import cache, cached_property
 
 from mota_core.bounds.linear import LinearProgramme
 from mota_core.encoding.board import Board
+from mota_core.encoding.guards import find_guards
 from mota_core.encoding.packing import as_integer, bit_set, members, unpack
 from mota_core.encoding.pruning import NO_PRUNING
 from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT
@@ -36,7 +36,9 @@ class Remainder:
         standing = is_node & ~self.cleared & ~barred
         self._in_reach = bits & standing
         self._opens = [0 if winners >> index & 1 else opens & standing for index, opens in enumerate(blueprint.opens)]
-        self.before = self._find_predecessors(winners)
+        needs = {i: [n for n in node.needs if not self.cleared >> n & 1] for i, node in enumerate(self.nodes)}
+        too_late = bit_set(index for index, others in needs.items() if bit_set(others) & winners)
+        self.before = find_guards([opens & ~too_late for opens in self._opens], self._in_reach & ~too_late, needs)
         self._direct: dict[int, list[int]] = {}
         self.openers: dict[int, list[int]] = {index: [] for index in self.before if not self._in_reach >> index & 1}
         for opener in self.before:
@@ -61,32 +63,6 @@ class Remainder:
         for index in nodes:
             found |= self.before[index]
         return found
-
-    def _find_predecessors(self, winners: int) -> dict[int, int]:
-        """Dominators, in a graph where a node needs one of its openers and all of its prerequisites."""
-        to_reach, before = dict.fromkeys(members(self._in_reach), 0), dict[int, int]()
-        needs = [[other for other in node.needs if not self.cleared >> other & 1] for node in self.nodes]
-        waiting_for: dict[int, list[int]] = {}
-        for index, others in enumerate(needs):
-            for other in others:
-                waiting_for.setdefault(other, []).append(index)
-        queue = deque(to_reach)
-        while queue:
-            index = queue.popleft()
-            if index not in to_reach or any(other not in before or winners >> other & 1 for other in needs[index]):
-                continue
-            found = to_reach[index]
-            for other in needs[index]:
-                found |= before[other] | 1 << other
-            if before.get(index) == found:
-                continue
-            before[index], through = found, found | 1 << index
-            queue += waiting_for.get(index, ())
-            for other in members(self._opens[index]):
-                if (narrowed := to_reach.get(other, through) & through) != to_reach.get(other):
-                    to_reach[other] = narrowed
-                    queue.append(other)
-        return before
 
     def add_precedence(self, programme: LinearProgramme, taken: dict[int, int], required: int) -> None:
         """Rows that keep the shares `taken` from passing those of the nodes before them. A node without one has 0."""

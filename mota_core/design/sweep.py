@@ -9,6 +9,7 @@ from itertools import count, groupby
 
 import numpy as np
 
+from mota_core.bounds.weighted import weighted_graph
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import HABIT, ON_DEMAND
@@ -66,7 +67,8 @@ def _habitual_wins(board: Board, max_states: int) -> Ints | None:
 
     Only those are kept that are the best for some start HP up to the board's. Costs must not depend on HP.
     """
-    table, graph = build_table(board, HABIT, board.start[None], max_states), board.encoding(HABIT).graph
+    table = build_table(board, HABIT, board.start[None], max_states)
+    graph = weighted_graph(board.encoding(HABIT))
     waiting, scratch = board.encoding(HABIT).start[None].copy(), new_scratch(graph)
     waiting[0, LOWEST_HP], wins = board.floor.hero.hp, [waiting[:0]]
     while table and len(waiting) and max_states >= 0:

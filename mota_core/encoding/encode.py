@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mota_core.bounds.weighted import BoundWeights
 from mota_core.encoding.blueprint import Blueprint, costs_coins
+from mota_core.encoding.guards import GuardTree
 from mota_core.encoding.hazards import Hazards
 from mota_core.encoding.packing import bit_set, members, pack, pack_bits, pack_monsters
 from mota_core.encoding.pruning import Pruning
@@ -20,12 +20,11 @@ _UNBOUNDED = 1 << 60
 
 
 class Encoding:
-    """A floor's graph under one choice of pruning rules, and its first state."""
+    """A floor's graph under one choice of pruning rules, and its first state. `bounds.weighted` adds a bound to it."""
 
     def __init__(self, floor: Floor, hazards: Hazards, pruning: Pruning) -> None:
         self.blueprint = blueprint = Blueprint(floor, hazards, pruning)
         self.layers = len(blueprint.gains) + hazards.most_purchases + 1
-        self._weights = BoundWeights(blueprint) if pruning.bounds or pruning.repaying_fights else None
         self._rings = self._door_rings()
         gains = np.array([pack(gain) for gain in blueprint.gains], np.int64)
         gains[[bit for bit, node in enumerate(blueprint.nodes) if node.kind == Kind.SHOP], KEYS] += (
@@ -55,17 +54,12 @@ class Encoding:
         nodes["touched"] = blueprint.words - untouched.sum(axis=1)
         bound_weights = np.zeros((len(gains) + 1, 2), np.int64)
         bound_weights[-1, layout.HP_WEIGHT] = _UNBOUNDED
-        if self._weights and pruning.bounds:
-            bound_weights[:, layout.HP_WEIGHT], bound_weights[:, layout.KEY_WEIGHT] = (
-                self._weights.hp,
-                self._weights.keys,
-            )
         self.graph = Graph(
             words=blueprint.words,
             won=blueprint.won,
             macros=int(pruning.macros and (hazards.waiting_is_free or pruning.habit)),
             clear_all=int(blueprint.clear_all),
-            purchase_hp=self._weights.purchase_hp if self._weights else 0,
+            purchase_hp=0,
             damage=hazards.fights.formula.address,
             nodes=nodes,
             monsters=monsters,
@@ -76,6 +70,10 @@ class Encoding:
             masks=pack_bits(masks, blueprint.words),
             bound_weights=bound_weights,
         )
+
+    @cached_property
+    def guards(self) -> GuardTree:
+        return GuardTree(self.blueprint, self.blueprint.start)
 
     def _records(self) -> tuple[Records, Records]:
         blueprint, rows, forms, after = self.blueprint, [], list[Monster](), []
@@ -161,16 +159,14 @@ class Encoding:
         That is its lowest possible cost, if the potions that only this monster guards give as much back.
         """
         blueprint = self.blueprint
-        if not (
-            self._weights and blueprint.pruning.repaying_fights and blueprint.hazards.waiting_is_free and node.monster
-        ):
+        if not (blueprint.pruning.repaying_fights and blueprint.hazards.waiting_is_free and node.monster):
             return 0
         refund = sum(
             blueprint.gains[room].hp
             for room in members(blueprint.opens[bit] & ~self._shared_bits)
             if room > blueprint.won
         )
-        return self._weights.least[bit] if self._weights.least[bit] <= refund else 0
+        return self.guards.least_costs[bit] if self.guards.least_costs[bit] <= refund else 0
 
     def _door_rings(self) -> dict[int, int]:
         """For each door, the next one of its colour, in a ring. The kernel counts the shut doors by walking it.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mota_core.bounds.weighted import weighted_graph
 from mota_core.encoding.board import Board, Route
 from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import BEAM, Pruning
@@ -48,7 +49,7 @@ def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) ->
 
 def scored_beam_route(board: Board, pruning: Pruning, state: Ints, width: int, score: Callable[[Ints], Ints]) -> Route:
     """Keep the `width` best-scoring states at each depth. Returns the best win, or else the longest route."""
-    graph = board.encoding(pruning).graph
+    graph = weighted_graph(board.encoding(pruning))
     scratch, depths = new_scratch(graph), [board.project(pruning, state[None])]
     best_depth, best = 0, depths[0][0] * 0
     while len(depths[-1]):

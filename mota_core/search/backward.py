@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from mota_core.bounds.weighted import weighted_graph
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import TABLE, Pruning
 from mota_core.engine.layout import HP
@@ -27,7 +28,7 @@ class Table:
         """`states` are sorted by layer. `pairs` holds their fronts in the same order, and `lengths` the sizes."""
         self._board, self._pruning, self._lengths = board, pruning, lengths
         encoding = board.encoding(pruning)
-        self._graph, self.states, self.pairs = encoding.graph, states, pairs
+        self._graph, self.states, self.pairs = weighted_graph(encoding), states, pairs
         self._store = new_store(1, len(states) + 1, len(encoding.start), encoding.layers, board.hazards.hp_can_hurt)
         add_states(self._store, states, self._graph.words)
         ends = np.cumsum(lengths)

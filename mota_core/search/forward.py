@@ -7,7 +7,7 @@ import numpy as np
 
 from mota_core.bounds.priced import NO_PRICES, bounds_at
 from mota_core.bounds.priced_kernels import Prices
-from mota_core.bounds.weighted import upper_bounds, weights_by_byte
+from mota_core.bounds.weighted import upper_bounds, weighted_graph, weights_by_byte
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Scratch
@@ -83,7 +83,7 @@ class Search:
         parts = 1 if machine_is_busy() and max_states <= _SHORT_SEARCH else thread_count()
         width = len(encoding.start)
         max_states = budget_in_rows(max_states, width)
-        self.graph, self._max_states, self._prices = encoding.graph, max_states, prices
+        self.graph, self._max_states, self._prices = weighted_graph(encoding), max_states, prices
         self.scratches = new_scratch(self.graph, parts)
         outbox_size = self.scratches.children.shape[1] + _CHILDREN_PER_ROUND // parts
         progress = np.zeros(4, np.int64)

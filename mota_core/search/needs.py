@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mota_core.bounds.weighted import weighted_graph
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND
 from mota_core.engine.layout import IMPOSSIBLE
@@ -21,7 +22,7 @@ class Needs:
 
     def __init__(self, board: Board, max_states: int, any_hp: bool = False) -> None:
         encoding = board.encoding(ON_DEMAND)
-        self._graph, self._width = encoding.graph, len(encoding.start)
+        self._graph, self._width = weighted_graph(encoding), len(encoding.start)
         self._mode = ANY_HP if any_hp else ADDITIVE if board.hazards.additive else NOT_ADDITIVE
         if any_hp:
             # Where HP does not matter, every plain fight is as good as free, and is made at once.

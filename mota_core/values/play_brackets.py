@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mota_core.bounds.loss_proof import proof_of_loss
-from mota_core.bounds.weighted import upper_bounds
+from mota_core.bounds.weighted import upper_bounds, weighted_graph
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
 from mota_core.engine.layout import HP
@@ -64,7 +64,7 @@ class _Game:
         self._searched: dict[bytes, Bracket] = {}
 
         bounds, hp = np.empty(len(self._rows), np.int64), self._rows[:, HP]
-        upper_bounds(board.encoding(OPTIMUM).graph, self._projected, bounds)
+        upper_bounds(weighted_graph(board.encoding(OPTIMUM)), self._projected, bounds)
         self._brackets = np.column_stack([hp * board.has_won(self._rows), bounds * (hp > 0)])
         self.of_states, self.of_options = self._brackets[: len(states)], self._brackets[len(states) :]
         self._learn(0, root.low, root.high)
