@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.formula import Formula, formula_of
@@ -16,7 +15,7 @@ from mota_core.engine import replay
 from mota_core.engine.layout import HP
 from mota_core.engine.moves import list_costs
 from mota_core.game.errors import SolverError
-from mota_core.game.floor import Floor, Node
+from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind, Resources
 from mota_core.jit.arrays import Ints
 
@@ -52,23 +51,6 @@ class Board:
         if pruning not in self._encodings:
             self._encodings[pruning] = Encoding(self.floor, self.hazards, pruning)
         return self._encodings[pruning]
-
-    @cached_property
-    def relaxed(self) -> "Board":
-        """A game with the same states that is never harder, or this one if no easier one is proven.
-
-        In it nothing is barred, a monster keeps its weakest form, and a fight costs what it would with 1 HP.
-        """
-        fights, nodes = self.hazards.fights, list[Node]()
-        if self.hazards.waiting_is_free or self.hazards.falls_with_hp:
-            return self
-        for node in self.floor.nodes:
-            monster = fights.weakest_form(node.monsters) if node.upgrades else node.monster
-            if node.monster and not monster:
-                return self
-            nodes.append(replace(node, monster=monster, upgrades=(), barred_by=()))
-        formula = fights.formula.at_one_hp if self.hazards.hp_sets_costs else fights.formula
-        return Board(replace(self.floor, nodes=tuple(nodes)), formula=formula)
 
     @cached_property
     def cleared_bits(self) -> Ints:

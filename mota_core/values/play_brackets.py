@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mota_core.bounds.easier_game import easier_game
 from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.bounds.weighted import upper_bounds, weighted_graph
 from mota_core.encoding.board import Board
@@ -166,9 +167,9 @@ class _Game:
             self._learn(row, self._searched[identity].low, self._searched[identity].high)
 
     def _search_anew(self, state: Ints) -> Bracket:
-        """Search the relaxed game first, which is far smaller. If it has no win, neither has the real game."""
-        if self._board.relaxed is not self._board and not self._root.exact:
-            relaxed = search_state(self._board.relaxed, state, self._budget)
+        """Search the easier game first, which is far smaller. If it has no win, neither has the real game."""
+        if not self._root.exact and (easier := easier_game(self._board)):
+            relaxed = search_state(easier, state, self._budget)
             self._budget_left -= relaxed.states
             if not relaxed.low:
                 return Bracket(0, relaxed.high, [])
