@@ -9,7 +9,6 @@ from mota_core.agents import random_play_kernels
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, STATE
-from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
 from mota_core.jit.fingerprint import digest
@@ -50,7 +49,7 @@ def new_generator(seed: int) -> Ints:
 
 def random_games(board: Board, games: int, seed: int) -> Iterator[Games]:
     """Play the games in batches, so that any number of them fits in memory."""
-    player, longest = habitual_player(board), len(board.floor.nodes) + most_purchases(board.floor) + 1
+    player, longest = habitual_player(board), board.longest_game + 1
     generator, batch = new_generator(seed), max(1, _MOVES_AT_ONCE // longest)
     for first in range(0, games, batch):
         count = min(batch, games - first)

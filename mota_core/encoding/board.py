@@ -43,6 +43,7 @@ class Board:
         self.hazards = Hazards(floor, formula or formula_of(floor.engine), weakest or floor.hero)
         self._encodings: dict[Pruning, Encoding] = {}
         self._projections: dict[Pruning, Projection] = {}
+        self.longest_game = len(floor.nodes) + self.hazards.most_purchases  # in moves
         self.graph = self.encoding(NO_PRUNING).graph
         self.start = self.encoding(NO_PRUNING).start.copy()
         replay.open_passages(self.graph, self.start)

@@ -14,7 +14,7 @@ from mota_core.engine.layout import HP
 from mota_core.game.floor import Goal
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
-from mota_core.review.lines import Line, LineMaker, OptimalLines, longest_line, single_move
+from mota_core.review.lines import Line, LineMaker, OptimalLines, single_move
 from mota_core.search.backward import build_table
 from mota_core.values.solve import search_state
 from mota_core.values.state import State
@@ -50,7 +50,7 @@ def line_pairs(table: ValueTable, moves: Sequence[CostlyMove]) -> list[LinePair]
     finder, board = _Finder(table), table.board
     if not table.stored or not (board.hazards.fronts_serve or len(table.stored.states) <= _QUICK_TO_SEARCH):
         return list(map(finder.by_search, moves))
-    at_once = _MOVES_AT_ONCE // longest_line(board) + 1
+    at_once = _MOVES_AT_ONCE // board.longest_game + 1
     return [pair for first in range(0, len(moves), at_once) for pair in finder.by_table(moves[first : first + at_once])]
 
 

@@ -16,7 +16,6 @@ from mota_core.engine.layout import BITS, HP
 from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.errors import SolverError
 from mota_core.game.floor import Goal
-from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Flags, Ints
 from mota_core.review import line_kernels
@@ -74,17 +73,13 @@ class _Walks(NamedTuple):
         return {int(o): moves[:length] for o, moves, length in zip(self.owner, self.moves, self.lengths, strict=True)}
 
 
-def longest_line(board: Board) -> int:
-    return len(board.floor.nodes) + most_purchases(board.floor)
-
-
 class OptimalLines:
     def __init__(self, board: Board, table: Table, states: Ints) -> None:
         """Each state must be winnable, and in the table."""
         self._board, self._table, self._starts, self.values = board, table, states, table.values(states)
         # Where the last monster ends the game, a free fight may have to wait until the target is taken.
         safe = Pruning(pickups=True, spare_keys=True, free_fights=board.floor.goal != Goal.CLEAR)
-        self._eager, self._longest = board.encoding(safe).graph, longest_line(board)
+        self._eager, self._longest = board.encoding(safe).graph, board.longest_game
 
     def _begin(self, owners: Ints) -> _Walks:
         moves, lengths = np.empty((len(owners), self._longest), np.int64), np.zeros(len(owners), np.int64)

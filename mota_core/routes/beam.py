@@ -35,9 +35,7 @@ def children_of(graph: Graph, scratch: Scratch, states: Ints) -> tuple[Ints, Int
 def beam_route(board: Board, state: Ints, width: int, fights_in_percent: int) -> Route:
     """A beam that scores states by what they hold, and by what the remaining monsters would cost."""
     graph, unit = board.encoding(BEAM).graph, typical_cost(board)
-    weights = beam_kernels.BeamWeights(
-        key=unit // 2, coin=0, worst_fight=50 * unit, fights_in_percent=fights_in_percent
-    )
+    weights = beam_kernels.BeamWeights(key=unit // 2, worst_fight=50 * unit, fights_in_percent=fights_in_percent)
 
     def score(states: Ints) -> Ints:
         scores = np.empty(len(states), np.int64)

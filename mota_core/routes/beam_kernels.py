@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mota_core.bounds.weighted import bound_given, remaining_weights
-from mota_core.engine.layout import COIN_BITS, COIN_MASK, COINS, HP, KEY_BITS, KEY_MASK, KEYS, Graph, Scratch
+from mota_core.engine.layout import HP, KEY_BITS, KEY_MASK, KEYS, Graph, Scratch
 from mota_core.engine.moves import copy_state, hp_cost, is_spent
 from mota_core.jit.arrays import Ints
 from mota_core.jit.compiler import kernel
@@ -18,7 +18,6 @@ class BeamWeights(NamedTuple):
     """What things are worth to the beam, in HP."""
 
     key: int  # a key of the first colour; the others are worth two, three and four times as much
-    coin: int
     worst_fight: int  # the most that one remaining monster counts for
     fights_in_percent: int  # the share of the remaining monsters' cost that is subtracted
 
@@ -41,7 +40,7 @@ def branch(graph: Graph, states: Ints, scratch: Scratch, children: Ints, origins
 
 @kernel
 def score_states(graph: Graph, weights: BeamWeights, states: Ints, scores: Ints) -> None:
-    """Score each state by its HP, keys and coins, minus what the remaining monsters would cost."""
+    """Score each state by its HP and keys, minus what the remaining monsters would cost."""
     for index in range(len(states)):
         state, fights = states[index], 0
         for node in range(len(graph.nodes)):
@@ -50,4 +49,4 @@ def score_states(graph: Graph, weights: BeamWeights, states: Ints, scores: Ints)
         score = state[HP] - fights * weights.fights_in_percent // 100
         for colour in range(4):
             score += weights.key * (colour + 1) * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
-        scores[index] = score + weights.coin * ((state[COINS] & COIN_MASK) + (state[COINS] >> COIN_BITS))
+        scores[index] = score

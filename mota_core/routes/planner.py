@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.engine.layout import HP, KEYS, PURCHASE_SHIFT
-from mota_core.game.limits import MOST, most_purchases
+from mota_core.game.limits import MOST
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
 from mota_core.routes.anneal import Annealer
@@ -34,14 +34,10 @@ _DEBT_PRICE = 60  # a short repair has no time to let the price rise
 _FAILURES = 2  # turns in a row without a win, after which the game is given up
 
 
-def _longest_game(board: Board) -> int:
-    return len(board.floor.nodes) + most_purchases(board.floor)
-
-
 def _beams(board: Board, state: Ints, effort: int) -> list[Route]:
     width = min(max(400 * effort // len(board.floor.nodes) ** 3, 8), 500)
     # A beam takes a step for each move, so a game with very many purchases can afford only a single, narrow beam.
-    affordable = max(effort, _LEAST_BEAM_EFFORT) // _longest_game(board)
+    affordable = max(effort, _LEAST_BEAM_EFFORT) // board.longest_game
     weights = _FIGHT_WEIGHTS if affordable >= 8 else _FIGHT_WEIGHTS[-1:]
     return [beam_route(board, state, max(1, min(width, affordable)), weight) for weight in weights]
 
@@ -91,7 +87,7 @@ def annealed_route(
     seeds = [route.nodes for route in _beams(board, wealthy, 0)]
     annealer = Annealer(board, state, [_rest_of(board, hint, state), *seeds] if hint else seeds)
     steps, unit, best = effort * min(len(board.floor.nodes), 600) // 750, typical_cost(board), NO_ROUTE
-    steps = steps * _LONG_GAME // max(_LONG_GAME, _longest_game(board))
+    steps = steps * _LONG_GAME // max(_LONG_GAME, board.longest_game)
     credit = 0.0
     for share, temperature in _RUNS_FOR_ANY_WIN if any_win_will_do else _RUNS:
         # Chains drift away from the best route while they are hot. So a cool run starts from that route afresh, unless

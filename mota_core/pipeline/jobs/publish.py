@@ -21,8 +21,6 @@ from mota_core.pipeline.ownership import (
 )
 from mota_core.pipeline.records import Published, Summary
 
-_FROM_RELEASE_1 = "catalog", "floors", "pdfs", "published", "reported"  # folders that nothing reads
-
 
 def run(job: Job) -> None:
     outputs, stage, run_id = job.outputs_folder, job.input(files.SUMMARY).parent, job.plan.run
@@ -70,7 +68,7 @@ def _discard_unused(work: Path, in_use: set[str]) -> None:
     unused = [path for path in made if path.name.removesuffix(".msgpack") not in in_use]
     unused += [path for path in work.glob("logs/*/*.log") if path.stem not in in_use]
     unused += sorted(work.glob("compiled/*"), key=lambda path: path.stat().st_mtime)[:-1]
-    for path in [*unused, work / "staged", work / files.LAST_CATALOG, *(work / name for name in _FROM_RELEASE_1)]:
+    for path in [*unused, work / "staged", work / files.LAST_CATALOG]:
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         else:
