@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mota_core.agents.random_play import habitual_player
-from mota_core.agents.search_kernels import DEAD_END, OUT_OF_BUDGET, OUT_OF_ROOM, Workspace, look_ahead
+from mota_core.agents.search_kernels import DEAD_END, OUT_OF_BUDGET, OUT_OF_ROOM, look_ahead
 from mota_core.encoding.board import Board
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Action
+from mota_core.search.forward import new_store
 from mota_core.values.state import State
 
 _FIRST_ROOM = 1 << 10  # states
@@ -39,9 +40,11 @@ class _Searcher:
         """The move, or OUT_OF_BUDGET, and its score. Most searches are small, so the room grows only on demand."""
         room, board = _FIRST_ROOM, self._board
         while True:
-            states, slots = np.empty((room, len(board.start)), np.int64), np.zeros(2 * room, np.int64)
-            space = Workspace(states, slots, np.empty_like(self._player.choices))
-            move, score, tried = look_ahead(board.graph, self._player, space, state.row, depth, self._budget)
+            seen, choices = (
+                new_store(1, room, len(board.start), 0, hp_can_hurt=True),
+                np.empty_like(self._player.choices),
+            )
+            move, score, tried = look_ahead(board.graph, self._player, seen, choices, state.row, depth, self._budget)
             if move != OUT_OF_ROOM:
                 self._budget -= tried
                 return move, score
