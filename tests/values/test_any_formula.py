@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import mota_core
+from mota_core.bounds.easier_game import easier_game
 from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.bounds.priced import bounds_at, find_prices
 from mota_core.bounds.remainder import Remainder
@@ -30,7 +31,7 @@ FORMULAS = int(os.environ.get("MOTA_TEST_SEEDS", 8))
 
 def check_bounds(board, optimum):
     assert strong_bound(Remainder(board, board.start), 20) >= optimum
-    assert search_state(board.relaxed, board.start, AMPLE).high >= optimum
+    assert search_state(easier_game(board) or board, board.start, AMPLE).high >= optimum
     assert not (optimum and proof_of_loss(board, board.start))
     assert quick_route(board, board.start, 1_000).final_hp <= optimum
     assert annealed_route(board, board.start, 10_000).final_hp <= optimum

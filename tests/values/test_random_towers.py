@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import mota_core
+from mota_core.bounds.easier_game import easier_game
 from mota_core.bounds.loss_proof import proof_of_loss
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import OPTIMUM
@@ -49,7 +50,7 @@ def check_tower(folder, seed):
         for pruning in PRUNINGS if turn in (0, len(line) // 2) else [OPTIMUM]:
             found = search_state(board, state.row, 10**6, pruning=pruning)
             assert found.low == found.high == value, (turn, pruning)
-        assert search_state(board.relaxed, state.row, 10**6).high >= value, turn
+        assert search_state(easier_game(board) or board, state.row, 10**6).high >= value, turn
         assert state.won or not (value and proof_of_loss(board, state.row)), turn
 
     plays, truth = replay_nodes(board, [played]), np.array([value for _, value in line])

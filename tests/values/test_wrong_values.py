@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import mota_core
+from mota_core.bounds.easier_game import easier_game
 from mota_core.encoding.board import Board
 from mota_core.game.errors import SolverError
 from mota_core.values.play_brackets import bracket_play
@@ -92,7 +93,7 @@ def test_upgrades_in_no_fixed_order_are_refused():
 def test_an_item_that_can_vanish_counts_in_the_easier_game():
     board = Board(mota_core.load_floor(CASES / "towers" / "vanishing_item"))
     state = State(board, board.start).play((2, 1)).play((2, 2))
-    assert search_state(board.relaxed, state.row, 10**5).high >= 27_618
+    assert search_state(easier_game(board) or board, state.row, 10**5).high >= 27_618
 
 
 def test_a_win_above_a_proven_bound_fails_loudly():
