@@ -11,15 +11,12 @@ from functools import cached_property, reduce
 from operator import and_
 from typing import NamedTuple
 
-from mota_core.bounds.linear import LinearProgramme
+from mota_core.bounds.linear import PhasedProgramme
 from mota_core.bounds.remainder import Remainder
-from mota_core.bounds.stat_range import HP_PENALTY, SPENT
 from mota_core.encoding.packing import bit_set, members
 from mota_core.game.floor import Node
-from mota_core.game.limits import most_purchases
-from mota_core.game.pieces import Kind, Resources
+from mota_core.game.pieces import NOTHING, Kind, Resources
 
-_BALANCED = "hp", "atk", "defense", *SPENT
 _MOST_PURCHASE_PHASES = 8  # each is a copy of the map in the programme
 
 
@@ -103,16 +100,15 @@ class GainOrder:
 
     def upper_bound(self) -> int:
         phases = self.phases()
-        return _Programme(self, phases).upper_bound() if all(phase.heroes for phase in phases) else 0
+        return _OrderRelaxation(self, phases).upper_bound() if all(phase.heroes for phase in phases) else 0
 
 
-class _Programme:
+class _OrderRelaxation:
     """Its variables say what share of each node has been taken by the end of each phase, and what is bought in it."""
 
     def __init__(self, order: GainOrder, phases: list[_Phase]) -> None:
-        self._order, self._rest, self._phases, self._programme = order, order.rest, phases, LinearProgramme()
-        # For each phase and resource, the terms of what has been spent, less what has been received, by its end.
-        self._spent: list[dict[str, dict[int, float]]] = [{name: {} for name in _BALANCED} for _ in phases]
+        self._order, self._rest, self._phases = order, order.rest, phases
+        self._programme = PhasedProgramme(order.rest, [1] * (len(phases) - 1))
         self._purchases = self._rest.purchases
         earlier: dict[int, int] = {}
         for number in range(len(phases)):
@@ -138,7 +134,7 @@ class _Programme:
             for index in rest.before
             if not (rest.before[index] | 1 << index) & too_early
         }
-        rest.add_precedence(self._programme, taken, required)
+        self._programme.add_precedence(taken, required)
         return taken
 
     def _add_move(self, index: int, number: int, share: int, earlier: int | None) -> None:
@@ -148,14 +144,14 @@ class _Programme:
             cost = min(self._rest.cheapest(form, hero) for form in forms for hero in self._phases[number].heroes)
             gold, exp = max(form.gold for form in forms), max(form.exp for form in forms)
             change = change.plus(Resources(-min(cost, 4 * self._rest.most.hp), gold=gold, exp=exp))
-        self._credit(share, number, change, 1)
+        self._programme.credit(share, number, change)
         if earlier is not None:
             self._programme.row([(earlier, 1), (share, -1)], 0)
-            self._credit(earlier, number, change, -1)
+            self._programme.credit(earlier, number, NOTHING.plus(change, -1))
 
     def _add_purchases(self, number: int, reached: dict[int, int]) -> None:
         """Prices rise here only with the purchases that end phases, which can only make it easier to pay."""
-        programme, gain, most = self._programme, self._phases[number].gain, most_purchases(self._rest.board.floor)
+        programme, gain, most = self._programme, self._phases[number].gain, self._rest.board.hazards.most_purchases
         for_stats = []
         for index, share in reached.items():
             node = self._rest.nodes[index]
@@ -164,7 +160,7 @@ class _Programme:
             count = programme.variable(1, 1) if index == gain else programme.variable(most)
             programme.row([(count, 1), (share, -most)], 0)
             price = node.price.plus(Resources(gold=node.price_rise * self._purchases))
-            self._credit(count, number, node.gain.plus(price, -1), 1)
+            programme.credit(count, number, node.gain.plus(price, -1))
             if index in self._order.offers:
                 for_stats.append((count, -1))
         if gain is None and number < len(self._phases) - 1:
@@ -172,19 +168,6 @@ class _Programme:
         bought = self._order.offers if gain is None else [gain]
         self._purchases += all(self._rest.nodes[index].price_rise for index in bought)
 
-    def _credit(self, variable: int, number: int, change: Resources, sign: int) -> None:
-        for name in _BALANCED:
-            for spent in self._spent[number:] if (amount := getattr(change, name)) else ():
-                spent[name][variable] = spent[name].get(variable, 0) - sign * amount
-
     def upper_bound(self) -> int:
-        programme, hero, most = self._programme, self._rest.hero, self._rest.most
-        final_hp, last = programme.variable(most.hp), self._spent[-1]
-        last["hp"][final_hp] = 1
-        for spent in self._spent:
-            programme.row(spent["hp"].items(), hero.hp, HP_PENALTY)
-            for name in SPENT:
-                programme.row(spent[name].items(), getattr(hero, name), 10 * most.hp)
-        programme.row(last["atk"].items(), hero.atk - self._order.atk, most.hp)
-        programme.row(last["defense"].items(), hero.defense - self._order.defense, most.hp)
-        return programme.solver(final_hp).upper_bound()
+        self._programme.require_stats(self._order.atk, self._order.defense)
+        return self._programme.upper_bound()

@@ -2,7 +2,6 @@
 
 from functools import cache, cached_property
 
-from mota_core.bounds.linear import LinearProgramme
 from mota_core.encoding.board import Board
 from mota_core.encoding.guards import find_guards
 from mota_core.encoding.packing import as_integer, bit_set, members, unpack
@@ -64,17 +63,7 @@ class Remainder:
             found |= self.before[index]
         return found
 
-    def add_precedence(self, programme: LinearProgramme, taken: dict[int, int], required: int) -> None:
-        """Rows that keep the shares `taken` from passing those of the nodes before them. A node without one has 0."""
-        for index, share in taken.items():
-            for other in () if required >> index & 1 else self._direct_predecessors(index):
-                if not required >> other & 1:
-                    programme.row([(share, 1), (taken[other], -1)], 0)
-            if len(openers := self.openers.get(index, ())) > 1:
-                terms = [(share, 1), *((taken[other], -1) for other in openers if other in taken)]
-                programme.row(terms, 0, 10 * self.most.hp)
-
-    def _direct_predecessors(self, index: int) -> list[int]:
+    def direct_predecessors(self, index: int) -> list[int]:
         """Those of its predecessors that come before none of the others."""
         if index not in self._direct:
             found, left = self._direct.setdefault(index, []), self.before[index]

@@ -12,17 +12,14 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from mota_core.bounds.linear import LinearProgramme
+from mota_core.bounds.linear import PhasedProgramme
 from mota_core.bounds.remainder import Remainder
 from mota_core.encoding.packing import bit_set, members
-from mota_core.game.limits import most_purchases
 from mota_core.game.pieces import Kind, Monster, Resources
 
 MOST_MULTIPLIERS = 3  # every order of them is tried
 _DRAINS = 2  # the last ones count most, since HP can be picked up after an early one. Leaving one out only adds HP.
-SPENT = "gold", "exp", "yellow", "blue", "red", "green"
 _PRICE_STEPS = 200  # after this many purchases, a rising price is taken to rise no further
-HP_PENALTY = 1e4
 
 
 def multipliers(rest: Remainder) -> list[int]:
@@ -112,45 +109,27 @@ class _Use(NamedTuple):
 
 class Relaxation:
     def __init__(self, phases: Phases) -> None:
-        self._phases, self._rest, self._programme = phases, phases.rest, LinearProgramme()
-        self._most_purchases = most_purchases(self._rest.board.floor)
-        self._fights: list[tuple[int, _Use, int]] = []  # the term in an HP row, the use, and the phase
+        self._phases, self._rest = phases, phases.rest
+        self._programme = PhasedProgramme(phases.rest, list(map(phases.hp_factor, phases.events)))
+        self._most_purchases = phases.rest.board.hazards.most_purchases
+        self._fights: list[tuple[int, _Use, int]] = []  # the variable, the use, and the phase
         self._rising: list[int] = []
-        final_hp = self._add_balances()
         self._add_uses(self._add_precedence())
         self._add_rising_prices()
-        self._solver = self._programme.solver(final_hp)
 
     def upper_bound(self, stats: StatRange) -> int:
         """No play that follows these phases, and ends with stats in this range, ends with more HP."""
-        rest = self._rest
-        for term, use, phase in self._fights:
+        rest, programme = self._rest, self._programme
+        for count, use, phase in self._fights:
             factor = self._phases.stat_factor_after(phase)
             # A multiplier rounds down, so a stat may have been a little above its final value over the factor.
             atk, defense = (min(most, int(most / factor) + 3) for most in (stats.most_atk, stats.most_defense))
             best = use.most._replace(atk=min(atk, use.most.atk), defense=min(defense, use.most.defense))
             assert use.monster
             cost = rest.cheapest_beyond(use.drain, use.monster, best) if use.drain else rest.cheapest(use.monster, best)
-            self._solver.set_term(term, min(cost, 4 * rest.most.hp) - use.change.hp)
-        factor, hero = self._phases.stat_factor_after(0), self._rest.hero
-        self._solver.set_limit(self._stat_rows["atk"], factor * hero.atk - stats.least_atk)
-        self._solver.set_limit(self._stat_rows["defense"], factor * hero.defense - stats.least_defense)
-        return self._solver.upper_bound()
-
-    def _add_balances(self) -> int:
-        """Rows that the uses will add their terms to. Returns the variable for the final HP."""
-        programme, hero, most = self._programme, self._rest.hero, self._rest.most
-        self._stat_rows = {stat: programme.row((), 0, most.hp) for stat in ("atk", "defense")}
-        self._spent_rows = {
-            name: [programme.row((), getattr(hero, name), 10 * most.hp) for _ in range(len(self._phases))]
-            for name in SPENT
-        }
-        hp = programme.variable(most.hp)
-        self._hp_rows = [programme.row([(hp, 1)], hero.hp, HP_PENALTY)]
-        for event in self._phases.events:
-            earlier, hp, factor = hp, programme.variable(most.hp), self._phases.hp_factor(event)
-            self._hp_rows.append(programme.row([(hp, 1), (earlier, -factor)], 0, HP_PENALTY))
-        return hp
+            programme.set_term(programme.hp_rows[phase], count, min(cost, 4 * rest.most.hp) - use.change.hp)
+        programme.require_stats(stats.least_atk, stats.least_defense, self._phases.stat_factor_after(0))
+        return programme.upper_bound()
 
     def _add_precedence(self) -> dict[int, int]:
         """A variable for the share of each node that is taken, or for a shop, that is reached."""
@@ -159,7 +138,7 @@ class Relaxation:
         for index in rest.before:
             node = rest.nodes[index]
             taken[index] = programme.variable(0 if node.scale and index not in events else 1, required >> index & 1)
-        rest.add_precedence(programme, taken, required)
+        programme.add_precedence(taken, required)
         if rest.goals:
             for sign in (1, -1):
                 programme.row([(taken[goal], sign) for goal in rest.goals], sign, rest.most.hp)
@@ -193,17 +172,11 @@ class Relaxation:
                 programme.row(terms, 0, None if sign == 1 else 10 * self._rest.most.hp)
 
     def _add_use(self, use: _Use, phase: int, most: int) -> int:
-        programme, count = self._programme, self._programme.variable(most)
+        count, change = self._programme.variable(most), use.change
         if use.monster:
-            self._fights.append((programme.add_term(self._hp_rows[phase], count, 1), use, phase))
-        elif use.change.hp:
-            programme.add_term(self._hp_rows[phase], count, -use.change.hp)
-        for stat, row in self._stat_rows.items():
-            if gain := getattr(use.change, stat):
-                programme.add_term(row, count, -gain * self._phases.stat_factor_after(phase))
-        for name, rows in self._spent_rows.items():
-            for row in rows[phase:] if getattr(use.change, name) else ():
-                programme.add_term(row, count, -getattr(use.change, name))
+            self._fights.append((count, use, phase))
+            change = change._replace(hp=-1)  # this keeps a place for the cost, which depends on the range
+        self._programme.credit(count, phase, change, self._phases.stat_factor_after(phase))
         if use.has_rising_price:
             self._rising.append(count)
         return count
@@ -218,4 +191,4 @@ class Relaxation:
         for step in range(steps + 1):
             made = programme.variable(1 if step < steps else self._most_purchases)
             programme.add_term(row, made, -1)
-            programme.add_term(self._spent_rows["gold"][-1], made, rise * (self._rest.purchases + step))
+            programme.add_term(programme.spent_rows["gold"][-1], made, rise * (self._rest.purchases + step))

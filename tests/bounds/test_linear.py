@@ -11,7 +11,7 @@ def bound():
     programme = LinearProgramme()
     variable = programme.variable(10**6)
     programme.row([(variable, 1)], 5)
-    return programme.solver(variable).upper_bound()
+    return programme.upper_bound()
 
 
 def own_run(threads):
