@@ -16,8 +16,9 @@ from mota_core.analysis.judge import judge
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.limits import PIPELINE_BUDGET
+from mota_core.values.brackets import Bracket
 from mota_core.values.plays import replay_nodes
-from mota_core.values.solve import Bracket, tightened
+from mota_core.values.solve import tightened
 from mota_core.values.state import State
 from mota_core.values.value_table import ValueTable, restore_table
 

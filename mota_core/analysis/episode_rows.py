@@ -15,7 +15,7 @@ from mota_core.game.floor import Goal
 from mota_core.jit.arrays import Flags, Ints
 from mota_core.review.explanations import explain_loss
 from mota_core.review.reviewed_plays import ReviewedPlays
-from mota_core.values.columns import Partial, partial, scattered
+from mota_core.values.brackets import Partial, partial, scattered
 from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Plays
 from mota_core.values.value_table import ValueTable

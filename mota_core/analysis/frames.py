@@ -10,7 +10,7 @@ from mota_core.analysis.schema import SCHEMAS
 from mota_core.game.episode import Cost
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
-from mota_core.values.columns import Partial
+from mota_core.values.brackets import Partial
 
 Column = Partial | np.ndarray | pl.Series
 

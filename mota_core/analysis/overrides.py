@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mota_core.game.episode import Actor, Turn
-from mota_core.values.columns import Partial, scattered
+from mota_core.values.brackets import Partial, scattered
 from mota_core.values.plays import Plays, ValuedPlays
 from mota_core.values.state import State
 

@@ -14,7 +14,7 @@ from mota_core.engine.layout import HP
 from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Actor, Episode, Turn
 from mota_core.game.floor import STAIRS, Floor
 from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position
-from mota_core.values.columns import Partial
+from mota_core.values.brackets import Partial
 from mota_core.values.open_ends import is_at_an_exit
 from mota_core.values.plays import Meaning, Plays, replay_games
 from mota_core.values.state import State

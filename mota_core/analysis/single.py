@@ -20,6 +20,7 @@ from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Episode, P
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
 from mota_core.game.limits import PIPELINE_BUDGET
+from mota_core.values.brackets import Bracket
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,17 +59,16 @@ class Judged(NamedTuple):
     """One episode's rows, and the bracket around its floor's optimum."""
 
     rows: Judgement
-    optimum: int | None
-    upper_bound: int
+    optimum: Bracket
 
 
-def _with_optimum(rows: Judgement, optimum: int | None, upper_bound: int) -> Judged:
+def _with_optimum(rows: Judgement, optimum: Bracket) -> Judged:
     """Judging the episode may have proven more than solving its floor did."""
     for low, high in rows.decisions.head(1)["value_before", "value_before_max"].rows():
         if rows.episodes["other_rules"][0]:  # the floor's own bracket holds under only one of its rule sets
-            return Judged(rows, low, high)
-        optimum, upper_bound = max(optimum or 0, low or 0), min(upper_bound, high)
-    return Judged(rows, optimum or None, upper_bound)
+            return Judged(rows, Bracket(low or 0, high))
+        optimum = Bracket(max(optimum.low, low or 0), min(optimum.high, high))
+    return Judged(rows, optimum)
 
 
 def read_judgement(outputs: Path, episode: str) -> Judged:
@@ -85,7 +85,9 @@ def read_judgement(outputs: Path, episode: str) -> Judged:
     if floor.is_empty():
         raise InputError(f"{outputs}: the table floors lacks the floor of {episode}; are its tables from one run?")
     problems = pl.concat([_caveats(outputs, judgement.episodes, floor["source"][0]), judgement.problems])
-    return _with_optimum(judgement._replace(problems=problems), *floor["optimum", "upper_bound"].row(0))
+    return _with_optimum(
+        judgement._replace(problems=problems), Bracket(floor["optimum"][0] or 0, floor["upper_bound"][0])
+    )
 
 
 def as_replayed(rows: Judgement) -> Episode:
@@ -159,4 +161,4 @@ def judge_log(log: Path, lookup: Lookup, episode_id: str | None) -> Judged:
     judgement = judge(table, [episode], [log.name], [floor.name], others)
     check_judgement(judgement, {floor.hash: table.root.high})
     found = pl.concat([from_rows("problems", map(asdict, problems)), judgement.problems])
-    return _with_optimum(judgement._replace(problems=found), table.root.low, table.root.high)
+    return _with_optimum(judgement._replace(problems=found), table.root)

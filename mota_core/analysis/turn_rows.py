@@ -15,7 +15,7 @@ from mota_core.jit.arrays import Flags, Ints
 from mota_core.review.explanations import explain_mistake
 from mota_core.review.lines import Line
 from mota_core.review.reviewed_plays import ReviewedPlays
-from mota_core.values.columns import partial
+from mota_core.values.brackets import partial
 
 _NO_LINE = Line(*np.zeros((len(Line._fields), 0), np.int64))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mota_core.cli.console import show, show_json
-from mota_core.cli.explain_text import least_regret, show_turns, verdict
+from mota_core.cli.explain_text import describe_mistake, least_regret, show_turns, verdict
 from mota_core.cli.options import (
     AsJson,
     EnginePath,
@@ -61,16 +61,16 @@ def explain(
     if as_json:
         tables = {name: table.to_dicts() for name, table in rows._asdict().items()}
         about = tables.pop("episodes")[0]
-        show_json({"episode": about, "optimum": judged.optimum, "upper_bound": judged.upper_bound} | tables)
+        show_json(
+            {"episode": about, "optimum": judged.optimum.low or None, "upper_bound": judged.optimum.high} | tables
+        )
     else:
         _show_text(judged, unfolded)
 
 
 def _show_text(judged: "Judged", unfolded: bool) -> None:
-    from mota_core.cli.explain_text import describe_mistake
-
     about, turns = judged.rows.episodes.row(0, named=True), judged.rows.decisions.to_dicts()
-    show("\n".join(verdict(about, turns, judged.optimum, judged.upper_bound)))
+    show("\n".join(verdict(about, turns, judged.optimum.low, judged.optimum.high)))
     for problem in judged.rows.problems["source", "code", "message"].rows():
         show_problem(*problem)
     for turn in filter(least_regret, turns):

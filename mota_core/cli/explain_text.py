@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mota_core.analysis.schema import Judgement
 from mota_core.cli.console import show, show_table
 from mota_core.game.pieces import Kind, Position
 from mota_core.game.wording import counted, describe_bracket, describe_shortfall
+
+if TYPE_CHECKING:
+    from mota_core.analysis.schema import Judgement
 
 Row = dict[str, Any]
 _ESTIMATES_SHOWN = 3
@@ -38,7 +40,7 @@ def is_plain_pickup(turn: Row) -> bool:
     return turn["kind"] == Kind.COLLECT and turn["routine"] is not False and not least_regret(turn)
 
 
-def verdict(about: Row, turns: list[Row], optimum: int | None, upper_bound: int) -> Iterator[str]:
+def verdict(about: Row, turns: list[Row], optimum: int, upper_bound: int) -> Iterator[str]:
     agent = f" by {about['agent']}" if about["agent"] else ""
     yield f"{about['episode']}{agent} on {about['floor']}: {about['outcome']} with {about['final_hp']} HP"
     if about["rules"]:
@@ -104,7 +106,7 @@ def _end(about: Row, last: Row) -> Iterator[str]:
         yield f"At the end, after turn {last['turn']}, it is {short}."
 
 
-def describe_mistake(judgement: Judgement, turn: Row, unfolded: bool) -> Iterator[str]:
+def describe_mistake(judgement: "Judgement", turn: Row, unfolded: bool) -> Iterator[str]:
     before = describe_bracket(turn["value_before"], turn["value_before_max"])
     yield f"Turn {turn['turn']}: {action(turn)} took the value {before} -> {value_after(turn)}."
     for mistake in judgement.mistakes.filter(turn=turn["turn"]).to_dicts():
@@ -128,7 +130,7 @@ def _list_options(options: list[Row], unfolded: bool) -> str:
     return "; ".join([*others, f"one of {pickups} pickups"] if is_long else map(action, options))
 
 
-def _steps(judgement: Judgement, turn: int, line: str) -> Steps:
+def _steps(judgement: "Judgement", turn: int, line: str) -> Steps:
     steps, seen = Steps(), Counter[str]()
     for step in judgement.lines.filter(turn=turn, line=line).to_dicts():
         steps[action(step), seen[action(step)]] = step

@@ -9,7 +9,7 @@ from mota_core.jit.arrays import Flags, Ints
 from mota_core.review.line_pairs import CostlyMove
 from mota_core.review.lines import single_move
 from mota_core.review.mistakes import Mistake, review
-from mota_core.values.columns import Brackets, Partial
+from mota_core.values.brackets import Brackets, Partial
 from mota_core.values.plays import ValuedPlays
 from mota_core.values.value_table import ValueTable
 

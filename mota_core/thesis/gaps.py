@@ -10,6 +10,7 @@ from mota_core.encoding.board import Board
 from mota_core.jit.arrays import Ints
 from mota_core.thesis.algorithm import ThesisSearch
 from mota_core.thesis.algorithm_kernels import CUT_OFF
+from mota_core.values.brackets import Bracket
 from mota_core.values.solve import solve_state
 from mota_core.values.winning_sets import WinningSets, find_winning_sets, nodes_of
 
@@ -25,8 +26,7 @@ class Gap(NamedTuple):
 
 
 class Gaps(NamedTuple):
-    low: int  # the optimum is at least this, and at most `high`
-    high: int
+    optimum: Bracket
     winning_sets: int | None  # as the report counts them
     causes: list[Gap]
     settled: bool  # False if the budget ran out in a search that the causes rest on
@@ -44,7 +44,7 @@ def find_gaps(corrected: ThesisSearch, max_states: int) -> Gaps:
     low = max(exact.low, corrected.best_hp, habit_hp)
     count = 0 if not exact.high else len(habit.sets) if habit and habit_hp == exact.high else None
     if corrected.finished and (corrected.best_hp, len(corrected.winning_sets)) == (exact.high, count):
-        return Gaps(low, exact.high, count, [], settled=True)
+        return Gaps(Bracket(low, exact.high), count, [], settled=True)
 
     causes, before = [], _outcome_of(corrected)
     for rule, after in _lift_rules(corrected, habit, max_states) if before else ():
@@ -56,7 +56,7 @@ def find_gaps(corrected: ThesisSearch, max_states: int) -> Gaps:
             break
     if habit and habit_hp < low:
         causes.append(Gap("habit", (habit_hp, low), nodes=tuple([node] for node in board.hazards.dearer_with)))
-    return Gaps(low, exact.high, count, causes, settled=before is not None and low == exact.high)
+    return Gaps(Bracket(low, exact.high), count, causes, settled=before is not None and low == exact.high)
 
 
 def _lift_rules(

@@ -19,9 +19,9 @@ from mota_core.game.errors import SolverError
 from mota_core.jit.arrays import Ints
 from mota_core.routes.planner import annealed_route, follow, quick_route
 from mota_core.search.backward import build_table
-from mota_core.values.solve import Bracket, search_state, tightened
+from mota_core.values.brackets import Bracket, Brackets
+from mota_core.values.solve import search_state, tightened
 
-LOW, HIGH = range(2)
 _BUDGETS_PER_GAME = 8
 _TURNS_AFTER_THE_LAST_WIN = 3
 _DROPS_BOUNDED = 3
@@ -30,8 +30,8 @@ _VISITS_PER_STATE = 30  # where HP changes costs, each query walks the table
 
 def bracket_play(
     board: Board, root: Bracket, states: Ints, moves: Sequence[int | None], options: Ints, max_states: int
-) -> tuple[Ints, Ints]:
-    """Rows of LOW and HIGH for a game's states, and for their options. The first state's value is `root`."""
+) -> tuple[Brackets, Brackets]:
+    """Brackets for a game's states, and for their options. The first state's value is `root`."""
     game = _Game(board, root, states, options, max_states)
     if max_states:
         if not root.exact:
@@ -66,12 +66,14 @@ class _Game:
 
         bounds, hp = np.empty(len(self._rows), np.int64), self._rows[:, HP]
         upper_bounds(weighted_graph(board.encoding(OPTIMUM)), self._projected, bounds)
-        self._brackets = np.column_stack([hp * board.has_won(self._rows), bounds * (hp > 0)])
-        self.of_states, self.of_options = self._brackets[: len(states)], self._brackets[len(states) :]
+        self._brackets = Brackets(hp * board.has_won(self._rows), bounds * (hp > 0))
+        # These are views, so they change with `_brackets`.
+        self.of_states = self._brackets.take(slice(len(states)))
+        self.of_options = self._brackets.take(slice(len(states), None))
         self._learn(0, root.low, root.high)
 
     def _is_exact(self, row: int) -> bool:
-        return bool(self._brackets[row, LOW] == self._brackets[row, HIGH])
+        return bool(self._brackets.low[row] == self._brackets.high[row])
 
     def _learn(self, rows: int | Ints, low: int | Ints, high: int | Ints) -> None:
         """Narrow some brackets, and pass on what follows from them.
@@ -79,27 +81,28 @@ class _Game:
         A state is worth its best option. So values never rise along a game, and a win from a later state is also a win
         from every earlier one.
         """
-        self._brackets[rows, LOW] = np.maximum(self._brackets[rows, LOW], low)
-        self._brackets[rows, HIGH] = np.minimum(self._brackets[rows, HIGH], high)
+        self._brackets.low[rows] = np.maximum(self._brackets.low[rows], low)
+        self._brackets.high[rows] = np.minimum(self._brackets.high[rows], high)
         self._check_brackets()
         states, options, parents = self.of_states, self.of_options, self._turn_of[self._count :]
         won_with = self._rows[: self._count, HP] * self._board.has_won(self._rows[: self._count])
         for _ in range(2):
-            best = np.column_stack([won_with, won_with])
-            np.maximum.at(best, parents, options)
+            best = Brackets(won_with.copy(), won_with.copy())
+            np.maximum.at(best.low, parents, options.low)
+            np.maximum.at(best.high, parents, options.high)
             following = parents[self._played] + 1
-            best[following, LOW] = np.maximum(best[following, LOW], options[self._played, LOW])
-            best[following, HIGH] = np.minimum(best[following, HIGH], options[self._played, HIGH])
-            states[:, LOW] = np.maximum.accumulate(np.maximum(states[:, LOW], best[:, LOW])[::-1])[::-1]
-            states[:, HIGH] = np.minimum.accumulate(np.minimum(states[:, HIGH], best[:, HIGH]))
-            options[:, HIGH] = np.minimum(options[:, HIGH], states[parents, HIGH])
-            options[self._played] = states[following]
+            best.low[following] = np.maximum(best.low[following], options.low[self._played])
+            best.high[following] = np.minimum(best.high[following], options.high[self._played])
+            states.low[:] = np.maximum.accumulate(np.maximum(states.low, best.low)[::-1])[::-1]
+            states.high[:] = np.minimum.accumulate(np.minimum(states.high, best.high))
+            options.high[:] = np.minimum(options.high, states.high[parents])
+            options.low[self._played], options.high[self._played] = states.take(following)
             self._check_brackets()
 
     def _check_brackets(self) -> None:
         """A replayed win above a proven bound means that the solver is wrong, so no value may be reported."""
-        for row in np.flatnonzero(self._brackets[:, LOW] > self._brackets[:, HIGH]):
-            low, high = self._brackets[row]
+        for row in np.flatnonzero(self._brackets.low > self._brackets.high):
+            low, high = self._brackets.low[row], self._brackets.high[row]
             raise SolverError(
                 f"on {self._board.floor.name}, after turn {self._turn_of[row]}, "
                 f"a win with {low} HP passes the proven bound of {high} HP"
@@ -118,11 +121,11 @@ class _Game:
 
     def bound_after_the_largest_drops(self) -> None:
         """A bound there may prove the mistake, and it holds for all later turns too."""
-        lows = self.of_states[:, LOW].copy()
+        lows = self.of_states.low.copy()
         drops = lows[:-1] - lows[1:]
         for turn in sorted(np.argsort(-drops, kind="stable")[:_DROPS_BOUNDED] + 1):
             if drops[turn - 1] and not self._is_exact(turn):
-                low, high = self.of_states[turn].tolist()
+                low, high = int(self.of_states.low[turn]), int(self.of_states.high[turn])
                 share = self._max_states // _DROPS_BOUNDED
                 self._learn(turn, 0, tightened(self._board, self._rows[turn], low, high, share))
 
@@ -134,7 +137,7 @@ class _Game:
             self._learn(unknown[first], 0, 0)
 
     def _undecided(self) -> list[int]:
-        return list(np.flatnonzero((self.of_states[:, LOW] == 0) & (self.of_states[:, HIGH] > 0)).tolist())
+        return list(np.flatnonzero(~self.of_states.winnable & ~self.of_states.lost).tolist())
 
     def share_a_table(self) -> None:
         """Value all states from some turn on with one search, for the earliest turn that the budget allows.
@@ -148,7 +151,7 @@ class _Game:
             length *= 3
 
     def _table_from(self, turn: int) -> bool:
-        rows = np.flatnonzero((self._turn_of >= turn) & (self._brackets[:, LOW] < self._brackets[:, HIGH]))
+        rows = np.flatnonzero((self._turn_of >= turn) & ~self._brackets.exact)
         if not len(rows):
             return True
         table = build_table(self._board, ON_DEMAND, self._rows[rows], self._budget)
@@ -172,7 +175,7 @@ class _Game:
             relaxed = search_state(easier, state, self._budget)
             self._budget_left -= relaxed.states
             if not relaxed.low:
-                return Bracket(0, relaxed.high, [])
+                return Bracket(0, relaxed.high)
         found = search_state(self._board, state, self._budget)
         self._budget_left -= found.states
         return found

@@ -15,7 +15,7 @@ from mota_core.engine import replay
 from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, ILLEGAL, NO_MOVE, NODE, STATE
 from mota_core.jit.arrays import Flags, Ints
-from mota_core.values.columns import Brackets, Partial, partial, scattered
+from mota_core.values.brackets import Brackets, Partial, partial, scattered
 from mota_core.values.open_ends import bound_beyond, may_leave_along
 from mota_core.values.play_brackets import bracket_play
 from mota_core.values.state import State
@@ -210,13 +210,13 @@ def _look_up(table: ValueTable, plays: Plays, options: Ints) -> tuple[Brackets, 
 
 
 def _search(table: ValueTable, plays: Plays, options: Ints, max_states: int) -> tuple[Brackets, Brackets]:
-    values, option_values = np.zeros((len(plays.states), 2), np.int64), np.zeros((len(options), 2), np.int64)
+    values, option_values = np.zeros((2, len(plays.states)), np.int64), np.zeros((2, len(options)), np.int64)
     for game in plays.spans() if table.root.high else ():
         own = slice(*np.searchsorted(options[:, STATE], [game.start, game.stop]))
         own_options = options[own].copy()
         own_options[:, STATE] -= game.start
         moves = list(map(plays.moves.get, range(game.start + 1, game.stop)))
-        values[game], option_values[own] = bracket_play(
+        values[:, game], option_values[:, own] = bracket_play(
             table.board, table.root, plays.states[game], moves, own_options, max_states
         )
-    return Brackets(*values.T), Brackets(*option_values.T)
+    return Brackets(*values), Brackets(*option_values)

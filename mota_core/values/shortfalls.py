@@ -17,7 +17,7 @@ from mota_core.game.pieces import KEY_COLOURS, Kind, Monster, Resources, total
 from mota_core.jit.arrays import Flags, Ints
 from mota_core.search.needs import Needs
 from mota_core.search.needs_kernels import NEVER
-from mota_core.values.columns import Partial, partial
+from mota_core.values.brackets import Partial, partial
 
 NO_WAY = "way"  # what is lacking where no keys, ATK, gold or EXP would help
 

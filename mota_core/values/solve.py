@@ -11,7 +11,6 @@ from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.encoding.pruning import OPTIMUM, Pruning
 from mota_core.engine.layout import HP
 from mota_core.formats.engine_file import EngineFile, with_engine
-from mota_core.game.errors import SolverError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.game.pieces import Action
@@ -19,6 +18,7 @@ from mota_core.jit.arrays import Ints
 from mota_core.routes.beam import scored_beam_route
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.forward import Search
+from mota_core.values.brackets import Bracket
 from mota_core.values.open_ends import bound_beyond, may_leave
 from mota_core.values.rules_check import check_rules
 from mota_core.values.state import State, start
@@ -31,27 +31,6 @@ _MOST_NODES_FOR_A_PROOF = 500
 _STATES_PER_NODE, _LEAST_NODES = 12, 100
 _WORTH_A_RELAXATION = 10  # programmes
 _STATES_PER_BEAM_WIDTH, _WIDEST_BEAM = 1_000, 5_000
-
-
-@dataclass(frozen=True)
-class Bracket:
-    """What is known of one state's value.
-
-    It is at least `low`, the final HP of the replayed `route`, and at most `high`. 0 stands for no win.
-    """
-
-    low: int
-    high: int
-    route: list[int]
-    states: int = 0
-
-    def __post_init__(self) -> None:
-        if self.low > self.high:
-            raise SolverError(f"a win with {self.low} HP passes the proven bound of {self.high} HP")
-
-    @property
-    def exact(self) -> bool:
-        return self.low == self.high
 
 
 @dataclass(frozen=True)
@@ -108,7 +87,7 @@ def search_state(
 ) -> Bracket:
     """One exact search for a win better than `known`."""
     if state[HP] <= 0 or board.has_won(state):
-        return Bracket(max(0, int(state[HP])), max(0, int(state[HP])), [])
+        return Bracket(max(0, int(state[HP])), max(0, int(state[HP])))
     check_rules()
     search = Search(board.encoding(pruning), board.project(pruning, state[None]), max_states, known.final_hp, prices)
     if not search.finished:

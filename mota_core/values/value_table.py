@@ -12,10 +12,10 @@ from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.game.pieces import Action
 from mota_core.search.backward import Table, whole_table
-from mota_core.values.columns import Partial
+from mota_core.values.brackets import Bracket, Partial
 from mota_core.values.rules_check import check_rules
 from mota_core.values.shortfalls import Shortfalls
-from mota_core.values.solve import Bracket, solve_state
+from mota_core.values.solve import solve_state
 from mota_core.values.state import State
 
 

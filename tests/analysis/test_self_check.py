@@ -6,8 +6,8 @@ from polars import col
 
 from mota_core.analysis.self_check import check_judgement
 from mota_core.game.errors import SolverError
+from mota_core.values.brackets import Bracket
 from mota_core.values.optimal_route import value_route
-from mota_core.values.solve import Bracket
 from mota_core.values.value_table import solve_floor
 from tests.conftest import judge_plays
 from tests.yard import FLOOR

@@ -60,7 +60,7 @@ def test_the_causes_add_up_to_the_naive_game(seed):
         for gap in gaps.causes:
             assert gap.hp[0] == hp
             hp, sets = gap.hp[1], sets + gap.gained - gap.lost
-        assert gaps.settled and hp == gaps.low == gaps.high == game.value(game.start)
+        assert gaps.settled and hp == gaps.optimum.low == gaps.optimum.high == game.value(game.start)
         assert gaps.winning_sets is None or sets == gaps.winning_sets
         explained += bool(gaps.causes)
     assert explained

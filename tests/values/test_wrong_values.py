@@ -8,8 +8,9 @@ import mota_core
 from mota_core.bounds.easier_game import easier_game
 from mota_core.encoding.board import Board
 from mota_core.game.errors import SolverError
+from mota_core.values.brackets import Bracket
 from mota_core.values.play_brackets import bracket_play
-from mota_core.values.solve import Bracket, search_state
+from mota_core.values.solve import search_state
 from mota_core.values.state import State
 from tests.conftest import ROOT
 from tests.naive_tower import Tower

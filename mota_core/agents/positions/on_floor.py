@@ -12,7 +12,7 @@ from mota_core.game.floor import Floor
 from mota_core.jit.arrays import Ints
 from mota_core.jit.fingerprint import digest
 from mota_core.search.backward import build_table
-from mota_core.values.columns import Brackets
+from mota_core.values.brackets import Brackets
 from mota_core.values.open_ends import may_leave
 from mota_core.values.solve import search_state
 from mota_core.values.state import State

@@ -17,7 +17,7 @@ from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Assignment, Batch, Shard, Solved
-from mota_core.values.solve import Bracket
+from mota_core.values.brackets import Bracket
 from mota_core.values.value_table import ValueTable, load_table
 
 

@@ -47,7 +47,12 @@ def explore(
             "published": _trace_json(floor, trace_of(published, max_steps)),
             "corrected": _trace_json(floor, trace_of(corrected, max_steps)),
         },
-        "exact": {"low": gaps.low, "high": gaps.high, "winningSets": gaps.winning_sets, "settled": gaps.settled},
+        "exact": {
+            "low": gaps.optimum.low,
+            "high": gaps.optimum.high,
+            "winningSets": gaps.winning_sets,
+            "settled": gaps.settled,
+        },
         "gaps": [gap._asdict() for gap in gaps.causes],
         "drops": [_drop_json(floor, drop) for drop in drops],
         "mostDecisions": MOST_DECISIONS,

@@ -1,10 +1,12 @@
-"""Columns of answers for many states at once, in which what is unknown is marked as such."""
+"""Brackets around values, and columns of answers in which what is unknown is marked as such."""
 
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mota_core.game.errors import SolverError
 from mota_core.jit.arrays import Flags, Ints
 
 
@@ -45,7 +47,7 @@ class Brackets(NamedTuple):
     low: Ints
     high: Ints
 
-    def take(self, rows: Ints | Flags) -> "Brackets":
+    def take(self, rows: Ints | Flags | slice) -> "Brackets":
         return Brackets(self.low[rows], self.high[rows])
 
     @property
@@ -73,3 +75,24 @@ class Brackets(NamedTuple):
     def regret_to(self, later: "Brackets") -> Partial:
         """The value given up on the way to `later`, where both are exact and there was something to lose."""
         return partial(self.low - later.low, self.exact & later.exact & self.winnable)
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """What is known of one state's value.
+
+    It is at least `low`, the final HP of a replayed win, and at most `high`. 0 stands for no win.
+    """
+
+    low: int
+    high: int
+    route: list[int] = field(default_factory=list)
+    states: int = 0
+
+    def __post_init__(self) -> None:
+        if self.low > self.high:
+            raise SolverError(f"a win with {self.low} HP passes the proven bound of {self.high} HP")
+
+    @property
+    def exact(self) -> bool:
+        return self.low == self.high
