@@ -32,7 +32,7 @@ Metadata = Mapping[str, str | float | bool]
 
 
 @dataclass(frozen=True)
-class Labels:
+class SharedLabels:
     """What all episodes of one call share. It is checked at once, so that no game is played that a run would refuse."""
 
     agent: str
@@ -155,7 +155,7 @@ class EpisodeFile(ExitStack):
 class FloorEpisodes:
     """Names and writes the games on one floor. `tag` sets their ids apart from those of other settings and floors."""
 
-    def __init__(self, file: EpisodeFile, floor: Floor, labels: Labels, seed: int, tag: str) -> None:
+    def __init__(self, file: EpisodeFile, floor: Floor, labels: SharedLabels, seed: int, tag: str) -> None:
         self.file, self._labels = file, labels
         self._writer = EpisodeWriter(floor, labels.agent, labels.condition)
         self._stem = f"{floor.name}_{floor.hero.hp}hp_{labels.agent}_{seed}" + (tag and f"_{tag}")

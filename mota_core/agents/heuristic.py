@@ -20,7 +20,7 @@ _MOST_TURNS, _DEPTH, _FUTURE_WEIGHT = 300, 2, 0.6
 _KEY_COSTS, _LAST_KEY_COSTS = (70, 110, 150, 150), (110, 170, 220, 220)
 
 
-class Hero(NamedTuple):
+class _Walker(NamedTuple):
     """The hero as the lookahead sees it. Its HP and stats stay as they are, whatever it passes on the way."""
 
     has: Resources
@@ -33,7 +33,7 @@ class Hero(NamedTuple):
         return cost is not None and cost < self.has.hp
 
 
-class View(NamedTuple):
+class _Prospect(NamedTuple):
     """What lies behind one obstacle."""
 
     worth: int
@@ -75,7 +75,7 @@ class Sight:
             return _stat_value(node.gain) + 45 * node.gain.mdef + node.gain.gold // 5 + keys
         return _STAIRS_VALUE if node.kind == Kind.STAIRS else 0
 
-    def _can_pass(self, hero: Hero, keys: list[int], index: int) -> bool:
+    def _can_pass(self, hero: _Walker, keys: list[int], index: int) -> bool:
         colour, node = self._keys[index], self.things[index]
         if node.monster:
             return hero.survives(index)
@@ -83,7 +83,7 @@ class Sight:
 
     def _explore(
         self,
-        hero: Hero,
+        hero: _Walker,
         chain: list[int],
         seen_on_the_way: frozenset[int],
         keys: list[int],
@@ -104,7 +104,7 @@ class Sight:
             if self._can_pass(hero, keys, index):
                 self._explore(hero, [*chain, index], seen_on_the_way | self.opens[chain[-1]], keys, found)
 
-    def behind(self, hero: Hero, target: int) -> View:
+    def behind(self, hero: _Walker, target: int) -> _Prospect:
         """The worth of the best things behind `target`, each kind counted once, less the fights on the way."""
         found: dict[int, tuple[int, list[int]]] = {}
         self._explore(hero, [target], frozenset(), list(hero.has.key_counts), found)
@@ -114,7 +114,7 @@ class Sight:
         worth = sum(value for value, _ in kinds.values()) - sum(hero.costs[index] or 0 for index in fights)
         exposed = self.opens[target] - hero.seen - hero.cleared
         leads_on = found or any(self.things[i].monster and hero.survives(i) for i in exposed)
-        return View(max(0, worth), self._keys[target] is not None and not leads_on)
+        return _Prospect(max(0, worth), self._keys[target] is not None and not leads_on)
 
 
 class _Situation(NamedTuple):
@@ -122,7 +122,7 @@ class _Situation(NamedTuple):
     seen: frozenset[int]  # the indices in `Sight.things` of all that has come into the player's view
 
 
-class _Choice(NamedTuple):
+class _Candidate(NamedTuple):
     """A fight or a door. The one with the lowest score is the best, and the later fields break ties."""
 
     score: float
@@ -192,10 +192,10 @@ class _Heuristic:
                 node = self._offer(self._legal(now, level), "def")
         return now
 
-    def _estimate(self, now: _Situation, level: int) -> list[_Choice]:
+    def _estimate(self, now: _Situation, level: int) -> list[_Candidate]:
         """The cost of each fight and door, net of what lies behind it."""
         state, cleared = now.state, now.state.cleared_nodes()
-        hero, choices = Hero(has=state.hero, costs=state.costs(), seen=now.seen, cleared=cleared), []
+        hero, choices = _Walker(has=state.hero, costs=state.costs(), seen=now.seen, cleared=cleared), []
         for node, cost in self._legal(now, level).items():
             if self._nodes[node].kind not in (Kind.FIGHT, Kind.DOOR):
                 continue
@@ -207,10 +207,10 @@ class _Heuristic:
                 )
                 cost = (_KEY_COSTS if spare else _LAST_KEY_COSTS)[colour]
             if not view.is_dead_end:
-                choices.append(_Choice(cost - view.worth, not self._nodes[node].monster, node, cost, view.worth))
+                choices.append(_Candidate(cost - view.worth, not self._nodes[node].monster, node, cost, view.worth))
         return choices
 
-    def _choose_anew(self, now: _Situation, level: int, depth: int) -> _Choice | None:
+    def _choose_anew(self, now: _Situation, level: int, depth: int) -> _Candidate | None:
         """The best fight or door, counting `depth` later decisions. Of nearly equal fights, the cheapest is best."""
         choices = []
         for choice in self._estimates(now, level):

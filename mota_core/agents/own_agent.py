@@ -110,20 +110,20 @@ class View(State):
 AgentFunction = Callable[[View], object]
 
 
-class _Answer(NamedTuple):
+class _Reply(NamedTuple):
     action: object
     reasoning: str | None = None
     llm_calls: int | None = None
     parse_errors: int | None = None
 
 
-def _read_answer(given: object) -> _Answer:
+def _read_answer(given: object) -> _Reply:
     """A bad action is the agent's failure. A bad wrapping is a fault in its code, and so raises."""
     if isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[1], str | None):
-        return _Answer(given[0], given[1], llm_calls=1)
+        return _Reply(given[0], given[1], llm_calls=1)
     if not isinstance(given, Mapping):
-        return _Answer(given)
-    if "action" not in given or given.keys() - set(_Answer._fields):
+        return _Reply(given)
+    if "action" not in given or given.keys() - set(_Reply._fields):
         raise InputError(
             f"the agent answered with the keys {_quoted(list(given))}; "
             f"a dict needs `action`, and may have {', '.join(_Answer._fields[1:])}"
@@ -134,7 +134,7 @@ def _read_answer(given: object) -> _Answer:
     for name, count in counts.items():
         if not _is_whole(count) or not 0 <= count <= _LARGEST_COUNT:
             raise InputError(f"the agent's `{name}` must be a whole number from 0 to {_LARGEST_COUNT:,}")
-    return _Answer(given["action"], given.get("reasoning"), **{name: int(count) for name, count in counts.items()})
+    return _Reply(given["action"], given.get("reasoning"), **{name: int(count) for name, count in counts.items()})
 
 
 def _is_whole(value: Any) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypedDict, Unpack, cast, overload
 
-from mota_core.agents.episode_file import EpisodeFile, FloorEpisodes, Labels, Metadata, check_episodes_name
+from mota_core.agents.episode_file import EpisodeFile, FloorEpisodes, Metadata, SharedLabels, check_episodes_name
 from mota_core.agents.match import Match
 from mota_core.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
 from mota_core.agents.random_play import chance_of_winning
@@ -45,7 +45,7 @@ class PlayResult:
     turn_limits: int | None = None
 
 
-class _Options(TypedDict, total=False):
+class _PlayArguments(TypedDict, total=False):
     max_states: int
     depth: int | None
     name: str | None
@@ -64,7 +64,7 @@ def play(  # type: ignore[overload-overlap]  # a string is a sequence of strings
     games: int = ...,
     seed: int = ...,
     out: _Path | None = ...,
-    **options: Unpack[_Options],
+    **options: Unpack[_PlayArguments],
 ) -> PlayResult: ...
 @overload
 def play(
@@ -73,7 +73,7 @@ def play(
     games: int = ...,
     seed: int = ...,
     out: _Path | None = ...,
-    **options: Unpack[_Options],
+    **options: Unpack[_PlayArguments],
 ) -> list[PlayResult]: ...
 def play(
     floor: Floor | _Path | Iterable[Floor | _Path],
@@ -127,7 +127,7 @@ def play(
     is_one = isinstance(floor, str | os.PathLike) or not isinstance(floor, Iterable)
     engine = read_engine(engine)
     floors = [with_engine(each, engine) for each in _floors([floor] if is_one else cast(Iterable[object], floor))]
-    labels = Labels(name or _name_of(agent, depth), condition, metadata or {}, first_rep)
+    labels = SharedLabels(name or _name_of(agent, depth), condition, metadata or {}, first_rep)
     # These come first, so that a search past its budget is refused before anything is written.
     searched = [search_game(Board(each), depth, max_states) if depth else None for each in floors]
     first, max_turns = 1 if first_rep is None else first_rep, max_turns or MAX_TURNS
@@ -201,7 +201,7 @@ def _beyond_name(agent: AgentFunction) -> object:
     )
 
 
-def _tag(floor: Floor, labels: Labels, own: object, shares_name: bool) -> str:
+def _tag(floor: Floor, labels: SharedLabels, own: object, shares_name: bool) -> str:
     """What an id needs besides the floor's name, the HP, the agent and the seed. A plain game needs nothing.
 
     `own` is all else that a function's games depend on, since those are recognised by their ids alone.

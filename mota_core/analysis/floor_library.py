@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mota_core.formats.floors.builder import floor_name
 from mota_core.formats.floors.load import read_floor, tower_setup
-from mota_core.formats.logs.result_files import Run, read_result_file
+from mota_core.formats.logs.result_files import ListedRun, read_result_file
 from mota_core.formats.mota_js.assemble import compile_tower
 from mota_core.formats.mota_js.project import Project, read_project
 from mota_core.formats.sources import Source
@@ -55,7 +55,7 @@ class FloorLibrary:
         self._use_floor_files, self._rules, self._goal = use_floor_files, rules, goal
         self._hash = lru_cache(maxsize=256)(lambda floor: floor.hash)
         self.problems: list[Problem] = []
-        self.runs: list[Run] = []
+        self.runs: list[ListedRun] = []
         self.floors: dict[str, Filed] = {}  # by hash; the first file with that content
         self._files: dict[str, list[Filed]] = {}  # by name
         self._rejected_files: dict[str, str] = {}  # the cause, by name

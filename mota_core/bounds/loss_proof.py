@@ -20,7 +20,7 @@ from mota_core.jit.arrays import Ints
 _FAR = 10**9
 
 
-class _Relaxation:
+class _SpendingNothing:
     """Plays the relaxed game to its end, taking everything that can be taken."""
 
     def __init__(self, board: Board, state: Ints) -> None:
@@ -124,10 +124,10 @@ class _Relaxation:
 
 def proof_of_loss(board: Board, state: Ints) -> str | None:
     """A reason in words, or None if the relaxed game can be won. The game must not be over."""
-    relaxation = _Relaxation(board, state)
+    relaxation = _SpendingNothing(board, state)
     return None if relaxation.can_win() else relaxation.reason()
 
 
 def within_reach(board: Board, state: Ints) -> set[int]:
     """Every node that some play from this state might still take, and perhaps more."""
-    return _Relaxation(board, state).taken
+    return _SpendingNothing(board, state).taken

@@ -161,7 +161,7 @@ def find_prices(encoding: Encoding, state: Ints, known_hp: int, effort: int) -> 
     rounds = min(_MOST_ROUNDS, effort // max(_STATES_PER_ROUND, entries // _ENTRIES_PER_STATE))
     if entries > _MOST_ENTRIES or rounds < _LEAST_ROUNDS or not moves.applies:
         return None
-    return _Market(encoding, moves, state).settle(known_hp, rounds)
+    return _PriceSearch(encoding, moves, state).settle(known_hp, rounds)
 
 
 def bounds_at(graph: Graph, prices: Prices, states: Ints) -> Ints:
@@ -170,7 +170,7 @@ def bounds_at(graph: Graph, prices: Prices, states: Ints) -> Ints:
     return bounds
 
 
-class _Market:
+class _PriceSearch:
     """Prices are one vector: those of cells, those of bits, and by how much each good's price falls after each rank."""
 
     def __init__(self, encoding: Encoding, moves: PricedMoves, state: Ints) -> None:

@@ -107,7 +107,7 @@ class _Use(NamedTuple):
     drain: float  # the share of HP that the change of phase already takes for this fight
 
 
-class Relaxation:
+class RangeRelaxation:
     def __init__(self, phases: Phases) -> None:
         self._phases, self._rest = phases, phases.rest
         self._programme = PhasedProgramme(phases.rest, list(map(phases.hp_factor, phases.events)))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from mota_core.bounds.gain_order import GainOrder
 from mota_core.bounds.remainder import Remainder
-from mota_core.bounds.stat_range import MOST_MULTIPLIERS, Relaxation, StatRange, multipliers, possible_phases
+from mota_core.bounds.stat_range import MOST_MULTIPLIERS, RangeRelaxation, StatRange, multipliers, possible_phases
 
 
 def _halves(stats: StatRange) -> Iterator[StatRange]:
@@ -24,27 +24,27 @@ def _halves(stats: StatRange) -> Iterator[StatRange]:
 
 
 @dataclass(frozen=True)
-class _Range:
+class _RangeOfPlays:
     """The plays that follow a relaxation's phases, and end with stats in a range."""
 
-    relaxation: Relaxation
+    relaxation: RangeRelaxation
     stats: StatRange
 
     def upper_bound(self) -> int:
         return self.relaxation.upper_bound(self.stats)
 
 
-def _split(rest: Remainder, plays: _Range | GainOrder) -> Sequence[_Range | GainOrder] | None:
+def _split(rest: Remainder, plays: _RangeOfPlays | GainOrder) -> Sequence[_RangeOfPlays | GainOrder] | None:
     """Smaller sets that together hold all these plays, or None if there is nothing left to split them by."""
     if isinstance(plays, GainOrder):
         return None if plays.is_complete else list(plays.extended())
     stats = plays.stats
     if (stats.least_atk, stats.least_defense) != (stats.most_atk, stats.most_defense):
-        return [_Range(plays.relaxation, half) for half in _halves(stats)]
+        return [_RangeOfPlays(plays.relaxation, half) for half in _halves(stats)]
     return None if multipliers(rest) else [GainOrder(rest, stats.most_atk, stats.most_defense)]
 
 
-def _effort(plays: _Range | GainOrder) -> int:
+def _effort(plays: _RangeOfPlays | GainOrder) -> int:
     """A range changes a programme that is there. An order needs a new one, with a copy of the map for each phase."""
     return len(plays.phases()) if isinstance(plays, GainOrder) else 1
 
@@ -59,8 +59,10 @@ def strong_bound(rest: Remainder, most_programmes: int, known: int = 0) -> int:
     if len(multipliers(rest)) > MOST_MULTIPLIERS:
         return rest.most.hp
     whole = StatRange(rest.hero.atk, rest.most.atk, rest.hero.defense, rest.most.defense)
-    parts: Sequence[_Range | GainOrder] | None = [_Range(Relaxation(one), whole) for one in possible_phases(rest)]
-    heap: list[tuple[int, int, _Range | GainOrder]] = []
+    parts: Sequence[_RangeOfPlays | GainOrder] | None = [
+        _RangeOfPlays(RangeRelaxation(one), whole) for one in possible_phases(rest)
+    ]
+    heap: list[tuple[int, int, _RangeOfPlays | GainOrder]] = []
     bound, spent = rest.most.hp, 0
     while parts is not None:
         for part in parts:

@@ -318,7 +318,7 @@ def _for_spans(function: FunctionType) -> FunctionType:
     return FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
 
 
-class _Monster(dict[str, Any]):
+class _RecordStandIn(dict[str, Any]):
     """Stands in for the record, whose fields can also be read and set as attributes."""
 
     def __setitem__(self, name: str, value: Any) -> None:
@@ -353,7 +353,7 @@ def find_trend(formula: Damage, monster: Mapping[str, Any], box: Mapping[str, tu
             else Span(path, (low, high), {name: (1, 1)}, _INTEGER, (int(name == "hp"), 0))
             for name, (low, high) in box.items()
         }
-        fields = _Monster({name: inputs.get(f"its_{name}", value) for name, value in monster.items()})
+        fields = _RecordStandIn({name: inputs.get(f"its_{name}", value) for name, value in monster.items()})
         cost = Span(path, _FLAT, {}, _INTEGER)._operand(function(fields, *(inputs[name] for name in HERO)))
         if cost < 0 or cost >= IMPOSSIBLE:
             return Trend(IMPOSSIBLE, IMPOSSIBLE, {}, 1, IMPOSSIBLE // 2)

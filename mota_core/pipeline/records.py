@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from mota_core.formats.logs.result_files import Run
+from mota_core.formats.logs.result_files import ListedRun
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 from mota_core.game.floor import Engine
@@ -134,7 +134,7 @@ class Catalog(Struct):
     floors: dict[str, FloorEntry]  # by a fingerprint of the floor, the budget and the code that solves it
     groups: dict[str, Group]
     batches: dict[str, Batch]
-    runs: list[Run]
+    runs: list[ListedRun]
     problems: list[Problem]
     copies: int = 0  # logs and lines that repeat an episode, and do not count
 

@@ -20,7 +20,7 @@ from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Flags, Ints
 from mota_core.review import line_kernels
 from mota_core.review.line_kernels import DROPPED, HP_AFTER, make_safe_moves
-from mota_core.search.backward import Table
+from mota_core.search.backward import StoredValues
 
 _WIDEST_LAYER = 2_000  # optimal states of one start, at one depth
 
@@ -74,7 +74,7 @@ class _Walks(NamedTuple):
 
 
 class OptimalLines:
-    def __init__(self, board: Board, table: Table, states: Ints) -> None:
+    def __init__(self, board: Board, table: StoredValues, states: Ints) -> None:
         """Each state must be winnable, and in the table."""
         self._board, self._table, self._starts, self.values = board, table, states, table.values(states)
         # Where the last monster ends the game, a free fight may have to wait until the target is taken.

@@ -23,7 +23,7 @@ from mota_core.search.store import COUNT, CURSOR, PAIRS, add_states
 _PAIRS_PER_STATE = 4
 
 
-class Table:
+class StoredValues:
     def __init__(self, board: Board, pruning: Pruning, states: Ints, lengths: Ints, pairs: Ints) -> None:
         """`states` are sorted by layer. `pairs` holds their fronts in the same order, and `lengths` the sizes."""
         self._board, self._pruning, self._lengths = board, pruning, lengths
@@ -38,7 +38,7 @@ class Table:
         np.savez(file, states=self.states, lengths=self._lengths, pairs=self.pairs)
 
     @classmethod
-    def load(cls, board: Board, file: BinaryIO) -> "Table":
+    def load(cls, board: Board, file: BinaryIO) -> "StoredValues":
         """Read a table that `whole_table` built and `save` wrote."""
         with np.load(file) as arrays:
             return cls(board, TABLE, arrays["states"], arrays["lengths"], arrays["pairs"])
@@ -64,12 +64,12 @@ class Table:
         return np.asarray(found)
 
 
-def whole_table(board: Board, max_states: int) -> Table | None:
+def whole_table(board: Board, max_states: int) -> StoredValues | None:
     """The table for every state that play can reach, or None if the floor has none within the budget."""
     return build_table(board, TABLE, board.start[None], max_states) if board.hazards.one_table_serves else None
 
 
-def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) -> Table | None:
+def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) -> StoredValues | None:
     """The table for `roots`, which are states of the full graph, and all that follows. None if over the budget."""
     encoding = board.encoding(pruning)
     search = Search(encoding, board.project(pruning, roots[roots[:, HP] > 0]), max_states)
@@ -89,7 +89,7 @@ def build_table(board: Board, pruning: Pruning, roots: Ints, max_states: int) ->
     order = np.argsort(layers_of(np.concatenate(states)), kind="stable")
     sizes = np.concatenate(lengths)[order].astype(np.int64)
     picked = np.repeat(np.concatenate(firsts)[order] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-    return Table(board, pruning, np.concatenate(states)[order], sizes, np.concatenate(pairs)[picked])
+    return StoredValues(board, pruning, np.concatenate(states)[order], sizes, np.concatenate(pairs)[picked])
 
 
 def _back_up(search: Search, additive: int, max_pairs: int) -> Fronts | None:

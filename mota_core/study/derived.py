@@ -8,7 +8,7 @@ from msgspec.json import encode
 from msgspec.structs import asdict
 
 from mota_core.analysis.schema import conform, from_rows
-from mota_core.formats.logs.result_files import Run
+from mota_core.formats.logs.result_files import ListedRun
 from mota_core.game.episode import Problem
 from mota_core.study.corpus import Corpus
 from mota_core.study.pairing import find_pairs
@@ -22,7 +22,7 @@ def loss_points(decisions: pl.LazyFrame, episodes: pl.DataFrame) -> pl.DataFrame
     return conform("loss_points", losses.drop("episode_regret", "routine", "estimated_regret"))
 
 
-def conditions(runs: Sequence[Run], logged_ids: pl.DataFrame) -> pl.DataFrame:
+def conditions(runs: Sequence[ListedRun], logged_ids: pl.DataFrame) -> pl.DataFrame:
     """Every run of every result file.
 
     `logged_ids` pairs the id in a log (`logged`) with the id in the tables (`episode`). The two differ where
@@ -74,7 +74,7 @@ def with_conditions(episodes: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFram
 
 def check_keys(
     labelled: Sequence[Mapping[str, object]],
-    runs: Sequence[Run],
+    runs: Sequence[ListedRun],
     group_by: Sequence[str],
     compare: str | None,
     pair_by: Sequence[str],

@@ -121,7 +121,7 @@ class ThesisSearch:
         for row, group in zip(groups, self.groups, strict=True):
             row[: len(group) + 1] = len(group), *map(encoding.blueprint.kept.index, group)
         room, width = min(max_states, _MOST_QUEUED) + len(groups) + 1, len(encoding.start)
-        self.run = run = algorithm_kernels.Run(
+        self.run = run = algorithm_kernels.Frontier(
             groups=groups,
             queue=np.empty((room, width), np.int64),
             fates=np.zeros(room, np.int64),

@@ -11,7 +11,7 @@ from mota_core.jit.bits import has
 from mota_core.jit.compiler import helper, kernel
 from mota_core.search.store import Store, find, hash_state, keep_best
 
-# Entries of `Run.counts`.
+# Entries of `Frontier.counts`.
 TAKEN, EXPANDED, QUEUED, EVENTS = range(4)
 # What became of a state that left the queue, and of each decision tried in it.
 SKIPPED, WON, CUT_OFF, OPENED, PUSHED, DOMINATED, LETHAL, BLOCKED = range(1, 9)
@@ -23,7 +23,7 @@ _STATUS = SPARE  # in a stored state: _DONE once it has left the queue, and 0 un
 _DONE = -1
 
 
-class Run(NamedTuple):
+class Frontier(NamedTuple):
     groups: Ints  # [group, index]: a count, and then the obstacles that one decision clears
     queue: Ints  # every state ever queued
     fates: Ints
@@ -66,7 +66,7 @@ def fight_for_free(graph: Graph, groups: Ints, state: Ints) -> None:
 
 
 @helper
-def _note(run: Run, row: int, group: Int, outcome: int, hp: int) -> None:
+def _note(run: Frontier, row: int, group: Int, outcome: int, hp: int) -> None:
     if run.counts[EVENTS] < len(run.events):
         event = run.events[run.counts[EVENTS]]
         event[ROW], event[GROUP], event[OUTCOME], event[EVENT_HP] = row, group, outcome, hp
@@ -74,7 +74,7 @@ def _note(run: Run, row: int, group: Int, outcome: int, hp: int) -> None:
 
 
 @kernel
-def take_level(graph: Graph, best: Store, run: Run, rows: Ints, is_last: bool) -> bool:
+def take_level(graph: Graph, best: Store, run: Frontier, rows: Ints, is_last: bool) -> bool:
     """Take these rows from the queue. Returns False if it runs out of room."""
     child, words = run.trial, graph.words
     for row in rows:

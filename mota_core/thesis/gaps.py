@@ -32,7 +32,7 @@ class Gaps(NamedTuple):
     settled: bool  # False if the budget ran out in a search that the causes rest on
 
 
-class _Outcome(NamedTuple):
+class _Wins(NamedTuple):
     hp: int
     sets: set[frozenset[int]]
 
@@ -61,7 +61,7 @@ def find_gaps(corrected: ThesisSearch, max_states: int) -> Gaps:
 
 def _lift_rules(
     corrected: ThesisSearch, habit: WinningSets | None, max_states: int
-) -> Iterator[tuple[str, _Outcome | None]]:
+) -> Iterator[tuple[str, _Wins | None]]:
     """Each rule, and the outcome without it and the ones before it. That is None past the budget."""
     board = corrected.board
     if corrected.count(CUT_OFF):
@@ -73,12 +73,12 @@ def _lift_rules(
     yield rule, habit and _outcome(board, int(habit.final_hp.max(initial=0)), habit.sets)
 
 
-def _outcome_of(search: ThesisSearch) -> _Outcome | None:
+def _outcome_of(search: ThesisSearch) -> _Wins | None:
     return _outcome(search.board, search.best_hp, search.winning_sets) if search.finished else None
 
 
-def _outcome(board: Board, hp: int, sets: Ints) -> _Outcome:
-    return _Outcome(hp, {frozenset(nodes_of(board, bits)) for bits in sets})
+def _outcome(board: Board, hp: int, sets: Ints) -> _Wins:
+    return _Wins(hp, {frozenset(nodes_of(board, bits)) for bits in sets})
 
 
 def _merged_groups(search: ThesisSearch, hidden_sets: set[frozenset[int]]) -> tuple[list[int], ...]:

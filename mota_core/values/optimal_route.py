@@ -7,7 +7,7 @@ import numpy as np
 
 from mota_core.game.errors import SolverError
 from mota_core.game.pieces import Kind
-from mota_core.search.backward import Table
+from mota_core.search.backward import StoredValues
 from mota_core.values.plays import ValuedPlays, replay_nodes, value_plays
 from mota_core.values.state import State, habit_of
 from mota_core.values.value_table import ValueTable
@@ -36,7 +36,7 @@ class Trap(NamedTuple):
     hp_short: int | None
 
 
-def _best_moves(table: Table, state: State, optimum: int) -> list[int]:
+def _best_moves(table: StoredValues, state: State, optimum: int) -> list[int]:
     """Of the best moves: a pickup, else a free fight, else all of them by level, x and y."""
     moves = state.survivable()
     for node in state.habitual_moves(moves):

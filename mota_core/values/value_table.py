@@ -11,7 +11,7 @@ from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.game.pieces import Action
-from mota_core.search.backward import Table, whole_table
+from mota_core.search.backward import StoredValues, whole_table
 from mota_core.values.brackets import Bracket, Partial
 from mota_core.values.rules_check import check_rules
 from mota_core.values.shortfalls import Shortfalls
@@ -102,7 +102,7 @@ class ValueTable:
         return [Value(int(low[i]) or None, int(high[i]), short.get(i)) for i in range(len(rows))]
 
 
-def restore_table(board: Board, root: Bracket, stored: Table | None, max_states: int) -> ValueTable:
+def restore_table(board: Board, root: Bracket, stored: StoredValues | None, max_states: int) -> ValueTable:
     """A value table from the results of earlier searches."""
     table = ValueTable.__new__(ValueTable)
     table.board, table.root, table.stored, table.max_states = board, root, stored, max_states
@@ -110,9 +110,9 @@ def restore_table(board: Board, root: Bracket, stored: Table | None, max_states:
 
 
 def load_table(floor: Floor, root: Bracket, stored: bytes | None, max_states: int) -> ValueTable:
-    """A value table that another process solved. `stored` is what `Table.save` wrote there."""
+    """A value table that another process solved. `stored` is what `StoredValues.save` wrote there."""
     board = Board(floor)
-    return restore_table(board, root, Table.load(board, io.BytesIO(stored)) if stored else None, max_states)
+    return restore_table(board, root, StoredValues.load(board, io.BytesIO(stored)) if stored else None, max_states)
 
 
 def solve_floor(floor: Floor, max_states: int, table_states: int | None = None) -> ValueTable:

@@ -9,7 +9,7 @@ from msgspec import Raw
 
 import mota_core
 from mota_core.formats.logs.episode_lines import EpisodeWriter, read_episode_lines
-from mota_core.formats.logs.log_events import Event
+from mota_core.formats.logs.log_events import LogEvent
 from mota_core.game.episode import Cost
 from mota_core.game.errors import InputError
 from tests.judging import judged, read
@@ -32,7 +32,9 @@ def line(**keys):
 @given(st.text('\\u"\n\x01aé→😀', max_size=6), st.booleans())
 def test_long_reasoning_is_counted_exactly(end, ascii_only):
     text = "word " * 2000 + end
-    assert Event("", thinking=Raw(json.dumps(text, ensure_ascii=ascii_only).encode())).length("thinking") == len(text)
+    assert LogEvent("", thinking=Raw(json.dumps(text, ensure_ascii=ascii_only).encode())).length("thinking") == len(
+        text
+    )
 
 
 def test_retries_belong_to_their_turn_and_a_last_call_to_the_episode():

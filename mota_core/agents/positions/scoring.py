@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"(?:option\s*)?\+?(\d{1,9})(?:[.,]0{1,2}|\.0+e\+00|[.:)])?
 _QUOTED_LENGTH = 60
 
 
-class Problem(NamedTuple):
+class BadAnswer(NamedTuple):
     code: str  # missing, illegal, duplicate, unknown or unreadable
     place: str | None  # in the file of answers
     position: str | None
@@ -35,7 +35,7 @@ class Scored(NamedTuple):
 
 class Scores(NamedTuple):
     positions: list[Scored]
-    problems: list[Problem]
+    problems: list[BadAnswer]
     other_splits: int  # answers to positions of the splits that were not asked for
 
 
@@ -60,30 +60,30 @@ def _quoted(answer: object) -> str:
 def score_answers(positions: pl.DataFrame, answers: Iterable[Answer | Unreadable], split: str | None = None) -> Scores:
     """Of several answers to one position, the first counts."""
     split_by_id, firsts = dict(positions["position", "split"].rows()), dict[str, Answer]()
-    scored, problems, other_splits = list[Scored](), list[Problem](), 0
+    scored, problems, other_splits = list[Scored](), list[BadAnswer](), 0
     for answer in answers:
         if isinstance(answer, Unreadable):
-            problems.append(Problem("unreadable", answer.place, None, answer.cause))
+            problems.append(BadAnswer("unreadable", answer.place, None, answer.cause))
         elif answer.position not in split_by_id:
             problems.append(
-                Problem("unknown", answer.place, answer.position, f"no position is {_quoted(answer.position)}")
+                BadAnswer("unknown", answer.place, answer.position, f"no position is {_quoted(answer.position)}")
             )
         elif split not in (None, split_by_id[answer.position]):
             other_splits += 1
         elif (first := firsts.setdefault(answer.position, answer)) is not answer:
             message = f"{answer.position} has the answer {_quoted(first.answer)} at {first.place}, which counts"
-            problems.append(Problem("duplicate", answer.place, answer.position, message))
+            problems.append(BadAnswer("duplicate", answer.place, answer.position, message))
 
     asked = positions if split is None else positions.filter(split=split)
     for position, its_split, options, values in asked["position", "split", "options", "values"].iter_rows():
         given, value = firsts.get(position), max(values)
         option = _option_meant(given.answer, options) if given else None
         if given is None:
-            problems.append(Problem(status := "missing", None, position, f"{position} has no answer"))
+            problems.append(BadAnswer(status := "missing", None, position, f"{position} has no answer"))
         elif option is None:
             what = "an empty answer" if given.answer in (None, "") else _quoted(given.answer)
             message = f"{what} is no option of {position}, whose options are 0 to {len(options) - 1}"
-            problems.append(Problem(status := "illegal", given.place, position, message))
+            problems.append(BadAnswer(status := "illegal", given.place, position, message))
         else:
             status = "optimal" if values[option] == value else "worse" if values[option] else "losing"
         regret = value - (0 if option is None else values[option])

@@ -44,11 +44,11 @@ class _Amounts(Struct, forbid_unknown_fields=True, kw_only=True):
         return Resources(*(getattr(self, name) for name in Resources._fields))
 
 
-class _Hero(_Amounts):
+class _HeroEntry(_Amounts):
     at: Position | None = None
 
 
-class _Item(_Amounts):
+class _ItemEntry(_Amounts):
     name: str = "Item"
 
 
@@ -71,7 +71,7 @@ else:  # a monster's entry also has a field for the strength of each ability
     )
 
 
-class _Shop(Struct, forbid_unknown_fields=True):
+class _ShopEntry(Struct, forbid_unknown_fields=True):
     price: int
     rise: int = 0
     hp: int = 0
@@ -82,11 +82,11 @@ class _Shop(Struct, forbid_unknown_fields=True):
 
 class _Drawing(Struct, forbid_unknown_fields=True):
     map: str | list[str]
-    hero: _Hero
+    hero: _HeroEntry
     goal: str | None = None
     monsters: dict[str, _Monster] = {}
-    items: dict[str, _Item] = {}
-    shop: _Shop | None = None
+    items: dict[str, _ItemEntry] = {}
+    shop: _ShopEntry | None = None
 
 
 def read_drawn(text: str, name: str) -> Floor:

@@ -31,7 +31,7 @@ Tally = Annotated[int, Meta(ge=0, le=10**12)]
 Seconds = Annotated[float, Meta(ge=0, le=10**12)]
 
 
-class Step(Struct, omit_defaults=True):
+class LineTurn(Struct, omit_defaults=True):
     x: Count
     y: Count
     level: Count | None = None
@@ -46,11 +46,11 @@ class Step(Struct, omit_defaults=True):
     reasoning_chars: Tally | None = None
 
 
-class Line(Struct, omit_defaults=True, kw_only=True):
+class EpisodeLine(Struct, omit_defaults=True, kw_only=True):
     episode: str | int | None = None
     floor: str
     agent: str | None = None
-    actions: Annotated[list[Step | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
+    actions: Annotated[list[LineTurn | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
     map: str | None = None
     interrupted: bool | None = None
     condition: str | int | float | None = None
@@ -67,7 +67,7 @@ class Line(Struct, omit_defaults=True, kw_only=True):
     start_hp: Count | None = None
 
 
-_DECODER = msgspec.json.Decoder(Line, strict=False)
+_DECODER = msgspec.json.Decoder(EpisodeLine, strict=False)
 _KEYS_DECODER = msgspec.json.Decoder(dict[str, Raw])
 
 
@@ -99,7 +99,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
     line = decode_json(text, _DECODER, "an episode")
     turns = []
     for number, action in enumerate(line.actions, 1):
-        step = action if isinstance(action, Step) else Step(*action)
+        step = action if isinstance(action, LineTurn) else LineTurn(*action)
         check_one_of(step.kind, _KINDS, f"action {number}: the kind")
         check_one_of(step.actor, _ACTORS, f"action {number}: the actor")
         hero = _only_hp(step.hp)
@@ -142,14 +142,14 @@ def _episode(text: bytes, default_id: str) -> Episode:
     )
 
 
-def _step_cost(step: Step) -> Cost:
+def _step_cost(step: LineTurn) -> Cost:
     length = (
         len(step.reasoning) if step.reasoning_chars is None and step.reasoning is not None else step.reasoning_chars
     )
     return Cost(step.llm_calls, step.parse_errors, step.seconds, length)
 
 
-def _total_cost(line: Line, turns: list[Turn]) -> Cost:
+def _total_cost(line: EpisodeLine, turns: list[Turn]) -> Cost:
     """The line's own figures, or else the sums over the actions that give them."""
     totals = {name: getattr(line, name) for name in Cost.__struct_fields__}
     costs = [turn.cost for turn in turns if turn.cost != _UNSAID]
@@ -159,7 +159,7 @@ def _total_cost(line: Line, turns: list[Turn]) -> Cost:
     return Cost(**totals)
 
 
-def _metadata(line: Line) -> str | None:
+def _metadata(line: EpisodeLine) -> str | None:
     labels = dict(line.metadata or {})
     for key, value in ("rep", line.rep), ("seed", line.seed):
         if labels.get(key) is None:
@@ -170,7 +170,7 @@ def _metadata(line: Line) -> str | None:
 
 
 def _unknown_keys(text: bytes) -> tuple[str, ...]:
-    unknown = decode_json(text, _KEYS_DECODER, "an episode").keys() - set(Line.__struct_fields__)
+    unknown = decode_json(text, _KEYS_DECODER, "an episode").keys() - set(EpisodeLine.__struct_fields__)
     return tuple(key[:MAX_KEY_LENGTH] for key in sorted(unknown)[:MAX_KEYS])
 
 

@@ -23,7 +23,7 @@ _PRECISION = 6  # digits of a second; the difference of two epoch times has no m
 _LARGEST = 10**12
 
 
-class Event(Struct, gc=False):
+class LogEvent(Struct, gc=False):
     type: str
     turn: Raw = NULL
     action: Raw = NULL
@@ -113,7 +113,7 @@ class Result(Struct):
 
 
 class RunLog(Struct):
-    turns: list[Event]
+    turns: list[LogEvent]
     floor_id: str | None = None
     mode: str | None = None
     task_model: str | None = None
@@ -141,12 +141,12 @@ def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(kind | None, strict=False)
 
 
-def read_costs(events: Sequence[Event], tracking: object = None) -> tuple[list[Cost], Cost]:
+def read_costs(events: Sequence[LogEvent], tracking: object = None) -> tuple[list[Cost], Cost]:
     """The cost of each turn, and of the whole episode, which includes calls that led to no turn.
 
     Some runs log no calls, but time their turns, and count their calls in the result's `tracking`.
     """
-    spans: list[list[Event]] = [[]]
+    spans: list[list[LogEvent]] = [[]]
     for event in events:
         if event.type in ("thinking", "thinking_result", "parse_error", "turn"):
             spans[-1].append(event)
@@ -173,7 +173,7 @@ def _is_amount(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value < _LARGEST
 
 
-def _elapsed(spans: list[list[Event]]) -> list[float | None] | None:
+def _elapsed(spans: list[list[LogEvent]]) -> list[float | None] | None:
     """The logged time of each turn that holds a reply, and 0 for the others. None if no turn holds one."""
     asked = [span[-1] if span and span[-1].tail("llm_response") else None for span in spans]
     if not any(turn and _is_amount(turn.elapsed_ms) for turn in asked):
@@ -181,7 +181,7 @@ def _elapsed(spans: list[list[Event]]) -> list[float | None] | None:
     return [0.0 if not turn else turn.elapsed_ms / 1000 if _is_amount(turn.elapsed_ms) else None for turn in asked]
 
 
-def _seconds(span: list[Event]) -> float | None:
+def _seconds(span: list[LogEvent]) -> float | None:
     """A call lasts from its `thinking` event to the next turn or parse error. One that has neither is not timed."""
     seconds, call = 0.0, None
     for event in span:
@@ -195,7 +195,7 @@ def _seconds(span: list[Event]) -> float | None:
     return round(seconds, _PRECISION)
 
 
-def _reasoning_chars(span: list[Event]) -> int | None:
+def _reasoning_chars(span: list[LogEvent]) -> int | None:
     """Each try has its `thinking_result`. The turn repeats the last of them, so it counts only without any."""
     lengths = [event.length("thinking") for event in span if event.type == "thinking_result"]
     lengths = lengths or [event.length("llm_thinking") for event in span[-1:]]

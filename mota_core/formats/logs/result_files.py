@@ -19,7 +19,7 @@ _RUN_LISTS = ("runs", "episodes", "rollouts")
 _PATH_SETTINGS = ("floor", "prompt_file", "checkpoint")
 
 
-class Run(Struct, frozen=True, array_like=True):
+class ListedRun(Struct, frozen=True, array_like=True):
     """One entry of a result file."""
 
     source: str
@@ -35,7 +35,7 @@ class Run(Struct, frozen=True, array_like=True):
     metadata: str | None = None  # JSON
 
 
-def read_result_file(source: Source) -> list[Run]:
+def read_result_file(source: Source) -> list[ListedRun]:
     """The runs that a file lists. Results folders also hold other JSON files, so a file without runs is no error."""
     document = decode_json(read_bytes(source, MAX_RESULT_BYTES), _DECODER, "a result file")
     if not isinstance(document, dict):
@@ -54,7 +54,7 @@ def read_result_file(source: Source) -> list[Run]:
     runs = []
     for number, entry in enumerate(_entries(document), 1):
         log, floor = _text(entry.get("run_log")), _text(entry.get("floor") or settings.get("floor"))
-        run = Run(
+        run = ListedRun(
             source=source.name,
             run=number,
             condition=_text(document.get("label")) or source.stem,

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from mota_core.formats.floors.builder import floor_name
 from mota_core.formats.logs.labels import DETAIL_KINDS, Label, parse_label
-from mota_core.formats.logs.log_events import Event, Result, RunLog, read_costs
+from mota_core.formats.logs.log_events import LogEvent, Result, RunLog, read_costs
 from mota_core.formats.logs.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
 from mota_core.formats.logs.tower_log import TowerReader, is_tower_log
 from mota_core.formats.text import decode_json
@@ -50,7 +50,7 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     if len(data) > 10 * MAX_EVENTS and data.count(b'"type"') > MAX_EVENTS:
         raise InputError(f"more than the limit of {MAX_EVENTS:,} events", "too_large")
     log = decode_json(data, _DECODER, "a run log")
-    start = next((event for event in log.turns if event.type == "start"), Event("start"))
+    start = next((event for event in log.turns if event.type == "start"), LogEvent("start"))
     floor_id = floor_name(log.floor_id or start.read("floor_id", str) or "")
     floor_id = _OLD_FLOOR_IDS.get(floor_id, floor_id)
     mode = log.mode or start.read("mode", str)
@@ -81,7 +81,7 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     )
 
 
-def _start_time(log: RunLog, start: Event, episode_id: str) -> datetime | None:
+def _start_time(log: RunLog, start: LogEvent, episode_id: str) -> datetime | None:
     """From the log's own field, or else its first event, or else its file's name. All three are in UTC."""
     with suppress(ValueError, TypeError, OverflowError):
         time = datetime.fromisoformat(log.started_at)
@@ -125,11 +125,11 @@ class _TurnReader:
     def __init__(self, mode: str | None, knows_gold: bool, answers_by_number: bool, tower: TowerReader | None) -> None:
         self._answers_by_number = answers_by_number
         self._mode, self._knows_gold, self._tower = mode, knows_gold, tower
-        self._before: dict[str, Event] = {}
+        self._before: dict[str, LogEvent] = {}
         self._removed: set[tuple[int, int]] = set()
         self._last_hero: LoggedHero | None = None
 
-    def read(self, events: list[Event], costs: list[Cost]) -> tuple[Turn, ...]:
+    def read(self, events: list[LogEvent], costs: list[Cost]) -> tuple[Turn, ...]:
         turns: list[Turn] = []
         for index, event in enumerate(events):
             if event.type in ("thinking_result", "override", "parse_error"):
@@ -150,7 +150,7 @@ class _TurnReader:
             turns = [replace(turn, number=number) for number, turn in enumerate(turns, 1)]
         return tuple(turns)
 
-    def _turn(self, event: Event, ordinal: int, cost: Cost) -> Turn:
+    def _turn(self, event: LogEvent, ordinal: int, cost: Cost) -> Turn:
         label = self._action(event)
         actor, overridden, overridden_id, answers = self._actor(event)
         hero = event.read("hero", LoggedHero) or LoggedHero()
@@ -185,7 +185,7 @@ class _TurnReader:
             return False
         return not purchase.price or purchase.price > min(hero.money or 0, hero.exp or 0)
 
-    def _action(self, event: Event) -> Label:
+    def _action(self, event: LogEvent) -> Label:
         text = event.read("action", str)
         if text is None:
             raise InputError("it has no `action`")
@@ -197,24 +197,24 @@ class _TurnReader:
             return Label(DETAIL_KINDS.get(detail.type or ""), detail.x, detail.y)
         return label._replace(kind=Kind.SHOP) if label.choice else label
 
-    def _newly_removed(self, event: Event) -> tuple[Position, ...]:
+    def _newly_removed(self, event: LogEvent) -> tuple[Position, ...]:
         fresh = set(event.read("removed", list[tuple[Count, Count]]) or ()) - self._removed
         self._removed |= fresh
         return tuple(Position(0, x, y) for x, y in sorted(fresh))
 
-    def _own_label(self, event: Event) -> str:
+    def _own_label(self, event: LogEvent) -> str:
         override = self._before.get("override", event)
         return event.read("corrected_from_label", str) or override.read("llm_action", str) or ""
 
-    def _override_reason(self, event: Event) -> str | None:
+    def _override_reason(self, event: LogEvent) -> str | None:
         return excerpt(event.tail("corrected_reason") or self._before.get("override", event).tail("reason")) or None
 
-    def _answered_numbers(self, event: Event) -> tuple[int, ...]:
+    def _answered_numbers(self, event: LogEvent) -> tuple[int, ...]:
         """The places in the menu that the model's answers name. There are none if the last one is a position."""
         answers = _FINAL_CHOICE.findall(event.tail("llm_response")) if self._answers_by_number else []
         return tuple(int(number) for number, rest in answers if not rest) if answers and not answers[-1][1] else ()
 
-    def _actor(self, event: Event) -> _Chooser:
+    def _actor(self, event: LogEvent) -> _Chooser:
         if (event.read("forced_reason", str) or "").startswith("resumed from"):
             return _Chooser(Actor.RESUMED)
         if event.read("forced", bool):

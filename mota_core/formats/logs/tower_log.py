@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mota_core.formats.logs.labels import floor_of_talk, floor_prefix
-from mota_core.formats.logs.log_events import Event
+from mota_core.formats.logs.log_events import LogEvent
 from mota_core.formats.logs.log_map import LoggedHero, gain_in_name
 from mota_core.game.episode import TowerPlay, Turn
 from mota_core.game.pieces import Kind, Position, Resources
@@ -19,23 +19,23 @@ _OBSTACLES = "E", "Y", "B", "R"
 _ALONE_TO_THE_STAIRS = ("MT4",)
 
 
-class _Cell(Struct):
+class _LevelCell(Struct):
     t: str
     name: Any = None
 
 
-class _Map(Struct):
-    grid: list[list[_Cell | str]] = []
+class _LevelMap(Struct):
+    grid: list[list[_LevelCell | str]] = []
 
 
-def is_tower_log(floor_id: str, mode: str | None, start: Event) -> bool:
+def is_tower_log(floor_id: str, mode: str | None, start: LogEvent) -> bool:
     return bool(start.read("multi_floor", bool) or mode == "manual-multifloor" or _TOWER_ID.fullmatch(floor_id))
 
 
 class TowerReader:
     """Follows the hero from floor to floor. Levels are numbered as the log first names them."""
 
-    def __init__(self, floor_id: str, mode: str | None, start: Event) -> None:
+    def __init__(self, floor_id: str, mode: str | None, start: LogEvent) -> None:
         self._logs_floor_after_move = mode == "manual-multifloor"
         named, span = _TOWER_ID.fullmatch(floor_id), start.read("floor_range", list[str]) or []
         first = start.read("floor_id", str) or floor_id
@@ -53,12 +53,12 @@ class TowerReader:
             self._ids.append(level_id)
         return self._ids.index(level_id) if level_id else self._level
 
-    def see(self, event: Event) -> None:
+    def see(self, event: LogEvent) -> None:
         """Take note of an event that starts the game, or that brings the hero to a floor."""
         if event.type == "floor_change":
             self._level = self._number(event.read("floor_id", str))
-        if self._level not in self._obstacles and (logged := event.read("map", _Map)):
-            grid = [[_Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in logged.grid]
+        if self._level not in self._obstacles and (logged := event.read("map", _LevelMap)):
+            grid = [[_LevelCell(cell) if isinstance(cell, str) else cell for cell in row] for row in logged.grid]
             cells = [(Position(self._level, x, y), cell) for y, row in enumerate(grid) for x, cell in enumerate(row)]
             self._obstacles[self._level] = [at for at, cell in cells if cell.t in _OBSTACLES]
             if self._level not in self._acted_on:
@@ -66,7 +66,7 @@ class TowerReader:
                 gains = ((at, gain_in_name(str(cell.name))) for at, cell in cells if cell.t == "I")
                 self._items += [(at, gain) for at, gain in gains if gain]
 
-    def place(self, turn: Turn, event: Event, own_label: str) -> Turn:
+    def place(self, turn: Turn, event: LogEvent, own_label: str) -> Turn:
         """`own_label` is the agent's own choice, where the engine replaced it."""
         stood_on, acted_on, self._level = self._levels_of(event)
         talk = floor_of_talk(event.read("action", str))
@@ -83,7 +83,7 @@ class TowerReader:
         hero = (None,) * len(turn.hero) if moves_away else turn.hero
         return replace(turn, level=level, hero=hero, overridden=overridden)
 
-    def _levels_of(self, event: Event) -> tuple[int, int, int]:
+    def _levels_of(self, event: LogEvent) -> tuple[int, int, int]:
         """Where the hero stood before the turn, where the action happened, and where the hero ends."""
         before = self._level
         if self._is_alone:

@@ -13,7 +13,7 @@ from mota_core.formats.mota_js.linker import Draft, link
 from mota_core.formats.mota_js.nodes import nodes_of, supplies_of
 from mota_core.formats.mota_js.opening import opening_of
 from mota_core.formats.mota_js.outcome import AMOUNTS, Effects
-from mota_core.formats.mota_js.prerequisites import Prerequisites, Way, live_acts
+from mota_core.formats.mota_js.prerequisites import Alternative, Prerequisites, live_acts
 from mota_core.formats.mota_js.project import Project
 from mota_core.formats.mota_js.rules import assumes_harmless, canonical, departures_of
 from mota_core.formats.mota_js.stairways import Stairways
@@ -109,7 +109,9 @@ class _Assembler:
             for at in crossing.unsure_from:
                 self._drafts.append(
                     Draft(
-                        Node(Kind.PASSAGE, at, _EXIT, blocks=False, leaves=False), None, Way(bars=crossing.unsure_until)
+                        Node(Kind.PASSAGE, at, _EXIT, blocks=False, leaves=False),
+                        None,
+                        Alternative(bars=crossing.unsure_until),
                     )
                 )
         elif self._setup.reach is not None and arrival.level >= self._setup.reach:
@@ -143,14 +145,14 @@ class _Assembler:
         # What follows the loss of the last modelled ending is not worked out, though it may lead to another ending.
         if not act.effects.wins and self._stairways.areas.ends_all_hope(act) and any(map(self._leads_out, self._acts)):
             way_out = Node(Kind.PASSAGE, act.at, _EXIT, blocks=False, leaves=False)
-            self._drafts.append(Draft(way_out, None, Way(frozenset({index}))))
+            self._drafts.append(Draft(way_out, None, Alternative(frozenset({index}))))
         if act.range == Range.ANYWHERE:
             self._links.append((self._start, act.at))
         if act.effects.shop and self._survey.rules.shops_seen_past_items:
             self._links += [(view, act.at) for view in sorted(self._geography.views_of(act.at))]
         for at in act.effects.hides + [at for at, number in act.effects.places.items() if not number]:
             if at != act.at and at in self._survey.tiles and not self._geography.is_ground(at) and not act.effects.wins:
-                self._drafts.append(Draft(Node(Kind.PASSAGE, at, "Passage"), None, Way(frozenset({index}))))
+                self._drafts.append(Draft(Node(Kind.PASSAGE, at, "Passage"), None, Alternative(frozenset({index}))))
         for at, number in act.effects.places.items():
             if (
                 number

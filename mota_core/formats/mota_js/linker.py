@@ -12,7 +12,7 @@ from mota_core.formats.mota_js.acts import Act
 from mota_core.formats.mota_js.areas import Areas
 from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.nodes import monster_of
-from mota_core.formats.mota_js.prerequisites import Way
+from mota_core.formats.mota_js.prerequisites import Alternative
 from mota_core.formats.mota_js.stairways import Stairways
 from mota_core.formats.mota_js.survey import Survey
 from mota_core.game.errors import InputError
@@ -75,7 +75,7 @@ class Upgrades:
 class Draft(NamedTuple):
     node: Node
     act: int | None
-    way: Way = Way()
+    way: Alternative = Alternative()
 
 
 class _Copy(NamedTuple):

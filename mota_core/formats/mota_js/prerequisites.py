@@ -19,7 +19,7 @@ MAX_VARIANTS = 64
 _FLYING = "item:fly"
 
 
-class Way(NamedTuple):
+class Alternative(NamedTuple):
     """One way to meet a condition: all the acts in `needs` have happened, and none in `bars`. Both hold indices."""
 
     needs: frozenset[int] = frozenset()
@@ -62,7 +62,7 @@ class Prerequisites:
     def _setters(self, fact: str, value: bool | None) -> frozenset[int]:
         return frozenset(i for i, act in enumerate(self._acts) if act.effects.facts.get(fact, "") is value)
 
-    def _ways_to(self, fact: str, wanted: bool) -> list[Way]:
+    def _ways_to(self, fact: str, wanted: bool) -> list[Alternative]:
         initial = fact in self._at_start
         away, back = self._setters(fact, not initial), self._setters(fact, initial)
         undone_in_turn = all(
@@ -74,17 +74,18 @@ class Prerequisites:
         if self._setters(fact, None) or (back and not (switched_once and undone_in_turn)):
             raise unsupported(f"{fact} is counted, or switched more than once each way, which is not supported")
         if wanted == initial:
-            return [Way(bars=away), *(Way(frozenset({index})) for index in sorted(back))]
+            return [Alternative(bars=away), *(Alternative(frozenset({index})) for index in sorted(back))]
         return self._first_of(away, back)
 
     @staticmethod
-    def _first_of(indices: frozenset[int], bars: frozenset[int] = frozenset()) -> list[Way]:
+    def _first_of(indices: frozenset[int], bars: frozenset[int] = frozenset()) -> list[Alternative]:
         """The ways in which at least one of these acts has happened. No two of the ways can hold at once."""
         return [
-            Way(frozenset({index}), bars | {other for other in indices if other < index}) for index in sorted(indices)
+            Alternative(frozenset({index}), bars | {other for other in indices if other < index})
+            for index in sorted(indices)
         ]
 
-    def ways(self, index: int) -> Iterator[Way]:
+    def ways(self, index: int) -> Iterator[Alternative]:
         act, acts = self._acts[index], self._acts
         if not act.effects.facts.get(_FLYING, True) and not act.effects.wins:
             raise unsupported("an event that takes the flying item away is not supported")
@@ -105,13 +106,15 @@ class Prerequisites:
         for count, parts in enumerate(product(*choices)):
             if count == MAX_VARIANTS:
                 raise InputError(f"its conditions can be met in more than {MAX_VARIANTS} ways", "too_large")
-            needs, bars = (frozenset().union(*sets) for sets in zip(Way(bars=frozenset(removers)), *parts, strict=True))
+            needs, bars = (
+                frozenset().union(*sets) for sets in zip(Alternative(bars=frozenset(removers)), *parts, strict=True)
+            )
             if not needs & bars and index not in needs:
-                yield Way(needs, bars)
+                yield Alternative(needs, bars)
 
-    def ways_to_fly(self) -> list[Way]:
+    def ways_to_fly(self) -> list[Alternative]:
         """The ways in which the hero can hold the flying item. There are none if the hero never gets it."""
-        return [Way()] if _FLYING in self._at_start else self._first_of(self._setters(_FLYING, True))
+        return [Alternative()] if _FLYING in self._at_start else self._first_of(self._setters(_FLYING, True))
 
     def can_close(self, act: Act) -> bool:
         """Whether some event takes the act away, or undoes one of its conditions."""

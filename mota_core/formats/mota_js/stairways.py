@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from mota_core.formats.mota_js.acts import Act
 from mota_core.formats.mota_js.areas import Areas
 from mota_core.formats.mota_js.javascript import unsupported
-from mota_core.formats.mota_js.prerequisites import Prerequisites, Way
+from mota_core.formats.mota_js.prerequisites import Alternative, Prerequisites
 from mota_core.formats.mota_js.survey import Survey
 from mota_core.game.pieces import Position
 
@@ -19,8 +19,8 @@ class Crossing:
     """How one stair is modelled."""
 
     free_from: list[Position] = field(default_factory=list)  # tiles from which it can be taken at any time
-    opens: list[Way] = field(default_factory=list)  # it is free once one of these is met
-    for_good: list[Way] = field(default_factory=list)  # taking it is a move, with no way back
+    opens: list[Alternative] = field(default_factory=list)  # it is free once one of these is met
+    for_good: list[Alternative] = field(default_factory=list)  # taking it is a move, with no way back
     unsure_from: list[Position] = field(default_factory=list)  # tiles from which taking it is not modelled
     unsure_until: frozenset[int] = frozenset()  # unless one of these acts has happened
 
@@ -81,15 +81,15 @@ class Stairways:
             return crossing
         if sides and self._prerequisites.can_close(act):
             raise unsupported("a stair that can close again is not supported")
-        if not cut_off or self._flights == [Way()]:
-            crossing.free_from, crossing.opens = ([act.at], []) if ways == [Way()] else ([], ways)
+        if not cut_off or self._flights == [Alternative()]:
+            crossing.free_from, crossing.opens = ([act.at], []) if ways == [Alternative()] else ([], ways)
             return crossing
 
         crossing.opens = [
-            Way(way.needs | flight.needs, way.bars | flight.bars) for way in ways for flight in self._flights
+            Alternative(way.needs | flight.needs, way.bars | flight.bars) for way in ways for flight in self._flights
         ]
         finders = frozenset().union(*(flight.needs for flight in self._flights))
-        if cut_off < sides and ways == [Way()]:
+        if cut_off < sides and ways == [Alternative()]:
             crossing.free_from = [at for at in self.areas.beside(act.at) if self.areas.of.get(at) in sides - cut_off]
             crossing.unsure_from = [at for at in self.areas.beside(act.at) if self.areas.of.get(at) in cut_off]
             crossing.unsure_until = finders
@@ -97,7 +97,7 @@ class Stairways:
             ahead = self.areas.ahead_of(arrivals)
             is_found_ahead = any(self.areas.around(self._acts[finder].at) & ahead for finder in finders)
             self._leave_for_good(index, sides, arrivals, may_fly=is_found_ahead)
-            crossing.for_good = [Way(way.needs, way.bars | finders) for way in ways]
+            crossing.for_good = [Alternative(way.needs, way.bars | finders) for way in ways]
         return crossing
 
     def _leave_for_good(self, index: int, sides: set[Position], arrivals: set[Position], may_fly: bool) -> None:

@@ -24,7 +24,7 @@ _AIR_WALL, _FIRST_TILESET_NUMBER = 17, 10_000
 _ONE_WAY = "a tile that cannot be crossed in every direction is not supported"
 
 
-class _Reach:
+class _ReachableActs:
     """Nothing is ever closed or unset here, so it finds too much rather than too little."""
 
     def __init__(self, project: Project, is_open: Callable[[Position], bool], facts: Mapping[str, bool | None]) -> None:
@@ -94,7 +94,7 @@ def reachable(
     start: Position,
     facts: Mapping[str, bool | None],
 ) -> set[Act]:
-    return _Reach(project, is_open, facts).search(acts, start)
+    return _ReachableActs(project, is_open, facts).search(acts, start)
 
 
 def _under(rules: Departures, project: Project) -> Project:

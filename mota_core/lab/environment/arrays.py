@@ -33,7 +33,7 @@ _NO_MONSTER, _NO_SCALE = Monster(0, 0, 0), Scale(1, 1)
 _TERRAIN = {WALL: TILES.index("wall")} | {cell: TILES.index(way) for cell, way in STAIRS.items()}
 
 
-class Outcome(StrEnum):
+class Status(StrEnum):
     """The first four are in the order of the kernel's numbers."""
 
     PLAYING = "playing"
@@ -43,7 +43,7 @@ class Outcome(StrEnum):
     ILLEGAL = "illegal"
 
 
-_OUTCOMES = tuple(Outcome)
+_OUTCOMES = tuple(Status)
 
 
 def map_shape(floor: Floor) -> tuple[int, int, int]:
@@ -132,14 +132,14 @@ class ArrayGame:
         self._things = np.zeros((self._rows, len(THING_COLUMNS)), np.float32)
         status = advance(self.board.graph, self._scene, self._row, node, self.mask, self._things, self._tiles.ravel())
         self.outcome, self.hp = _OUTCOMES[status], max(0, int(self._row[HP]))
-        if self.outcome is Outcome.STUCK:
+        if self.outcome is Status.STUCK:
             self._close()
 
     def forfeit(self) -> None:
         """End the game as it stands, after an illegal action. A game that was over from its start keeps its outcome."""
         self.play(NO_MOVE)
-        if self.outcome is Outcome.PLAYING:
-            self.outcome = Outcome.ILLEGAL
+        if self.outcome is Status.PLAYING:
+            self.outcome = Status.ILLEGAL
             self._close()
 
     def _close(self) -> None:

@@ -23,7 +23,7 @@ from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, check_floor, income
 from mota_core.game.pieces import Action
-from mota_core.lab.environment.arrays import ArrayGame, Outcome, array_space
+from mota_core.lab.environment.arrays import ArrayGame, Status, array_space
 from mota_core.values.state import State
 from mota_core.values.value_table import solve_floor
 
@@ -227,11 +227,11 @@ class MagicTower(gymnasium.Env[Any, Any]):
         else:
             game.play(node)
         # Each reward brings the sum so far to what is due, so the last one settles the contract whatever came before.
-        self._is_running = game.outcome is Outcome.PLAYING
+        self._is_running = game.outcome is Status.PLAYING
         if self._is_running:
             due = self._potential.of(game.state) if self._potential else 0
         else:
-            due = game.hp if game.outcome is Outcome.WON else 0
+            due = game.hp if game.outcome is Status.WON else 0
         reward, self._paid = due - self._paid, due
         return self._observation(), float(reward), not self._is_running, False, self._info()
 

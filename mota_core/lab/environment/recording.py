@@ -8,13 +8,13 @@ from typing import Any, SupportsFloat
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
-from mota_core.agents.episode_file import Labels, Metadata, check_episodes_name, packed_for
+from mota_core.agents.episode_file import Metadata, SharedLabels, check_episodes_name, packed_for
 from mota_core.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
 from mota_core.formats.logs.episode_lines import EpisodeWriter
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.pieces import Action
-from mota_core.lab.environment.arrays import Outcome
+from mota_core.lab.environment.arrays import Status
 from mota_core.lab.environment.magic_tower import MagicTower
 
 _RESET, _CLOSE = "reset", "close"
@@ -50,7 +50,7 @@ class RecordEpisodes(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
             raise InputError("RecordEpisodes wraps one MagicTower-v0; in make_vec, give it among the `wrappers`")
         check_episodes_name(out)
         super().__init__(env)
-        self._tower, self._labels = tower, Labels(agent, condition, dict(metadata or {}), None)
+        self._tower, self._labels = tower, SharedLabels(agent, condition, dict(metadata or {}), None)
         self._path, self._turns = Path(out).absolute(), list[tuple[Action, bool, int]]()
         self._floor: Floor | None = None
         self._is_written = False
@@ -72,7 +72,7 @@ class RecordEpisodes(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
         # An illegal action is no turn. Replay could take it for a legal one on the same tile, or find no tile at all.
         if meant:
             self._turns.append((meant, False, self._tower.state.hero.hp))
-        if info["outcome"] == Outcome.ILLEGAL:
+        if info["outcome"] == Status.ILLEGAL:
             self._write(ILLEGAL_ANSWER, str(int(action)))
         elif terminated:
             self._write()
