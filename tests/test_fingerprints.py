@@ -33,7 +33,7 @@ def copy(tmp_path_factory):
 
 def fingerprints_of(package):
     """As that copy's own code computes them."""
-    fingerprint = runpy.run_path(str(package / "fingerprint.py"))["code_fingerprint"]
+    fingerprint = runpy.run_path(str(package / "jit" / "fingerprint.py"))["code_fingerprint"]
     return {name: fingerprint(module) for name, module in FINGERPRINTED.items()}
 
 
@@ -61,10 +61,10 @@ def test_a_copy_elsewhere_has_the_same_fingerprints(copy):
     [
         ("study/outcomes.py", {"report", "figures"}),
         ("design/nine_rooms.py", set()),
-        ("formats/floors/numeric.py", set()),
+        ("thesis/algorithm.py", set()),
         ("formats/logs/episode_lines.py", {"ingest"}),
         ("formats/mota_js/rule_sets.toml", {"catalog"}),
-        ("report/assets/style.css", {"report", "figures"}),
+        ("report/pages/assets/style.css", {"report"}),
     ],
 )
 def test_an_edit_outside_the_engine_changes_only_the_jobs_that_use_it(changed_by, file, expected):
@@ -87,7 +87,7 @@ def test_the_moves_are_in_every_kernel_that_plays(changed_by):
     ("statement", "file"),
     [
         ("from .tuning import BONUS", "engine/tuning.py"),
-        ("from . import bits, tuning as knobs", "engine/tuning.py"),
+        ("from . import layout, tuning as knobs", "engine/tuning.py"),
         ("from ..game.tuning import *", "game/tuning.py"),
         ("import os, mota_core.game.tuning as tuning", "game/tuning.py"),
         ("from mota_core.game import (  # (two)\n    floor,\n    tuning,\n)", "game/tuning.py"),

@@ -20,7 +20,7 @@ _MOST_TURNS, _DEPTH, _FUTURE_WEIGHT = 300, 2, 0.6
 _KEY_COSTS, _LAST_KEY_COSTS = (70, 110, 150, 150), (110, 170, 220, 220)
 
 
-class _Walker(NamedTuple):
+class _Scout(NamedTuple):
     """The hero as the lookahead sees it. Its HP and stats stay as they are, whatever it passes on the way."""
 
     has: Resources
@@ -75,7 +75,7 @@ class Sight:
             return _stat_value(node.gain) + 45 * node.gain.mdef + node.gain.gold // 5 + keys
         return _STAIRS_VALUE if node.kind == Kind.STAIRS else 0
 
-    def _can_pass(self, hero: _Walker, keys: list[int], index: int) -> bool:
+    def _can_pass(self, hero: _Scout, keys: list[int], index: int) -> bool:
         colour, node = self._keys[index], self.things[index]
         if node.monster:
             return hero.survives(index)
@@ -83,7 +83,7 @@ class Sight:
 
     def _explore(
         self,
-        hero: _Walker,
+        hero: _Scout,
         chain: list[int],
         seen_on_the_way: frozenset[int],
         keys: list[int],
@@ -104,7 +104,7 @@ class Sight:
             if self._can_pass(hero, keys, index):
                 self._explore(hero, [*chain, index], seen_on_the_way | self.opens[chain[-1]], keys, found)
 
-    def behind(self, hero: _Walker, target: int) -> _Prospect:
+    def behind(self, hero: _Scout, target: int) -> _Prospect:
         """The worth of the best things behind `target`, each kind counted once, less the fights on the way."""
         found: dict[int, tuple[int, list[int]]] = {}
         self._explore(hero, [target], frozenset(), list(hero.has.key_counts), found)
@@ -195,7 +195,7 @@ class _Heuristic:
     def _estimate(self, now: _Situation, level: int) -> list[_Candidate]:
         """The cost of each fight and door, net of what lies behind it."""
         state, cleared = now.state, now.state.cleared_nodes()
-        hero, choices = _Walker(has=state.hero, costs=state.costs(), seen=now.seen, cleared=cleared), []
+        hero, choices = _Scout(has=state.hero, costs=state.costs(), seen=now.seen, cleared=cleared), []
         for node, cost in self._legal(now, level).items():
             if self._nodes[node].kind not in (Kind.FIGHT, Kind.DOOR):
                 continue

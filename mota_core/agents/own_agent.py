@@ -126,7 +126,7 @@ def _read_answer(given: object) -> _Reply:
     if "action" not in given or given.keys() - set(_Reply._fields):
         raise InputError(
             f"the agent answered with the keys {_quoted(list(given))}; "
-            f"a dict needs `action`, and may have {', '.join(_Answer._fields[1:])}"
+            f"a dict needs `action`, and may have {', '.join(_Reply._fields[1:])}"
         )
     if not isinstance(given.get("reasoning"), str | None):
         raise InputError(f"the agent's `reasoning` must be text, and is {_quoted(given['reasoning'])}")

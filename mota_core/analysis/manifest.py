@@ -90,7 +90,7 @@ def read_manifest(outputs: Path) -> Manifest | None:
 def other_rules(outputs: Path, engine: Engine | None) -> str | None:
     """A sentence, unless the outputs are known to have been made under the rules that are in force now."""
     if not (manifest := read_manifest(outputs)):
-        return f"{outputs} does not record the rules that it was made under; a new run would."
+        return f"{outputs} does not record its rules, and may lack newer columns; a new run would add both."
     parts = [part for part, fingerprint in rules_of(engine).items() if manifest.rules.get(part) != fingerprint]
     if not parts:
         return None

@@ -15,7 +15,7 @@ _ROWS_PER_GROUP = 1 << 17  # small enough that reading one episode skips most of
 
 def file_metadata(run_id: str, engine: str) -> dict[str, str]:
     """The metadata of every Parquet file that a run writes. `engine` is the engine's fingerprint."""
-    return {"format_version": FORMAT_VERSION, "engine_fingerprint": engine, "run_id": run_id}
+    return {"format_version": str(FORMAT_VERSION), "engine_fingerprint": engine, "run_id": run_id}
 
 
 def write_table(

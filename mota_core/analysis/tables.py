@@ -1,6 +1,6 @@
 """The tables in an outputs folder: each one's columns, their types and meanings, and the order of its rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -8,16 +8,10 @@ class Column:
     name: str
     type: type[str | int | float | bool]
     description: str
-    after_release_1: bool = False  # release 1 did not write it, so it reads as null in that release's files
 
     def meaning(self, description: str) -> "Column":
         """The same column, described for another table."""
         return replace(self, description=description)
-
-
-def added(name: str, type: type[str | int | float | bool], description: str) -> Column:
-    """A column that release 1 did not write."""
-    return Column(name, type, description, after_release_1=True)
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,6 @@ class Table:
     description: str
     columns: tuple[Column, ...]
     order: tuple[str, ...]  # the columns that the rows are sorted by; rows that tie keep their order
-    after_release_1: bool = field(default=False, kw_only=True)  # release 1 did not write it, so it reads as empty there
 
     def pick(self, *names: str) -> tuple[Column, ...]:
         """The named columns, for another table that repeats them."""
@@ -34,7 +27,7 @@ class Table:
         return tuple(by_name[name] for name in names)
 
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = 3  # `outputs.py` says what each version added
 
 _EPISODE = Column("episode", str, "The episode's id.")
 _TURN = Column("turn", int, "The number of the turn.")
@@ -46,7 +39,7 @@ _CONDITION = Column(
     "condition", str, "The episode's own condition, or else the label of the result file that names it."
 )
 _SETTINGS = Column("settings", str, "The config in that result file, as JSON.")
-_METADATA = added("metadata", str, "The episode's own metadata, and the rep and split in that result file, as JSON.")
+_METADATA = Column("metadata", str, "The episode's own metadata, and the rep and split in that result file, as JSON.")
 _KIND = Column("kind", str, "The kind of action: fight, door, collect, shop, talk or stairs.")
 _POSITION = (
     Column("level", int, "The level of the action's tile, from 0."),
@@ -74,12 +67,12 @@ _HERO_AFTER = (
     ),
 )
 _COSTS = (
-    added("llm_calls", int, "How often the model was called. Null where the log does not say."),
-    added("parse_errors", int, "How many of its answers were not understood. Null where the log does not say."),
-    added("seconds", float, "How long the calls took. Null where the log does not say."),
-    added("reasoning_chars", int, "The length of the reasoning, in characters. Null where the log does not say."),
+    Column("llm_calls", int, "How often the model was called. Null where the log does not say."),
+    Column("parse_errors", int, "How many of its answers were not understood. Null where the log does not say."),
+    Column("seconds", float, "How long the calls took. Null where the log does not say."),
+    Column("reasoning_chars", int, "The length of the reasoning, in characters. Null where the log does not say."),
 )
-_OVERRIDE_REASON = added("override_reason", str, "At an override, the reason that the log gives for it.")
+_OVERRIDE_REASON = Column("override_reason", str, "At an override, the reason that the log gives for it.")
 COST_COLUMNS = [column.name for column in _COSTS]
 HERO_COLUMNS = [column.name for column in _HERO_AFTER]
 
@@ -131,7 +124,6 @@ ROUTE_MOVES = Table(
         *_STAKES,
     ),
     order=("floor", "floor_hash", "move"),
-    after_release_1=True,
 )
 
 ROUTE_TRAPS = Table(
@@ -145,7 +137,6 @@ ROUTE_TRAPS = Table(
         Column("hp_short", int, "The least extra HP that would win after it. Null if no HP would do, or unknown."),
     ),
     order=("floor", "floor_hash", "step", "level", "x", "y", "choice"),
-    after_release_1=True,
 )
 
 EPISODES = Table(
@@ -174,17 +165,16 @@ EPISODES = Table(
         Column("highest_floor", str, "The id of that level, in a tower."),
         Column("ending", str, "In a tower that was won: normal for its lowest ending, and hidden for a higher one."),
         Column("loss_reason", str, "Why no win exists after first_lost_turn."),
-        added("other_rules", str, "The other rule sets that fit the log. Its rows hold under all of them."),
+        Column("other_rules", str, "The other rule sets that fit the log. Its rows hold under all of them."),
         Column(
             "interrupted",
             bool,
             "The run was cut off from outside, and is neither won nor proven lost. Win rates leave it out.",
-            after_release_1=True,
         ),
-        added("hp_short_at_loss", int, "The HP that the state after first_lost_turn is short of."),
-        added("hp_short_at_end", int, "The HP that the last state is short of: 0 if it is won or can be."),
+        Column("hp_short_at_loss", int, "The HP that the state after first_lost_turn is short of."),
+        Column("hp_short_at_end", int, "The HP that the last state is short of: 0 if it is won or can be."),
         _METADATA,
-        added("goal_score", float, "0.5 + 0.5 * hp_ratio if won; else the share killed, times 0.35, or 0.15 if dead."),
+        Column("goal_score", float, "0.5 + 0.5 * hp_ratio if won; else the share killed, times 0.35, or 0.15 if dead."),
         *_COSTS,
     ),
     order=("episode",),
@@ -224,13 +214,13 @@ _DECISION = (
 )
 
 _SHORTFALL = (
-    added("hp_short_before", int, "The least extra HP that would win from the state before the action."),
-    added(
+    Column("hp_short_before", int, "The least extra HP that would win from the state before the action."),
+    Column(
         "hp_short_after",
         int,
         "The least extra HP that would win after the action: 0 if a win exists. Null if no HP would do, or unknown.",
     ),
-    added(
+    Column(
         "short_of",
         str,
         "What is lacking after the action: hp, a key's colour, atk, gold, exp or way. Null if winnable or unknown.",
@@ -246,9 +236,8 @@ DECISIONS = Table(
             "routine",
             bool,
             "The action costs nothing and is not known to lower the value. Purchases and multipliers are not routine.",
-            after_release_1=True,
         ),
-        added(
+        Column(
             "estimated_regret",
             int,
             "No proof: by how much the best route known after the action is worse than the best known before it.",
@@ -272,7 +261,7 @@ OPTIONS = Table(
         Column("value", int, "The highest final HP known to be reachable after the action. Null if none is known."),
         Column("value_max", int, "A proven upper bound on the value. 0 where the action leaves no win."),
         Column("chosen", bool, "This is the action that was played."),
-        added("hp_short", int, "The least extra HP that would win after the action. Null for a lethal one."),
+        Column("hp_short", int, "The least extra HP that would win after the action. Null for a lethal one."),
     ),
     order=("episode", "turn"),
 )
@@ -308,7 +297,6 @@ MISTAKES = Table(
         Column("explanation", str, "The mistake in one or two sentences."),
     ),
     order=("episode", "turn"),
-    after_release_1=True,
 )
 
 LINES = Table(
@@ -324,7 +312,6 @@ LINES = Table(
         _HP_AFTER.meaning("The HP after the step. From step 2 of a played line, it includes the borrowed HP."),
     ),
     order=("episode", "turn", "line", "step"),
-    after_release_1=True,
 )
 
 PROBLEMS = Table(
@@ -384,7 +371,6 @@ CONCLUSIONS = Table(
         Column("text", str, "What moved, in one sentence."),
     ),
     order=(),
-    after_release_1=True,
 )
 
 TABLES = {

@@ -36,7 +36,6 @@ def least_regret(turn: Row) -> int:
 
 
 def is_plain_pickup(turn: Row) -> bool:
-    """Release 1 did not write `routine`, so there a multiplier that cost nothing passes for one too."""
     return turn["kind"] == Kind.COLLECT and turn["routine"] is not False and not least_regret(turn)
 
 
@@ -55,8 +54,6 @@ def verdict(about: Row, turns: list[Row], optimum: int, upper_bound: int) -> Ite
         yield f"The optimum is {describe_bracket(optimum, upper_bound)}. {_count_mistakes(turns)}"
     yield from _estimates(turns)
     yield from _loss(about, turns)
-    if about["interrupted"] is None:
-        yield "These outputs are from release 1. Run the workflow again to add reasons, shortfalls and better lines."
 
 
 def _count_mistakes(turns: list[Row]) -> str:

@@ -19,7 +19,6 @@ from mota_core.analysis.tables import (
     TABLES,
     Column,
     Table,
-    added,
 )
 
 GRID = "grid"  # the table `grid_cells` as it is laid out for a page. Its columns are the floors, so it has no entry
@@ -29,7 +28,7 @@ GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent",
 
 def group_column(key: str, type: type[Any] = str) -> Column:
     """The column of a group key. The type of one of the user's own keys follows from its values."""
-    return GROUP_KEYS.get(key) or added(key, type, "The value of this key in the episodes' metadata or settings.")
+    return GROUP_KEYS.get(key) or Column(key, type, "The value of this key in the episodes' metadata or settings.")
 
 
 @dataclass(frozen=True)
@@ -94,18 +93,20 @@ _ENTRIES = (
             Column("unfinished", int, "The episodes that ended while the hero could still act."),
             Column("crashed", int, "The runs that failed and left no log."),
             Column("not_judged", int, "The other runs whose log is missing or not usable."),
-            Column("interrupted", int, "The episodes cut off from outside while undecided.", after_release_1=True),
-            added("lost", int, "The episodes that are proven lost."),
-            added("mean_hp_short_at_loss", float, "The mean shortfall just after the loss, where there is one."),
-            added("no_hp_short_at_loss", int, "The lost episodes without one: dead, no HP would do, or unknown."),
-            added("mean_hp_short_at_end", float, "The mean shortfall at the end of lost episodes, where there is one."),
-            added("no_hp_short_at_end", int, "The lost episodes without one: dead, no HP would do, or unknown."),
-            added("mean_goal_score", float, "The mean goal score. Null if that of any episode is unknown."),
-            added("mean_llm_calls", float, "The mean number of calls of the model, over the episodes that say."),
-            added("mean_parse_errors", float, "The mean number of parse errors, over the episodes that say."),
-            added("mean_seconds", float, "The mean time of an episode's calls, over the episodes that say."),
-            added("mean_reasoning_chars", float, "The mean length of all reasoning, over the episodes that say."),
-            added("highest_floor", str, "In a tower, the id of the highest level that any episode reached."),
+            Column("interrupted", int, "The episodes cut off from outside while undecided."),
+            Column("lost", int, "The episodes that are proven lost."),
+            Column("mean_hp_short_at_loss", float, "The mean shortfall just after the loss, where there is one."),
+            Column("no_hp_short_at_loss", int, "The lost episodes without one: dead, no HP would do, or unknown."),
+            Column(
+                "mean_hp_short_at_end", float, "The mean shortfall at the end of lost episodes, where there is one."
+            ),
+            Column("no_hp_short_at_end", int, "The lost episodes without one: dead, no HP would do, or unknown."),
+            Column("mean_goal_score", float, "The mean goal score. Null if that of any episode is unknown."),
+            Column("mean_llm_calls", float, "The mean number of calls of the model, over the episodes that say."),
+            Column("mean_parse_errors", float, "The mean number of parse errors, over the episodes that say."),
+            Column("mean_seconds", float, "The mean time of an episode's calls, over the episodes that say."),
+            Column("mean_reasoning_chars", float, "The mean length of all reasoning, over the episodes that say."),
+            Column("highest_floor", str, "In a tower, the id of the highest level that any episode reached."),
         ),
         order=(GROUP,),
         builder="outcomes.summary",
@@ -141,7 +142,6 @@ _ENTRIES = (
         builder="comparisons.comparisons",
         heading="Comparisons",
         grouped=False,
-        after_release_1=True,
     ),
     StudyTable(
         "mistake_differences",
@@ -159,7 +159,6 @@ _ENTRIES = (
         order=("floor", "floor_hash"),
         builder="comparisons.mistake_differences",
         grouped=False,
-        after_release_1=True,
     ),
     StudyTable(
         "partings",
@@ -174,7 +173,6 @@ _ENTRIES = (
         order=("floor", "floor_hash"),
         builder="pairing.partings",
         grouped=False,
-        after_release_1=True,
     ),
     StudyTable(
         "grid_cells",
@@ -190,7 +188,6 @@ _ENTRIES = (
         ),
         order=(GROUP, "floor", "floor_hash"),
         builder="outcomes.grid_cells",
-        after_release_1=True,
     ),
     StudyTable(
         "losses_by_target",
@@ -211,7 +208,6 @@ _ENTRIES = (
         builder="mistakes.losses_by_target",
         heading="What loses games",
         grouped=False,
-        after_release_1=True,
     ),
     StudyTable(
         "mistake_kinds",
@@ -229,7 +225,6 @@ _ENTRIES = (
         order=(GROUP, "-losses", "-regret"),
         builder="mistakes.mistake_kinds",
         heading="Mistakes by kind",
-        after_release_1=True,
     ),
     StudyTable(
         "loss_census",
@@ -342,7 +337,6 @@ _ENTRIES = (
         builder="difficulty.traps",
         heading="Traps",
         grouped=False,
-        after_release_1=True,
     ),
 )
 STUDY_TABLES = {table.name: table for table in _ENTRIES}

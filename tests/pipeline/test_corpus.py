@@ -104,7 +104,7 @@ def test_conditions(tables):
 def test_files_say_who_made_them_but_not_where(corpus, tables):
     for name, table in tables.items():
         metadata = pl.read_parquet_metadata((corpus / "out" / f"{name}.parquet").read_bytes())
-        assert metadata["format_version"] == "1" and metadata["engine_fingerprint"]
+        assert metadata["format_version"] == "3" and metadata["engine_fingerprint"]
         assert str(corpus.parent) not in table.write_csv()
 
 

@@ -23,8 +23,6 @@ class JudgedStates:
 
     def __init__(self, outputs: Path) -> None:
         self._outputs, episodes = outputs, scan_table(outputs, "episodes").collect()
-        if episodes["interrupted"].is_null().any():
-            raise InputError(f"{outputs} is from release 1, which has no shortfalls; run the workflow again")
         self.floors = episodes.unique("floor_hash", keep="first", maintain_order=True).to_dicts()
         decisions, options = scan_table(outputs, "decisions"), scan_table(outputs, "options")
         floor_of, value = episodes.lazy().select("episode", "floor_hash"), pl.col("value").fill_null(0)

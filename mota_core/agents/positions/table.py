@@ -73,7 +73,7 @@ def write_positions(file: BinaryIO, floors: Iterable[list[dict[str, Any]]], meta
     """`floors` gives the rows of each floor in turn, and only those are in memory."""
     fields = zip(_as_arrow([]).schema, COLUMNS, strict=True)
     described = [field.with_metadata({"description": column.description}) for field, column in fields]
-    schema = pa.schema(described, {"format_version": FORMAT_VERSION, **metadata})
+    schema = pa.schema(described, {"format_version": str(FORMAT_VERSION), **metadata})
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for rows in filter(None, floors):
             writer.write_table(pa.Table.from_arrays(_as_arrow(rows).columns, schema=schema))

@@ -22,7 +22,7 @@ from mota_core.pipeline.records import Assignment, Catalog, Entry, FloorEntry, S
 from mota_core.study.registry import GROUP_KEYS
 
 
-class _Copy(NamedTuple):
+class _Occurrence(NamedTuple):
     source: str
     shard: str
     source_key: str
@@ -35,16 +35,16 @@ def run(job: Job) -> None:
     files.save(output, _Cataloguer(job).catalog(files.load_if_usable(output.with_name(files.LAST_CATALOG), Catalog)))
 
 
-def _fullest_first(copy: _Copy) -> tuple[object, ...]:
+def _fullest_first(copy: _Occurrence) -> tuple[object, ...]:
     entry = copy.entry
     return entry.floor_hash is None, entry.agent is None, not entry.started_at, copy.source, copy.entry_index
 
 
-def _versions(copies: list[_Copy]) -> dict[str, _Copy]:
+def _versions(copies: list[_Occurrence]) -> dict[str, _Occurrence]:
     """The distinct episodes among those of one id, each under the hash that its suffix is made from."""
     copies = sorted(copies, key=_fullest_first)
     by_play = defaultdict[str, list[Entry]](list)
-    versions: dict[str, _Copy] = {}
+    versions: dict[str, _Occurrence] = {}
     for copy in copies:
         entry, kept = copy.entry, by_play[copy.entry.play_hash]
         if not any(_is_copy(entry, other) for other in kept):
@@ -56,7 +56,7 @@ def _versions(copies: list[_Copy]) -> dict[str, _Copy]:
     return versions
 
 
-def _without_own_id(id_: str, namesakes: list[_Copy]) -> Iterator[tuple[_Copy, str]]:
+def _without_own_id(id_: str, namesakes: list[_Occurrence]) -> Iterator[tuple[_Occurrence, str]]:
     """Such lines are all distinct. Where files are named alike, a suffix made from the path tells them apart."""
     seen = Counter[str]()  # a zip can hold one path twice
     for found in sorted(namesakes, key=lambda found: (found.source, found.entry.play_hash)):
@@ -117,9 +117,9 @@ class _Cataloguer:
     def _needs_body(self, entry: Entry) -> bool:
         return self._library.needs_turns(entry.floor_id, bool(entry.floor_hash), entry.in_tower)
 
-    def _distinct(self) -> Iterator[tuple[_Copy, str]]:
+    def _distinct(self) -> Iterator[tuple[_Occurrence, str]]:
         """Each episode once, in the order of ids, with the id under which it is published."""
-        by_id: dict[str, list[_Copy]] = defaultdict(list)
+        by_id: dict[str, list[_Occurrence]] = defaultdict(list)
         for name, path in self._shards.items():
             shard = files.load(path, Shard)
             self._maps |= {key: floor.copy() for key, floor in shard.floors.items()}
@@ -127,7 +127,7 @@ class _Cataloguer:
                 self._problems += source.problems
                 for place, entry in enumerate(source.entries):
                     light = replace(entry, body=entry.body.copy() if self._needs_body(entry) else Raw())
-                    by_id[entry.id].append(_Copy(source.source, name, source_key, place, light))
+                    by_id[entry.id].append(_Occurrence(source.source, name, source_key, place, light))
         self._problems += unknown_key_problems((c.source, c.entry.unknown_keys) for cs in by_id.values() for c in cs)
         for id_, namesakes in sorted(by_id.items()):
             yield from _without_own_id(id_, namesakes)
@@ -152,7 +152,7 @@ class _Cataloguer:
         own_map = self._map(entry.map_key) if entry.map_key else None
         return Episode(entry.id, entry.floor_id, None, (), own_map, entry.no_floor_because)
 
-    def _assign(self, found: _Copy, id_: str) -> None:
+    def _assign(self, found: _Occurrence, id_: str) -> None:
         try:
             floor, floor_hash, own_map, warning, rivals = self._library.place(self._episode(found.entry))
         except InputError as error:
