@@ -92,7 +92,8 @@ def _differences(recorded: Mapping[str, str], present: Mapping[str, str]) -> Ite
 
 def _changed_inputs(manifest: "Manifest", roots: Mapping[str, Path], outputs: Path) -> Iterator[str]:
     """The engine's files count by what they do, among the rules."""
-    from mota_core.analysis.manifest import by_name, file_hashes, find_inputs
+    from mota_core.analysis.input_files import by_name, find_inputs
+    from mota_core.analysis.manifest import file_hashes
 
     for key in "episodes", "floors", "results":
         if key in roots and not roots[key].exists():

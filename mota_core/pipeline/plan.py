@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from mota_core import __version__
-from mota_core.analysis.manifest import by_name, rules_of
+from mota_core.analysis.input_files import by_name
+from mota_core.analysis.manifest import rules_of
 from mota_core.formats.engine_file import files_of, read_engine
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.mota_js.rules import canonical

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mota_core.bounds.weighted import bound_given, remaining_weights
+from mota_core.bounds.weighted_kernels import bound_given, remaining_weights
 from mota_core.engine.layout import HP, KEY_BITS, KEY_MASK, KEYS, Graph, Scratch
 from mota_core.engine.moves import copy_state, hp_cost, is_spent
 from mota_core.jit.arrays import Ints

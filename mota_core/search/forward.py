@@ -7,7 +7,8 @@ import numpy as np
 
 from mota_core.bounds.priced import NO_PRICES, bounds_at
 from mota_core.bounds.priced_kernels import Prices
-from mota_core.bounds.weighted import upper_bounds, weighted_graph, weights_by_byte
+from mota_core.bounds.weighted import weighted_graph
+from mota_core.bounds.weighted_kernels import upper_bounds, weights_by_byte
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.packing import is_set
 from mota_core.engine.layout import BITS, HP, SPARE, Graph, Scratch

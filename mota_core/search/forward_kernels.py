@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mota_core.bounds.priced_kernels import Prices, priced_bound
-from mota_core.bounds.weighted import bound_given, remaining_by_byte, remaining_weights, weights_used
+from mota_core.bounds.weighted_kernels import bound_given, remaining_by_byte, remaining_weights, weights_used
 from mota_core.engine.layout import BITS, HP, Graph, Scratch
 from mota_core.engine.moves import copy_state, has_won
 from mota_core.jit.arrays import Ints

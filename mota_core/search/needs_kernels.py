@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mota_core.bounds.weighted import bound_given, remaining_weights, weights_used
+from mota_core.bounds.weighted_kernels import bound_given, remaining_weights, weights_used
 from mota_core.engine.layout import BITS, HP, Graph, Scratch
 from mota_core.engine.moves import copy_state, has_won, hp_cost, play
 from mota_core.game.limits import MOST

@@ -10,7 +10,8 @@ import numpy as np
 
 from mota_core.bounds.easier_game import easier_game
 from mota_core.bounds.loss_proof import proof_of_loss
-from mota_core.bounds.weighted import upper_bounds, weighted_graph
+from mota_core.bounds.weighted import weighted_graph
+from mota_core.bounds.weighted_kernels import upper_bounds
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
 from mota_core.engine.layout import HP
