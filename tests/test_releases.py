@@ -66,7 +66,8 @@ def test_both_versions_give_the_same_positions(tmp_path):
         mota("positions", "outputs", "--out", "new.parquet", cwd=folder)
         found.append(pl.read_parquet(folder / "new.parquet"))
     assert found[0].drop("hp_short").equals(found[1].drop("hp_short"))
-    assert found[1].equals(old := pl.read_parquet(folder / "positions.parquet")) and len(old)
+    old = pl.read_parquet(folder / "positions.parquet")
+    assert found[1].equals(old) and len(old)
     old.select("position", answer=pl.col("best").list.first()).write_ndjson(folder / "answers.jsonl")
     assert mota_json("score", "positions.parquet", "answers.jsonl", cwd=folder) == {}
 
