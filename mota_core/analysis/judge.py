@@ -6,11 +6,9 @@ from functools import cache, partial
 from msgspec.structs import asdict
 
 from mota_core.analysis.agreement import agreed
-from mota_core.analysis.episode_rows import episode_columns
-from mota_core.analysis.frames import ActionColumns, frame, texts
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
+from mota_core.analysis.rows import ActionColumns, TurnRows, episode_columns, frame, line_columns, mistake_rows, texts
 from mota_core.analysis.schema import Judgement, conform, from_rows
-from mota_core.analysis.turn_rows import TurnRows, line_columns, mistake_rows
 from mota_core.game.episode import Episode, Problem
 from mota_core.review.reviewed_plays import ReviewedPlays
 from mota_core.values.plays import value_plays

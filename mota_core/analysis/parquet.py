@@ -7,15 +7,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mota_core.analysis.tables import FORMAT_VERSION, Column
+from mota_core.analysis.tables import Column
 
 _ARROW_TYPES = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _ROWS_PER_GROUP = 1 << 17  # small enough that reading one episode skips most of a large table
-
-
-def file_metadata(run_id: str, engine: str) -> dict[str, str]:
-    """The metadata of every Parquet file that a run writes. `engine` is the engine's fingerprint."""
-    return {"format_version": str(FORMAT_VERSION), "engine_fingerprint": engine, "run_id": run_id}
 
 
 def write_table(

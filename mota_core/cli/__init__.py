@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mota_core
-from mota_core.cli import check, convert, diff, explain, explore, generate, play, positions, run, solve, sweep, verify
+from mota_core.cli import convert, design, diff, explain, explore, play, positions, run, solve, verify
 from mota_core.game.errors import InputError, SolverError
 from mota_core.pipeline.progress import show_progress
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command(context_settings={"allow_extra_args": True})(run.run)
-_LAB_COMMANDS = play.play, sweep.sweep, check.check, generate.generate, convert.convert, explore.explore
+_LAB_COMMANDS = play.play, design.sweep, design.check, design.generate, convert.convert, explore.explore
 for command in (
     solve.solve,
     explain.explain,

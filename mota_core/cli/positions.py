@@ -1,13 +1,13 @@
 """`mota positions` and `mota score`."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mota_core.agents.positions.table import SPLITS, read_shares
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
@@ -24,18 +24,14 @@ from mota_core.cli.overwriting import Force, check_replaceable, is_table_of
 from mota_core.formats.engine_file import read_engine, with_engine
 from mota_core.formats.floors.load import find_floor_files
 from mota_core.formats.sources import find_projects
+from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET
 from mota_core.game.wording import counted
 
 if TYPE_CHECKING:
-    from mota_core.agents.positions.in_episodes import JudgedStates
-    from mota_core.agents.positions.rows import Tally
-
-from collections import Counter
-
-from mota_core.formats.text import check_one_of
+    from mota_core.agents.positions.find import JudgedStates, Tally
 
 _NAMES_SHOWN = 5
 _CODES = "missing", "illegal", "duplicate", "unknown", "unreadable"
@@ -60,9 +56,8 @@ def positions(
     as_json: AsJson = False,
 ) -> None:
     """Write the critical states of floors or of judged episodes, with the exact value of each option."""
-    from mota_core.agents.positions.on_floor import critical_on_floor
-    from mota_core.agents.positions.rows import Tally, floor_rows
-    from mota_core.agents.positions.table import write_positions
+    from mota_core.agents.positions.find import Tally, critical_on_floor, floor_rows
+    from mota_core.agents.positions.table import SPLITS, read_shares, write_positions
     from mota_core.pipeline.files import atomically
 
     percentages, tally, formula = read_shares(shares), Tally(), read_engine(engine)
@@ -120,7 +115,7 @@ def _open_outputs(outputs: Path, floors: Path | None, logs: Path | None, by_hash
     """Also adds the floors of its episodes to `by_hash`."""
     from msgspec.structs import replace
 
-    from mota_core.agents.positions.in_episodes import JudgedStates
+    from mota_core.agents.positions.find import JudgedStates
     from mota_core.cli.stored_floor import candidate_floors, find_floor
 
     judged, stored = JudgedStates(outputs), {floor.hash: floor for floor in candidate_floors("", outputs, None, None)}
@@ -136,6 +131,8 @@ def _named(floors: list[str]) -> str:
 
 
 def _show_tally(tally: "Tally", out: Path, limit: int) -> None:
+    from mota_core.agents.positions.table import SPLITS
+
     duplicates, not_exact = counted(tally.duplicates, "duplicate"), counted(tally.not_exact, "state")
     show(f"{out}: {counted(tally.positions.total(), 'position')} of {counted(tally.floors.total(), 'floor')}\n")
     show_table(["split", "floors", "positions"], ([s, tally.floors[s], tally.positions[s]] for s in SPLITS))

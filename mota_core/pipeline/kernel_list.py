@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from msgspec.structs import replace
 
-from mota_core.bounds import weighted
+from mota_core.bounds import weighted_kernels
 from mota_core.bounds.priced import NO_PRICES
 from mota_core.encoding import formula
 from mota_core.encoding.board import Board
@@ -80,6 +80,6 @@ def compile_steps() -> list[list[Callable[[], object]]]:
         ],
         [partial(_kernel, backward_kernels.look_up, graph, table, fronts, rows, row, row)],
         [partial(_kernel, project, graph, graph, Projection(row, row, row, row, 0), rows, rows)],
-        [partial(_kernel, weighted.upper_bounds, graph, rows, row)],
+        [partial(_kernel, weighted_kernels.upper_bounds, graph, rows, row)],
         [partial(_kernel, formula.fill_costs, graph.damage, graph.monsters, 0, row, row, row, rows[None])],
     ]

@@ -13,8 +13,7 @@ from mota_core.jit.fingerprint import code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.progress import say
-from mota_core.report.figures.names import TABLES_DRAWN, FigureNames
-from mota_core.report.figures.of_run import Figures
+from mota_core.report.figures.of_run import TABLES_DRAWN, FigureNames, Figures
 from mota_core.report.figures.vega import Spec, as_pdf, as_svg
 from mota_core.study.build import build_table
 from mota_core.study.corpus import Corpus

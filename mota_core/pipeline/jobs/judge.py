@@ -7,8 +7,8 @@ import msgspec
 import polars as pl
 from msgspec.structs import replace
 
-from mota_core.analysis.frames import texts
 from mota_core.analysis.judge import judge
+from mota_core.analysis.rows import texts
 from mota_core.analysis.schema import Judgement
 from mota_core.analysis.self_check import check_judgement
 from mota_core.game.episode import Episode

@@ -9,9 +9,17 @@ from pathlib import Path
 import msgspec
 
 from mota_core.analysis.manifest import MOVES, Manifest, file_hashes, mark_of_use, rules_of
+from mota_core.analysis.tables import FORMAT_VERSION
 from mota_core.jit.fingerprint import PACKAGE, digest, imported_by, source_of
 from mota_core.pipeline import files
 from mota_core.pipeline.job import JOBS, Job
+
+
+def run_metadata(job: Job) -> dict[str, str]:
+    """What marks each table as the work of this run."""
+    run_id = files.load(job.input(files.PROVENANCE), Manifest).run_id
+    engine = digest(job.plan.code["solve"], job.plan.code["judge"])
+    return {"format_version": str(FORMAT_VERSION), "engine_fingerprint": engine, "run_id": run_id}
 
 
 def run(job: Job) -> None:

@@ -10,8 +10,8 @@ from mota_core.analysis.tables import CONCLUSIONS
 from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
-from mota_core.pipeline.run_metadata import run_metadata
-from mota_core.report.figures.names import FigureNames
+from mota_core.pipeline.jobs.provenance import run_metadata
+from mota_core.report.figures.of_run import FigureNames
 from mota_core.report.pages.site import write_report
 from mota_core.report.tables.export import export_tables
 from mota_core.study.build import build_tables

@@ -1,4 +1,4 @@
-"""`mota check`."""
+"""`mota check`, `mota generate` and `mota sweep`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
@@ -22,6 +22,12 @@ from mota_core.game.wording import describe_bracket
 
 if TYPE_CHECKING:
     from mota_core.design.check import Check
+
+from pathlib import Path
+
+from mota_core.cli.options import Seed
+from mota_core.cli.overwriting import Force, write_files
+from mota_core.game.errors import InputError
 
 
 def check(
@@ -79,3 +85,68 @@ def _show_check(found: "Check") -> None:
             f"start with {found.suggested_hp} HP" if found.suggested_hp else "no start HP is tight; change the layout"
         )
         show(f"\nWinnable from {found.lowest_winnable_hp} HP. Suggestion: {advice}.")
+
+
+def generate(
+    out: Annotated[Path, typer.Option(help="The folder for the floors.")],
+    count: Annotated[int, typer.Option(min=0, help="How many floors.")] = 1,
+    seed: Seed = 0,
+    tight: Annotated[
+        bool, typer.Option("--tight", help="Change each floor until it meets the design targets.")
+    ] = False,
+    force: Force = False,
+    engine: EnginePath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write nine-room floors in the numeric format."""
+    from mota_core.design.convert import floor_file
+
+    out.mkdir(parents=True, exist_ok=True)
+    rows, contents = [], {}
+    for floor, optimum in mota_core.generate(count, seed, tight=tight, engine=engine):
+        target = out / f"{floor.name}.txt"
+        contents[target], _ = floor_file(floor, target)
+        rows.append({"floor": floor.name, "file": target.name, "start_hp": floor.hero.hp, "optimum": optimum})
+    write_files(contents, force)
+    if as_json:
+        show_json(rows)
+    else:
+        show_table(["file", "start HP", "optimum"], ([row["file"], row["start_hp"], row["optimum"]] for row in rows))
+
+
+def _why_no_hp_wins(floor: mota_core.Floor) -> str:
+    from mota_core.design.sweep import highest_start_hp
+    from mota_core.review.explanations import why_no_win
+
+    state = mota_core.start(floor.with_hp(highest_start_hp(floor)))
+    return f"{floor.name} has no win at any start HP: {why_no_win(state)}"
+
+
+def sweep(
+    path: FloorPath,
+    hp: Annotated[str | None, typer.Option(help="Start HPs, separated by commas.")] = None,
+    rules: Rules = "game",
+    goal: GoalFloor = None,
+    max_states: MaxStates = PIPELINE_BUDGET,
+    engine: EnginePath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how the optimum and the number of winning sets depend on the start HP."""
+    floor = open_floor(path, None, rules, goal, engine)
+    try:
+        hps = None if hp is None else [int(word) for word in hp.replace(",", " ").split()]
+    except ValueError:
+        raise InputError(f"--hp: expected whole numbers separated by commas, found {hp!r}") from None
+    rows = mota_core.sweep(floor, hps, max_states=max_states)
+    if as_json:
+        show_json([asdict(row) for row in rows])
+    elif rows:
+        no_count = "undefined" if hps is None else "undefined or unknown"
+        sets = (no_count if row.winning_sets is None else row.winning_sets for row in rows)
+        cells = (
+            [r.start_hp, describe_bracket(r.optimum, r.upper_bound, "no win"), n]
+            for r, n in zip(rows, sets, strict=True)
+        )
+        show_table(["start HP", "optimum", "winning sets"], cells)
+    if not rows and hps is None:
+        show(_why_no_hp_wins(floor), to_stderr=as_json)
