@@ -11,16 +11,17 @@ from pathlib import Path
 from unittest.mock import patch
 
 import mota_core
-from mota_core.cli import main
+from mota_core.cli import main, run
+from tests.in_process import instead_of_snakemake
 
 
-def mota(*arguments, status=0, cwd=None, env=None, traceback=False):
+def mota(*arguments, status=0, cwd=None, env=None, traceback=False, snakemake=False):
     """Run the command, and return what it printed.
 
-    Only `run`, which sets signal handlers and prints from other processes, and a command with `env` get a new process.
+    It gets a new process only with `env`, or with `snakemake`. Otherwise `run` does its jobs without Snakemake.
     """
     words = list(map(str, arguments))
-    done = _in_new_process(words, cwd, env or {}) if words[0] == "run" or env else _in_this_process(words, cwd)
+    done = _in_new_process(words, cwd, env or {}) if snakemake or env else _in_this_process(words, cwd)
     assert done.returncode == status, done.stdout + done.stderr
     assert ("Traceback" in done.stdout + done.stderr) == traceback
     return done
@@ -40,6 +41,7 @@ def _in_this_process(words, cwd):
     status = 0
     with (
         chdir(cwd or "."),
+        patch.object(run, "_wait", instead_of_snakemake),
         patch.object(sys, "argv", ["mota", *words]),
         patch.object(logging.getLogger("mota_core"), "handlers", []),
         redirect_stdout(io.StringIO()) as stdout,

@@ -1,5 +1,6 @@
 """What the docs show works, and an installed wheel does too."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -19,7 +20,7 @@ def test_the_examples(monkeypatch):
 
 def test_every_public_name_and_column_is_documented():
     python, tables = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("python.md", "tables.md"))
-    assert [name for name in mota_core.__all__ if f"`{name}" not in python] == []
+    assert [name for name in mota_core.__all__ if not re.search(rf"`(mota_core\.)?{name}\b", python)] == []
     assert [column for schema in SCHEMAS.values() for column in schema if f"`{column}`" not in tables] == []
 
 

@@ -36,8 +36,8 @@ def copy_source(folder):
     return folder
 
 
-def run(folder, *flags, outputs="out", env=None):
-    return mota(*ARGUMENTS, "--outputs", outputs, *flags, cwd=folder, env=env).stderr
+def run(folder, *flags, outputs="out", **options):
+    return mota(*ARGUMENTS, "--outputs", outputs, *flags, cwd=folder, **options).stderr
 
 
 def start_run(folder, **options):

@@ -10,7 +10,7 @@ from tests.workflow_runs import run, write_inputs
 
 def first_run(folder):
     write_inputs(folder)
-    run(folder)
+    run(folder, snakemake=True)
 
 
 @pytest.fixture
@@ -29,5 +29,6 @@ def folder(build_once, tmp_path):
 @pytest.fixture
 def editable_folder(tmp_path):
     """It costs a run of its own."""
-    first_run(tmp_path)
+    write_inputs(tmp_path)
+    run(tmp_path)
     return tmp_path

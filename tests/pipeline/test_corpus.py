@@ -64,7 +64,7 @@ def corpus(build_once):
 
 def run(corpus, outputs, *flags, status=0):
     inputs = "--episodes", "logs", "--floors", "floors", "--results", "results"
-    return mota("run", *inputs, "--outputs", outputs, *flags, cwd=corpus, status=status)
+    return mota("run", *inputs, "--outputs", outputs, *flags, cwd=corpus, status=status, snakemake=True)
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,7 @@ def test_a_cluster_gives_the_same_tables(corpus, tables, tmp_path):
     submit = "sh -c '\"$0\" >/dev/null 2>&1 & echo $!'"
     cluster = "--executor", "cluster-generic", "--cluster-generic-submit-cmd", submit, "--jobs", 2
     cluster += "--seconds-between-status-checks", 1
-    mota("run", "--episodes", corpus / "logs", *inputs, "--outputs", tmp_path, "--", *cluster)
+    mota("run", "--episodes", corpus / "logs", *inputs, "--outputs", tmp_path, "--", *cluster, snakemake=True)
     assert_same_tables(corpus / "out", tmp_path)
 
 

@@ -24,7 +24,7 @@ def test_the_users_own_files_are_named_before_any_work(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("mine")
     inputs = "--episodes", ROOT / "episodes", "--floors", ROOT / "floors"
-    printed = mota("run", *inputs, "--outputs", tmp_path, status=2).stderr
+    printed = mota("run", *inputs, "--outputs", tmp_path, status=2, snakemake=True).stderr
     assert f"would overwrite: {', '.join(own[:3])}. Move them" in printed and "ingest" not in printed
     assert {(tmp_path / name).read_text() for name in own} == {"mine"}
 
@@ -68,9 +68,14 @@ def test_a_home_that_cannot_be_written(tmp_path):
     assert "0 episodes" in mota("run", "--episodes", "logs", "--outputs", "out", cwd=tmp_path, env=env).stderr
     env["NUMBA_CACHE_DIR"] = ""
     (spare,) = tmp_path.glob("mota-core-*")
-    shutil.copytree(kernel_cache_root(), spare / "mota-core", ignore=shutil.ignore_patterns("engine.formula.*"))
+    shutil.copytree(
+        kernel_cache_root(),
+        spare / "mota-core",
+        copy_function=os.symlink,
+        ignore=shutil.ignore_patterns("encoding.formula.*"),
+    )
     mota("convert", ROOT / "episodes" / "courtyard.optimal.jsonl", tmp_path / "start.toml", env=env)
-    assert list(spare.glob("mota-core/engine.formula.*/*.nbi"))
+    assert list(spare.glob("mota-core/encoding.formula.*/*.nbi"))
 
 
 def test_no_command_writes_over_a_file_of_another_kind(tmp_path):

@@ -19,7 +19,7 @@ NEW_LOGS = "first", "second", "third"
 
 def rerun_and_compare(folder, *flags, env=None):
     """What the rerun printed, and its changes."""
-    printed = run(folder, *flags, env=env)
+    printed = run(folder, *flags, env=env, snakemake=True)
     shutil.rmtree(folder / "fresh", ignore_errors=True)
     run(folder, *flags, "--cores", 1, outputs="fresh", env=env)
     assert_same_tables(folder / "out", folder / "fresh")
@@ -59,7 +59,8 @@ def test_an_edited_floor_and_a_config_change(editable_folder):
 
 def test_an_edited_study_comment_and_damage_formula(folder):
     copy = copy_source(folder / "copy")
-    shutil.copytree(kernel_cache_root(), folder / "cache")  # the old formula is in it, and must not be reused
+    # The old formula is in the cache, and must not be reused.
+    shutil.copytree(kernel_cache_root(), folder / "cache", copy_function=os.symlink)
     env = {"PYTHONPATH": str(copy), "NUMBA_CACHE_DIR": str(folder / "cache")}
     with (copy / "mota_core" / "study" / "outcomes.py").open("a") as file:
         file.write("# A comment.\n")
@@ -88,7 +89,7 @@ def run_with_new_logs(folder):
 
 
 def assert_recovers(folder, build_once):
-    assert "episodes: 3 added" in run(folder)
+    assert "episodes: 3 added" in run(folder, snakemake=True)
     assert_same_tables(folder / "out", build_once(run_with_new_logs) / "out")
 
 
@@ -120,7 +121,10 @@ def test_a_second_run_is_refused(folder):
         wait_for(process, folder, "logs/ingest/*.log")
         os.killpg(process.pid, signal.SIGSTOP)
         try:
-            assert "another run is already writing" in mota(*ARGUMENTS, "--outputs", "out", cwd=folder, status=2).stderr
+            assert (
+                "another run is already writing"
+                in mota(*ARGUMENTS, "--outputs", "out", cwd=folder, status=2, snakemake=True).stderr
+            )
         finally:
             os.killpg(process.pid, signal.SIGCONT)
         process.communicate()
@@ -129,5 +133,5 @@ def test_a_second_run_is_refused(folder):
 
 def test_a_deleted_table_comes_back(folder):
     (folder / "out" / "options.parquet").unlink()
-    assert "ingest:" not in run(folder)
+    assert "ingest:" not in run(folder, snakemake=True)
     assert len(read_tables(folder / "out")["options"]) > 3

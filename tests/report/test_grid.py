@@ -39,7 +39,7 @@ def test_the_cells():
 def test_the_grid_of_a_run(report_outputs):
     assert pl.read_parquet(report_outputs / "tables" / "grid.parquet").rows() == [
         ("Exact optimum (HP)", "34", "14"),
-        (f"{HOSTILE}, a", "—", "3/5 (1.00) †1"),
+        (f"{HOSTILE}, a", "—", "3/5 (1.00) †1 ‡1"),
         ("plain, —", "0/1 †1", "—"),
     ]
 
@@ -49,7 +49,7 @@ def test_many_floors_of_any_name_stay_text_and_fit_the_page(tmp_path):
     names = [HOSTILE, "agent", "*", "^.*$", "", "W" * 60, *(f"floor_{number}" for number in range(20))]
     agents = ["deepseek-v4-flash-0731-with-a-long-prompt", *map(str, range(20))]
     rows = [{"floor": n, "agent": a, "wins": 4, "mean_hp_ratio": 0.2, "deaths": 3} for n in names for a in agents]
-    export_grid(cells(*rows), tmp_path, {})
+    export_grid(cells(*rows), tmp_path, {"run_id": "0"})
     with (tmp_path / "grid.csv").open(encoding="utf-8") as file:
         header = next(csv.reader(file))
     assert f"'{HOSTILE}" in header and len(set(header)) == 1 + len(names)

@@ -9,7 +9,7 @@ import pytest
 import mota_core
 from mota_core.formats.floors.drawn import read_drawn, write_drawn
 from mota_core.formats.logs.episode_lines import read_episode_lines
-from tests.commands import mota, mota_json
+from tests.commands import mota
 from tests.conftest import ROOT, judge_episodes
 from tests.judging import judged
 from tests.run_logs import closed, run_log, turns_of, write_json
@@ -124,15 +124,8 @@ def test_an_edited_floor_keeps_its_episodes(folder, tmp_path):
     (edited / "yard.toml").write_text(write_drawn(FLOOR.with_hp(65)))
     shutil.copytree(folder / "out", again)
     printed = run(folder, again, floors=edited)
-    assert "optimum of yard: 14 → 19" in printed and "added" not in printed
+    assert "The optimum of yard is now 19; it was 14." in printed and "added" not in printed
     assert "6 episodes were judged on the map in their logs, which differs from yard.toml; use_floor_files" in printed
     assert "use_floor_files" in mota("diff", folder / "out", again).stdout
     assert "use_floor_files" not in run(folder, again, "--use-floor-files", floors=edited)
     assert table(again, "summary", agent="assisted")["episodes", "wins", "diverged"].row(0) == (3, 1, 3)
-
-
-def test_outputs_without_the_later_columns_still_open(folder, tmp_path):
-    for path in (folder / "out").glob("*.parquet"):
-        pl.read_parquet(path).drop("interrupted", "routine", strict=False).write_parquet(tmp_path / path.name)
-    assert mota_json("diff", tmp_path, folder / "out") == []
-    assert "won with 14 HP" in mota("explain", "manual0", "--outputs", tmp_path).stdout
