@@ -49,7 +49,7 @@ class _Results:
     """One run's tables. A floor has the same name here in both runs, even if it was edited or renamed."""
 
     def __init__(self, folder: Path, names: Mapping[str, str], built: Mapping[str, pl.DataFrame]) -> None:
-        self.folder, self._names, self._built = folder, names, built
+        self.folder, self.names, self._built = folder, names, built
 
     def study(self, name: str) -> pl.DataFrame:
         """An error-analysis table as that run published it. Empty if it has none."""
@@ -62,7 +62,7 @@ class _Results:
             raise InputError(f"{path}: not a readable Parquet file: {error}", "unreadable") from None
 
     def floor_of(self, row: Row) -> str:
-        return self._names.get(row.get("floor_hash") or "") or row.get("floor") or _ALL
+        return self.names.get(row.get("floor_hash") or "") or row.get("floor") or _ALL
 
 
 def find_conclusions(old: Path, new: Path, built: Mapping[str, pl.DataFrame] | None = None) -> pl.DataFrame:
@@ -172,7 +172,11 @@ def _divergences(old: _Results, new: _Results) -> Iterator[_Moved]:
 
 
 def _floors(old: _Results, new: _Results) -> Iterator[_Moved]:
-    before, after = ({run.floor_of(row): row for row in run.study("floors").to_dicts()} for run in (old, new))
+    # The old map of an edited floor lives on in its logs, and must not stand in for the floor of that name.
+    before, after = (
+        {run.floor_of(row): row for row in run.study("floors").to_dicts() if row["floor_hash"] in run.names}
+        for run in (old, new)
+    )
     in_both = sorted(before.keys() & after.keys())
     for floor in in_both:
         was, now = before[floor], after[floor]
