@@ -27,8 +27,8 @@ def mota(*arguments, status=0, cwd=None, env=None, traceback=False, snakemake=Fa
     return done
 
 
-def mota_json(*arguments):
-    return json.loads(mota(*arguments, "--json").stdout)
+def mota_json(*arguments, **options):
+    return json.loads(mota(*arguments, "--json", **options).stdout)
 
 
 def _in_new_process(words, cwd, env):

@@ -125,6 +125,7 @@ def test_reasoning_and_costs_are_kept_even_those_of_an_illegal_answer(out, monke
     monkeypatch.setattr(episode_lines, "MAX_LINE_BYTES", most_bytes)
     retried = {"action": 0, "reasoning": "é\ud83d", "llm_calls": np.int64(3), "parse_errors": 2}
     mota_core.play(FLOOR, answering((0, "x" * 5000), retried, (None, "hm")), out=out)
+    monkeypatch.undo()
     (episode,) = read(out)
     assert [(t.cost.llm_calls, t.cost.reasoning_chars) for t in episode.turns] == [(1, 5000), (3, 2)]
     assert (episode.cost.llm_calls, episode.cost.parse_errors, episode.cost.reasoning_chars) == (5, 2, 5004)
