@@ -106,7 +106,7 @@ def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, ex
     widest = 34 + max((text_width(line, FONT_SIZE) for label in labels for line in label), default=0)
     columns = max(1, int(width // widest))
     legend_height = math.ceil(len(labels) / columns) * (5 + (LINE_HEIGHT + 1) * max(map(len, labels), default=0))
-    below = {"title": None, "orient": "none", "direction": "horizontal", "legendX": {"expr": "legend_left"}}
+    below = {"title": None, "orient": "none", "direction": "horizontal", "legendX": 4 - left}
     legend = below | {"legendY": height + 41, "columns": columns, "labelExpr": "labels[datum.value]"}
     legend |= {"values": list(range(len(labels))), "symbolType": "stroke", "symbolSize": 300, "symbolStrokeWidth": 1.4}
 
@@ -117,9 +117,9 @@ def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, ex
     title = ("value" if exact else "best known value") + (" or −shortfall" if low < 0 else "") + " (HP)"
     whole = {"tickMinStep": 1, "format": ",d"}
     x_axis = whole | {"title": "turn", "grid": False, "tickCount": min(longest, 5), "ticks": True, "tickSize": 3}
-    x = number("turn", scale={"domain": {"expr": "turns"}, "nice": False}, axis=x_axis)
+    x = number("turn", scale={"domain": [0, longest], "nice": False}, axis=x_axis)
     y_axis = whole | {"title": title, "tickCount": min(high - low, 4)}
-    y = number("hp", scale={"domain": {"expr": "heights"}, "nice": False, "zero": False}, axis=y_axis)
+    y = number("hp", scale={"domain": [low - (high - low) / 25, high], "nice": False, "zero": False}, axis=y_axis)
     shifted = {"yOffset": {"expr": "datum.shift"}}
     met = [end for end in _ENDS if any(row["end"] == end for row in ends)]
     end_legend = below | {"legendY": height + 29, "symbolSize": 25, "symbolStrokeWidth": 0.9}
@@ -157,6 +157,4 @@ def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, ex
         words = f"{'optimum' if exact else 'best known'} {optimum}"
         mark = {"type": "text", "align": "right", "x": "width", "dy": -8}
         layers.append(layer([{"hp": optimum, "words": words}], mark, y=y, text={"field": "words"}))
-    domains = {"turns": [0, longest], "heights": [low - (high - low) / 25, high]}
-    params = {"labels": labels, "legend_left": 4 - left, **domains}
-    return spec | {"params": [{"name": name, "value": value} for name, value in params.items()]}
+    return spec | {"params": [{"name": "labels", "value": labels}]}

@@ -3,9 +3,7 @@
 Users' text goes into a spec only as a value, never as a field's name or in an expression.
 """
 
-import json
 import re
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -69,28 +67,7 @@ def as_svg(figure: Spec | str) -> str:
         return figure
     import vl_convert
 
-    return vl_convert.vega_to_svg(_as_vega(figure), allowed_base_urls=[])
-
-
-def _as_vega(spec: Spec) -> Spec:
-    """Compiling is slow, so charts that differ only in size, rows and `params` are compiled once, without those."""
-    size = {key: spec[key] for key in ("width", "height", "padding")}
-    rows = {f"rows_{place}": {"values": its["data"]["values"]} for place, its in enumerate(spec["layer"])}
-    params = {param["name"]: param for param in spec.get("params", ())}
-    blank = spec | dict.fromkeys(size, 0)
-    blank["layer"] = [its | {"data": {"name": name}} for its, name in zip(spec["layer"], rows, strict=True)]
-    blank["params"] = [{"name": name} for name in params]
-    vega = _compiled(json.dumps(blank))
-    data = [source | rows.get(source["name"], {}) for source in vega["data"]]
-    signals = [signal | params.get(signal["name"], {}) for signal in vega.get("signals", ())]
-    return vega | size | {"data": data, "signals": signals}
-
-
-@lru_cache(maxsize=64)
-def _compiled(spec: str) -> Spec:
-    import vl_convert
-
-    return vl_convert.vegalite_to_vega(spec)
+    return vl_convert.vegalite_to_svg(figure, allowed_base_urls=[])
 
 
 def as_pdf(svg: str) -> bytes:
@@ -100,7 +77,10 @@ def as_pdf(svg: str) -> bytes:
 
 
 def _in_fixed_order(pdf: bytes) -> bytes:
-    """vl-convert writes fonts and other resources in a random order. This sorts them, and renumbers the objects."""
+    """Sorts the resources, and renumbers the objects.
+
+    vl-convert writes them in a random order, so the same figure would get other bytes, and another hash, in each run.
+    """
     table_at = int(pdf.rpartition(b"startxref")[2].split()[0])
     starts = sorted(int(offset) for offset in re.findall(rb"(\d{10}) \d{5} n", pdf[table_at:]))
     objects = {}
