@@ -1,4 +1,4 @@
-"""The priced bound: the moves that are left in a state, and prices for them. docs/solver.md has the argument.
+"""The priced bound: the moves that are left in a state, and prices for them. docs/bounds.md has the argument.
 
 A node can be played in several *ways*, which differ in the rooms that it is the first to open. Each purchase that may
 still be made is a node too, numbered after the graph's own, and has a way for each offer. The stats that the hero can

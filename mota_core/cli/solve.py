@@ -60,7 +60,7 @@ def solve(
         return
     show("\n".join(draw_levels(floor)))
     optimum = f"optimum {describe_bracket(root.low, root.high)} HP" if root.high else "no win exists"
-    show(f"\n{floor.name}: {optimum} ({root.states:,} states)")
+    show(f"\n{floor.name}: {optimum} ({root.states:,} state{'s' * (root.states != 1)})")
     if not root.high:
         show(why_no_win(table.start))
     if winning_sets:

@@ -1,5 +1,6 @@
 """The decorators that compile kernels. Under NUMBA_DISABLE_JIT=1 they return the Python function unchanged.
 
+The two libraries replace private parts of Numba; `benchmarks/machinery.py` measures what that saves.
 Numba turns every helper into machine code, though only its copies inside kernels ever run. It also optimises every
 function twice, the first time to remove reference counts, which our kernels do not have.
 """

@@ -6,6 +6,7 @@ name inside `prange`, Numba would optimise its whole code three more times, whic
 A step on threads ends when its slowest part does. On a busy machine that part waits milliseconds for a core, which is
 ruinous if the steps are short. So `run_short_parts` counts the time that threads have saved or lost, and uses them only
 while they are in credit. That changes which thread runs a part, and never a result.
+`benchmarks/machinery.py` measures what it saves.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Starts Snakemake for `mota run`."""
+"""Starts Snakemake for `mota run`, and ends it sooner. `benchmarks/machinery.py` measures what that saves."""
 
 import gc
 import threading
