@@ -1,7 +1,9 @@
 import fcntl
 import gc
+import hashlib
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import settings
 
 import mota_core
 from mota_core.analysis.judge import judge
+from mota_core.formats.mota_js import assemble
 from mota_core.game.episode import Episode, Turn
 from mota_core.values.value_table import solve_floor
 from tests import report_corpus, warm_up
@@ -63,6 +66,21 @@ def compiled_kernels(build_once, worker_id):
         parts = [warm_up.workflow_kernels, warm_up.other_kernels]
         for part in parts if worker_id == "gw0" else reversed(parts):
             build_once(part)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def large_towers_compile_once():
+    """The 24-floor tower takes seconds under each rule set, and many tests read it. Any edit gives another key."""
+    compile_anew, known = assemble._compile, {}
+
+    def compile_once(project, setup, first_ending):
+        if len(project.levels) < 10:
+            return compile_anew(project, setup, first_ending)
+        key = hashlib.sha256(repr((project, setup, first_ending)).encode()).digest()
+        return known.get(key) or known.setdefault(key, compile_anew(project, setup, first_ending))
+
+    with patch.object(assemble, "_compile", compile_once):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -74,7 +74,7 @@ class Game:
         self.origin = next(at for at, symbol in self.tiles.items() if symbol == "@")
         self.monsters = {at for at, symbol in self.tiles.items() if symbol in floor["monsters"]}
         self.start = State(Hero(0).add(floor["hero"]), over=floor["goal"] == "clear" and not self.monsters)
-        self.value = cache(self._value)
+        self.value, self.moves = cache(self._value), cache(self._moves)
         self._in_reach = cache(self._walk)
 
     def _walk(self, cleared):
@@ -96,7 +96,7 @@ class Game:
                 found.append(at)
         return [(at, self.tiles[at], cleared | {at}) for at in sorted(found)]
 
-    def moves(self, state):
+    def _moves(self, state):
         """The state after each legal action, by (level, x, y, choice)."""
         if state.over:
             return {}

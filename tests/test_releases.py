@@ -69,7 +69,7 @@ def test_both_versions_give_the_same_positions(tmp_path):
     old = pl.read_parquet(folder / "positions.parquet")
     assert found[1].equals(old) and len(old)
     old.select("position", answer=pl.col("best").list.first()).write_ndjson(folder / "answers.jsonl")
-    assert mota_json("score", "positions.parquet", "answers.jsonl", cwd=folder) == {}
+    assert mota_json("score", "positions.parquet", "answers.jsonl", cwd=folder)["splits"][-1]["accuracy"] == 1
 
 
 def test_an_old_id_converts(stored):

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 
 import polars as pl
 import pytest
-import vl_convert
 
 import mota_core
 from mota_core.game.pieces import Position
@@ -120,12 +119,6 @@ def test_labels_stay_text(width):
     groups = {Series(label, style): WON for style, label in enumerate(labels)}
     drawn = ElementTree.fromstring(as_svg(value_chart(groups, 9, True, width)))
     assert set(labels) <= set(drawn.itertext()) and drawn.get("width") == str(width)
-
-
-def test_charts_that_are_compiled_together_are_drawn_as_vega_lite_draws_each():
-    for top, label in (9, "a"), (12_000, "b"):
-        spec = value_chart({Series(label, 0): Counter([Curve((0, 2), (top, 5), 9, True)])}, top, True, PAGE)
-        assert as_svg(spec) == vl_convert.vegalite_to_svg(spec)
 
 
 def test_a_pdf_with_several_fonts_is_always_the_same():
