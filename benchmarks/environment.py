@@ -46,6 +46,7 @@ def in_naive_game(path: Path) -> Callable[[int], None]:
     """The same player. The naive game builds no observation, and remembers what is in reach."""
     drawn, rng = tomllib.loads(write_drawn(load_floor(path))), random.Random(0)
     game = naive.Game(drawn | {"map": [["".join(row.split()) for row in drawn["map"].splitlines()]]})
+    game.moves = game.moves.__wrapped__  # a baseline must work out each step
 
     def play(steps: int) -> None:
         moves = first = game.moves(game.start)
