@@ -23,7 +23,7 @@ _HP_AFTER_A_HOPELESS_FIGHT = -1
 
 
 def spell_out(board: Board, episode: Episode) -> Episode:
-    """Rewrite the episode so that each turn is one action.
+    """Rewrite a solver's log, whose steps may clear several tiles and skip pickups, so that each turn is one action.
 
     The hero that was logged after a step is attached to the last action of that step, where the replay checks it.
     """

@@ -4,7 +4,8 @@ A node can be played in several *ways*, which differ in the rooms that it is the
 still be made is a node too, numbered after the graph's own, and has a way for each offer. The stats that the hero can
 have form a grid of *cells*.
 
-It is a subgradient method: what the nodes use more of than there is gets dearer, and what they leave gets cheaper.
+Any prices give a sound bound. Low ones are found by a subgradient method: what the nodes use more of than there is gets
+dearer, and what they leave gets cheaper.
 """
 
 from collections.abc import Iterator

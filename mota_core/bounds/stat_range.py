@@ -2,8 +2,8 @@
 
 The events are those that multiply HP: multipliers, and vampires on the only way. They cut the game into phases.
 
-It chooses what share of each node to take, and in which phase. At the end of each phase HP, gold, EXP and keys must
-balance. Fights cost what they would at the top of the range, and the stats bought must reach its bottom.
+The programme chooses what share of each node to take, and in which phase. Fights cost what they would at the top of the
+range, and the stats bought must reach its bottom.
 """
 
 from collections import defaultdict

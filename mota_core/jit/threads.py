@@ -3,7 +3,7 @@
 A job is a tuple of everything that the worker needs. The worker is called through its address. If it were called by
 name inside `prange`, Numba would optimise its whole code three more times, which more than doubles the time to compile.
 
-A step on threads ends when its slowest part does. On a busy machine that part waits milliseconds for a core, which is
+A parallel step waits for its slowest thread. On a busy machine that thread waits milliseconds for a core, which is
 ruinous if the steps are short. So `run_short_parts` counts the time that threads have saved or lost, and uses them only
 while they are in credit. That changes which thread runs a part, and never a result.
 `benchmarks/machinery.py` measures what it saves.

@@ -1,7 +1,7 @@
 """A run of Algorithm 4.1 step by step, and the places where the published search throws away the corrected one's line.
 
-The two searches skip different states long before that, mostly at no cost. So this follows the best route backwards, to
-the last of its states that the published search still holds, and then searches on from that state and from its rival.
+The two searches skip different states long before that, mostly at no cost. So `costly_drops` follows the best route
+backwards, to the last state that the published search still holds, and searches on from that state and from its rival.
 If the rival can still beat the published result, its best route is followed in the same way.
 """
 

@@ -1,4 +1,4 @@
-"""The files of a project folder, as far as they bear on play."""
+"""The files of a project folder, as far as they bear on play, with what mota-js 2.6 and earlier spell differently."""
 
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ Commands = list[Any]
 
 
 def has_old_items(table: dict[str, Any]) -> bool:
-    """These versions keep the items under `items`, and each kind of script in a table of its own."""
+    """Versions up to 2.6 keep the items under `items`, and each kind of script in a table of its own."""
     return isinstance(table.get("items"), dict) and all(isinstance(item, dict) for item in table["items"].values())
 
 

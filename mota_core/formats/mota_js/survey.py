@@ -25,7 +25,10 @@ _ONE_WAY = "a tile that cannot be crossed in every direction is not supported"
 
 
 class _ReachableActs:
-    """Nothing is ever closed or unset here, so it finds too much rather than too little."""
+    """The acts that play could come to, if the hero could win every fight and pay every price.
+
+    Nothing is ever closed or unset here, so it finds too much rather than too little.
+    """
 
     def __init__(self, project: Project, is_open: Callable[[Position], bool], facts: Mapping[str, bool | None]) -> None:
         self._project, self._is_open, self._at_start = project, is_open, facts
