@@ -106,7 +106,7 @@ def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, ex
     widest = 34 + max((text_width(line, FONT_SIZE) for label in labels for line in label), default=0)
     columns = max(1, int(width // widest))
     legend_height = math.ceil(len(labels) / columns) * (5 + (LINE_HEIGHT + 1) * max(map(len, labels), default=0))
-    below = {"title": None, "orient": "none", "direction": "horizontal", "legendX": 4 - left}
+    below: Spec = {"title": None, "orient": "none", "direction": "horizontal", "legendX": 4 - left}
     legend = below | {"legendY": height + 41, "columns": columns, "labelExpr": "labels[datum.value]"}
     legend |= {"values": list(range(len(labels))), "symbolType": "stroke", "symbolSize": 300, "symbolStrokeWidth": 1.4}
 
