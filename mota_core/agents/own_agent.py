@@ -21,7 +21,7 @@ from mota_core.agents.state_text import option_texts, state_text
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import Pruning
 from mota_core.formats.logs.episode_lines import Thought
-from mota_core.game.episode import Episode
+from mota_core.game.episode import Episode, Stop
 from mota_core.game.errors import IllegalActionError, InputError
 from mota_core.game.pieces import Action
 from mota_core.review.line_kernels import make_safe_moves
@@ -29,7 +29,7 @@ from mota_core.values.state import State
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
-ILLEGAL_ANSWER, TURN_LIMIT, ERROR = "illegal_answer", "turn_limit", "error"
+ILLEGAL_ANSWER, TURN_LIMIT, ERROR = Stop.ILLEGAL_ANSWER.value, Stop.TURN_LIMIT.value, "error"
 STOP_LABELS = "stopped_by", "stopped_with"
 _COUNTS = "llm_calls", "parse_errors"
 _QUOTED_LENGTH, _MOST_DIGITS, _LARGEST_COUNT = 200, 9, 10**6

@@ -6,6 +6,7 @@ import polars as pl
 from polars import col
 
 from mota_core.analysis.schema import Judgement
+from mota_core.game.episode import Stop
 
 _TURN = ["episode", "turn"]
 _BEST = ["best_level", "best_x", "best_y", "best_choice", "best_target"]
@@ -59,7 +60,7 @@ def _episodes(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
         pl.when(is_lost).then(_same_or("loss_reason", _LOST_IN_ALL)),
         *_same("loss_turn", "regret", "hp_ratio", "goal_score", "hp_short_at_loss", "hp_short_at_end"),
         _same_or("outcome", "unfinished"),
-        col("interrupted").any(),
+        col("ended_by").sort_by(col("ended_by") != Stop.CUT_OFF.value, maintain_order=True).first(),
         pl.when(pl.len() > 1).then(col("rules").slice(1).sort().str.join("; ")).alias("other_rules"),
     )
 

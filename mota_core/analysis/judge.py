@@ -7,7 +7,16 @@ from msgspec.structs import asdict
 
 from mota_core.analysis.agreement import agreed
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
-from mota_core.analysis.rows import ActionColumns, TurnRows, episode_columns, frame, line_columns, mistake_rows, texts
+from mota_core.analysis.rows import (
+    ActionColumns,
+    TurnRows,
+    episode_columns,
+    frame,
+    line_columns,
+    mistake_rows,
+    texts,
+    with_failures,
+)
 from mota_core.analysis.schema import Judgement, conform, from_rows
 from mota_core.game.episode import Episode, Problem
 from mota_core.review.reviewed_plays import ReviewedPlays
@@ -30,7 +39,8 @@ def judge(
     for rival, fitting in rivals:
         labels = [""] * len(fitting)
         judgements.append(_judge(rival, [episodes[index] for index in fitting], labels, labels))
-    return agreed(judgements) if judgements[1:] else judgements[0]
+    found = agreed(judgements) if judgements[1:] else judgements[0]
+    return found._replace(episodes=with_failures(found.episodes))
 
 
 def _judge(

@@ -15,7 +15,7 @@ _NEW_COLUMNS = {
         *("metadata", "interrupted", "goal_score", "routine", "estimated_regret", "override_reason", *COST_COLUMNS),
         *("hp_short", "hp_short_before", "hp_short_after", "hp_short_at_loss", "hp_short_at_end", "short_of"),
     },
-    3: {"other_rules"},
+    3: {"other_rules", "ended_by", "failure", "last_reply", "play"},
 }
 
 

@@ -80,6 +80,7 @@ class Divergence(NamedTuple):
     turn: int
     message: str
     leaves_model: bool = False  # the log may be right, and go on in a part of the tower that is not modelled
+    illegal: Turn | None = None  # the turn, if it is illegal and the log does not show that an engine played it
 
 
 class Replayed(NamedTuple):
@@ -150,7 +151,7 @@ def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
             turn, state = episode.turns[legal], plays.state(span.stop - 1)
             cause, leaves = _why_illegal(state, turn, meanings.of(turn)), is_at_an_exit(state)
             cause = f"the tower goes on where it cannot be modelled, and in the model {cause}" if leaves else cause
-            divergences[index] = Divergence(turn.number, cause, leaves)
+            divergences[index] = Divergence(turn.number, cause, leaves, turn if turn.hero[0] is None else None)
     # A wrong number comes before the illegal turn, if there is one, and so takes its place.
     return Replayed(plays, with_answers_on_the_menu(plays, turns), divergences | _wrong_numbers(plays, turns))
 

@@ -1,17 +1,19 @@
 """The rows that judging gives for episodes, turns, options, mistakes and lines."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import blake2b
 from operator import attrgetter
 
 import numpy as np
 import polars as pl
+from polars import col
 
 from mota_core.analysis.levels import highest_level
 from mota_core.analysis.overrides import own_choices
-from mota_core.analysis.replaying import Replayed
+from mota_core.analysis.replaying import Divergence, Replayed
 from mota_core.analysis.schema import HERO_COLUMNS, SCHEMAS
 from mota_core.bounds.loss_proof import proof_of_loss
-from mota_core.game.episode import Actor, Cost, Episode, Turn
+from mota_core.game.episode import Actor, Cost, Episode, Stop, Turn
 from mota_core.game.floor import Floor, Goal, Node
 from mota_core.game.pieces import Action, Kind
 from mota_core.jit.arrays import Flags, Ints
@@ -220,7 +222,8 @@ def episode_columns(
         is_stuck &= [not is_at_an_exit(plays.state(position)) for position in last]
     outcome = np.select([won, hp <= 0, is_stuck], ["won", "died", "stuck"], "unfinished")
     divergences = [replayed.divergences.get(index) for index in range(len(episodes))]
-    cut_off = [e.cut_off or bool(found and found.leaves_model) for e, found in zip(episodes, divergences, strict=True)]
+    is_cut_short = (last - plays.starts < [len(episode.turns) for episode in episodes]).tolist()
+    stops = list(map(_stop, episodes, divergences, is_cut_short))
     losses = plays.after_turns[values.winnable[plays.after_turns - 1] & values.lost[plays.after_turns]]
     first_lost = _first_in_each_game(plays, np.flatnonzero(values.lost))
     hp_ratio = hp / max(root.low, 1)
@@ -233,7 +236,9 @@ def episode_columns(
         "status": texts("diverged" if found else "ok" for found in divergences),
         "diverged_turn": pl.Series([found and found.turn for found in divergences], dtype=pl.Int64),
         "outcome": outcome,
-        "interrupted": np.array(cut_off) & (outcome == "unfinished") & ~end.lost,
+        "ended_by": texts(ended_by for ended_by, _ in stops),
+        "last_reply": texts(reply for _, reply in stops),
+        "play": texts(_play_ids(plays)),
         "final_hp": hp,
         "hp_ratio": partial(hp_ratio, won & root.exact),
         "regret": values.take(plays.starts).regret_to(end),
@@ -248,6 +253,34 @@ def episode_columns(
         **cost_columns([episode.cost for episode in episodes]),
         **_level_columns(replayed, won),
     }
+
+
+def _stop(episode: Episode, divergence: Divergence | None, is_cut_short: bool) -> tuple[str, str | None]:
+    """Why the episode stopped if its game has not ended, and the reply at which it did."""
+    if episode.cut_off or (divergence and divergence.leaves_model):
+        return Stop.CUT_OFF.value, episode.last_reply
+    if divergence and divergence.illegal:
+        return Stop.ILLEGAL_ANSWER.value, divergence.illegal.reasoning
+    if divergence and is_cut_short:
+        return "diverged", None
+    return (episode.stop or Stop.GAVE_UP).value, episode.last_reply
+
+
+def with_failures(episodes: pl.DataFrame) -> pl.DataFrame:
+    """Say who counts, and why each failure is one. A game that was already lost is not blamed on how it stopped."""
+    is_cut_off, is_unfinished = col("ended_by") == Stop.CUT_OFF.value, col("outcome") == "unfinished"
+    loss = pl.when(col("last_winnable_turn").is_null()).then(pl.lit("no_win")).otherwise(pl.lit("lost_by_move"))
+    why = pl.when(col("first_lost_turn").is_not_null() | ~is_unfinished).then(loss).otherwise("ended_by")
+    return episodes.with_columns(
+        interrupted=is_cut_off & is_unfinished,
+        ended_by=pl.when(is_cut_off | is_unfinished).then("ended_by"),
+        failure=pl.when(col("outcome") != "won", ~(is_cut_off & is_unfinished)).then(why),
+    )
+
+
+def _play_ids(plays: Plays) -> Iterator[str]:
+    moves, is_move = plays.moves
+    return (blake2b(moves[span][is_move[span]].tobytes(), digest_size=8).hexdigest() for span in plays.spans())
 
 
 def _share_killed(plays: Plays) -> np.ndarray:

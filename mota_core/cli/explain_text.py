@@ -47,18 +47,33 @@ def verdict(about: Row, turns: list[Row], optimum: int, upper_bound: int) -> Ite
     if about["other_rules"]:
         yield f"It also fits {about['other_rules']}. Only what holds under all of them is claimed."
     if about["interrupted"]:
-        yield "interrupted: the run was cut off before it was decided, so win rates leave it out"
+        yield "interrupted: the run was cut off before the game had ended, so win rates leave it out"
     if about["status"] == "diverged":
         yield f"diverged at turn {about['diverged_turn']}: it is judged under today's rules, as far as it is legal"
     if upper_bound:
-        yield f"The optimum is {describe_bracket(optimum, upper_bound)}. {_count_mistakes(turns)}"
+        yield f"The optimum is {describe_bracket(optimum, upper_bound)}. {_count_mistakes(turns, about)}"
     yield from _estimates(turns)
     yield from _loss(about, turns)
+    yield from _stop(about, turns[-1]["turn"] if turns else 0)
 
 
-def _count_mistakes(turns: list[Row]) -> str:
+def _stop(about: Row, last_turn: int) -> Iterator[str]:
+    how = {
+        "illegal_answer": f"gave an illegal answer at turn {last_turn + 1}",
+        "turn_limit": f"reached the turn limit after turn {last_turn}",
+        "gave_up": f"gave up after turn {last_turn}" if last_turn else "gave up at the start",
+    }.get(about["ended_by"])
+    if how:
+        yield f"It failed because the agent {how}." if about["failure"] == about["ended_by"] else f"The agent {how}."
+    if about["last_reply"]:
+        yield f"Its last reply: {about['last_reply']}"
+
+
+def _count_mistakes(turns: list[Row], about: Row) -> str:
     costly = [str(turn["turn"]) for turn in turns if least_regret(turn)]
     is_settled = all(turn["regret"] is not None or not turn["value_before_max"] for turn in turns)
+    if not costly and about["failure"] and about["failure"] == about["ended_by"]:
+        return "The moves that were played kept it." if is_settled else "No move is proven to have lowered it."
     if not costly:
         return "No turn cost anything." if is_settled else "No turn is proven to have cost anything."
     which = f"turn{'s' * (len(costly) > 1)} {', '.join(costly)}"

@@ -26,6 +26,15 @@ class Actor(StrEnum):
     RESUMED = "resumed"
 
 
+class Stop(StrEnum):
+    """Why play stopped, as far as the log says."""
+
+    CUT_OFF = "cut_off"  # from outside, as by a crash
+    ILLEGAL_ANSWER = "illegal_answer"
+    TURN_LIMIT = "turn_limit"
+    GAVE_UP = "gave_up"
+
+
 class Cost(Struct, frozen=True, array_like=True, gc=False):
     """What it took to choose a turn, or all turns of an episode. None stands for what the log does not say."""
 
@@ -84,7 +93,8 @@ class Episode(Struct, frozen=True):
     logged_damage: tuple[tuple[Position, int], ...] = ()  # of each monster, against the starting hero
     skips_steps: bool = False  # a solver's log, in which one turn may stand for several actions
     tower: TowerPlay | None = None
-    cut_off: bool = False  # the log says that the run was ended from outside
+    stop: Stop | None = None
+    last_reply: str | None = None  # the answer that led to no turn
     cost: Cost = Cost()
     condition: str | None = None
     metadata: str | None = None  # JSON
@@ -92,6 +102,10 @@ class Episode(Struct, frozen=True):
     has_own_id: bool = True  # if not, `id` is only its place in its file, and no other episode is a copy of it
     started_at: str | None = None  # as its log has it; logs that differ in this are no copies of each other
     logged_win: bool | None = None  # whether the log says that it was won
+
+    @property
+    def cut_off(self) -> bool:
+        return self.stop == Stop.CUT_OFF
 
     @property
     def play_hash(self) -> str:

@@ -3,6 +3,16 @@
 from mota_core.game.floor import Node
 from mota_core.game.pieces import Monster, Resources
 
+# Each value of the column `failure`, as it reads after a number of games.
+FAILURE_WORDS = {
+    "lost_by_move": "lost by a move",
+    "illegal_answer": "by an illegal answer",
+    "turn_limit": "at the turn limit",
+    "gave_up": "given up",
+    "no_win": "with no win known",
+    "diverged": "no longer replay",
+}
+
 
 def describe_bracket(value: int | None, upper_bound: int, no_win: str = "lost") -> str:
     """For example `68`, `40 to 68` or `unknown (at most 68)`.

@@ -21,6 +21,12 @@ AGENTS_DECISION = (
 )
 # True for an episode that is proven lost, whether or not one turn is known to have lost it.
 IS_LOST = col("first_lost_turn").is_not_null()
+# Equal for episodes with the same moves on the same floor.
+PLAY = pl.concat_str("floor_hash", pl.coalesce("play", "episode"))
+
+
+def share(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
+    return pl.when(whole > 0).then(part / whole)
 
 
 def steady_mean(values: pl.Expr) -> pl.Expr:

@@ -4,7 +4,8 @@ import polars as pl
 from polars import col
 
 from mota_core.analysis.tables import COST_COLUMNS
-from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus, steady_mean
+from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, PLAY, Corpus, share, steady_mean
+from mota_core.study.registry import FAILURES
 
 _Z = 1.959963984540054  # the normal quantile for a two-sided 95 % interval
 _SHORTFALLS = "hp_short_at_loss", "hp_short_at_end"
@@ -12,9 +13,10 @@ _SHORTFALLS = "hp_short_at_loss", "hp_short_at_end"
 
 def summary(corpus: Corpus) -> pl.LazyFrame:
     keys = corpus.group_keys
-    measures = "hp_ratio", "goal_score", "highest_level", "highest_floor", *_SHORTFALLS, *COST_COLUMNS
-    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", *measures, lost=IS_LOST)
+    measures = "failure", "hp_ratio", "goal_score", "highest_level", "highest_floor", *_SHORTFALLS, *COST_COLUMNS
+    judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", *measures, lost=IS_LOST, play=PLAY)
     runs = pl.concat([judged, _runs_not_judged(corpus).select(*keys, "status")], how="diagonal").lazy()
+    failure = pl.when(~col("failure").is_in(list(FAILURES))).then(pl.lit("other_failures")).otherwise("failure")
     counted = {
         "episodes": ~col("interrupted"),  # this is null for a run without a log, so the sum skips it
         "wins": col("outcome") == "won",
@@ -24,11 +26,14 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
         "not_judged": col("status").is_in(["missing", "no_log"]),
         "interrupted": col("interrupted"),
         "lost": col("lost"),
+        "undecided": col("interrupted") & ~col("lost"),
+        **{name: failure == name for name in FAILURES},
         **{f"no_{name}": col("lost") & col(name).is_null() for name in _SHORTFALLS},
     }
     scores = col("goal_score").filter(~col("interrupted"))
     counts = runs.group_by(keys).agg(
         **{name: applies.sum().cast(pl.Int64) for name, applies in counted.items()},
+        distinct=col("play").filter(~col("interrupted")).n_unique(),
         mean_hp_ratio=steady_mean(col("hp_ratio").filter(outcome="won")),
         **{f"mean_{name}": col(name).filter("lost").mean() for name in _SHORTFALLS},
         # Only a win can lack a score, so a mean of the others would be too low.
@@ -37,13 +42,17 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
         highest_floor=col("highest_floor").sort_by("highest_level", "highest_floor").drop_nulls().last(),
     )
     low, high = wilson_interval(col("wins"), col("episodes"))
-    return counts.join(_error_counts(corpus), on=keys, how="left", nulls_equal=True).with_columns(
+    begun = col("episodes") + col("interrupted") + col("crashed")
+    rates = counts.join(_error_counts(corpus), on=keys, how="left", nulls_equal=True).with_columns(
         col("decisions", "errors").fill_null(0),
-        win_rate=_share("wins", "episodes"),
+        win_rate=share(col("wins"), col("episodes")),
         win_rate_low=low,
         win_rate_high=high,
-        error_rate=_share("errors", "decisions"),
+        win_rate_min=share(col("wins"), begun),
+        win_rate_max=share(col("wins") + col("undecided") + col("crashed"), begun),
+        error_rate=share(col("errors"), col("decisions")),
     )
+    return rates.drop("undecided")
 
 
 def wilson_interval(wins: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
@@ -53,10 +62,6 @@ def wilson_interval(wins: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     low = pl.when(wins == 0).then(0.0).otherwise(centre - half_width)
     high = pl.when(wins == trials).then(1.0).otherwise(centre + half_width)
     return pl.when(trials > 0).then(low), pl.when(trials > 0).then(high)
-
-
-def _share(part: str, whole: str) -> pl.Expr:
-    return pl.when(col(whole) > 0).then(col(part) / col(whole))
 
 
 def _error_counts(corpus: Corpus) -> pl.LazyFrame:

@@ -52,6 +52,13 @@ class StudyTable(Table):
 ACTION = "kind", "target", "level", "x", "y", "choice"
 BEST_ACTION = "best_target", "best_level", "best_x", "best_y", "best_choice"
 PARTING_MOVE = "turn", *ACTION, "cost", "value_after", "value_after_max"
+FAILURES = {
+    "lost_by_move": "lost by a move",
+    "illegal_answer": "ended by an illegal answer",
+    "turn_limit": "ended by the turn limit",
+    "gave_up": "given up",
+    "other_failures": "lost with no win known, or no longer replay",
+}
 _COUNTED = (
     Column("episodes", int, "In how many episodes this happened."),
     Column("example", str, "The id of one of those episodes."),
@@ -93,7 +100,7 @@ _ENTRIES = (
             Column("unfinished", int, "The episodes that ended while the hero could still act."),
             Column("crashed", int, "The runs that failed and left no log."),
             Column("not_judged", int, "The other runs whose log is missing or not usable."),
-            Column("interrupted", int, "The episodes cut off from outside while undecided."),
+            Column("interrupted", int, "The episodes cut off from outside before the game had ended."),
             Column("lost", int, "The episodes that are proven lost."),
             Column("mean_hp_short_at_loss", float, "The mean shortfall just after the loss, where there is one."),
             Column("no_hp_short_at_loss", int, "The lost episodes without one: dead, no HP would do, or unknown."),
@@ -107,6 +114,10 @@ _ENTRIES = (
             Column("mean_seconds", float, "The mean time of an episode's calls, over the episodes that say."),
             Column("mean_reasoning_chars", float, "The mean length of all reasoning, over the episodes that say."),
             Column("highest_floor", str, "In a tower, the id of the highest level that any episode reached."),
+            *(Column(name, int, f"The failures that were {words}.") for name, words in FAILURES.items()),
+            Column("win_rate_min", float, "The win rate if all interrupted and crashed runs had failed."),
+            Column("win_rate_max", float, "The win rate if all of them had won that are not proven lost."),
+            Column("distinct", int, "How many different plays the episodes are."),
         ),
         order=(GROUP,),
         builder="outcomes.summary",

@@ -36,15 +36,59 @@ def line(moves, **keys):
         ({"type": "result"}, {"type": "error", "message": "timeout"}, True),
         ({"type": "result", "failed": True}, {"type": "stuck"}, False),
         ({"type": "result", "failure_reason": "turn limit"}, None, False),
+        ({"type": "result", "failed": False, "goal_reached": False}, None, True),
         ({"type": "bfs_result"}, None, False),
         (None, {"type": "done", "result": {"success": False}}, False),
     ],
 )
-def test_only_an_undecided_run_that_was_cut_off_is_interrupted(result, last_event, interrupted):
-    for moves, undecided in ([SLIME], True), (WIN, False), ([BAT], False), ([BOSS], False):
+def test_a_run_that_was_cut_off_before_its_end_is_interrupted_even_if_lost(result, last_event, interrupted):
+    for moves, goes_on in ([SLIME], True), (WIN, False), ([BAT], True), ([BOSS], False):
         log = game(moves) | {"result": result}
         log["turns"] += [last_event] if last_event else []
-        assert judged(log).episodes["interrupted"].item() == (interrupted and undecided)
+        assert judged(log).episodes["interrupted"].item() == (interrupted and goes_on)
+
+
+@pytest.mark.parametrize(
+    ("result", "last_event", "ended_by", "reply"),
+    [
+        ({"failed": True}, {"type": "stuck", "reason": "No actions available"}, "gave_up", None),
+        ({"failed": True}, None, "turn_limit", None),
+        ({"failed": True, "failure_reason": "Total turn limit (3000) exceeded"}, None, "turn_limit", None),
+        ({"failed": True}, {"type": "parse_error", "response": "I pick the moon"}, "illegal_answer", "I pick the moon"),
+    ],
+)
+def test_how_a_logged_failure_ended(result, last_event, ended_by, reply):
+    for moves, failure in ([SLIME], ended_by), ([BAT], "lost_by_move"):
+        log = closed(game(moves), **result)
+        log["turns"] += [last_event] if last_event else []
+        assert judged(log).episodes["ended_by", "failure", "last_reply"].row(0) == (ended_by, failure, reply)
+
+
+def test_an_agent_that_only_answers_illegally(tmp_path):
+    def moon(state):
+        return (99, "I pick the moon") if state.history else FLOOR.nodes[SLIME].action
+
+    mota_core.play(FLOOR, moon, games=3, out=tmp_path / "moon.jsonl")
+    mota_core.play(FLOOR, moon, out=tmp_path / "moon.jsonl", max_turns=1)
+    printed = mota("run", "--episodes", "moon.jsonl", "--outputs", "out", cwd=tmp_path).stderr
+    assert "failures: 3 by an illegal answer, 1 at the turn limit" in printed
+    summary = pl.read_parquet(tmp_path / "out" / "tables" / "summary.parquet")
+    assert summary["episodes", "illegal_answer", "turn_limit", "lost_by_move", "distinct"].row(0) == (4, 3, 1, 0, 1)
+    failed = pl.read_parquet(tmp_path / "out" / "episodes.parquet").filter(failure="illegal_answer")["episode"][0]
+    text = mota("explain", failed, "--outputs", "out", cwd=tmp_path).stdout
+    assert "failed because the agent gave an illegal answer at turn 2.\nIts last reply: I pick the moon" in text
+    assert "No turn cost anything" not in text
+
+
+def test_outages_that_hit_winners_and_losers_alike_leave_the_rate(tmp_path):
+    (tmp_path / "yard.toml").write_text(write_drawn(FLOOR))
+    lines = [line(moves) for moves in (WIN, [BAT, SLIME, GEM]) for _ in range(20)]
+    lines += [line(moves, interrupted=True) for moves in ([SLIME], [BAT]) for _ in range(20)]
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    mota("run", "--episodes", "a.jsonl", "--floors", ".", "--outputs", "out", cwd=tmp_path)
+    summary = pl.read_parquet(tmp_path / "out" / "tables" / "summary.parquet")
+    assert summary["episodes", "win_rate", "win_rate_min", "win_rate_max"].row(0) == (40, 0.5, 0.25, 0.5)
+    assert summary["errors"].item() == 40
 
 
 def test_an_error_that_play_survived_is_no_interruption():
@@ -101,6 +145,7 @@ def table(outputs, name, **conditions):
 def test_giving_up_and_illegal_moves_are_failures(folder):
     row = table(folder / "out", "summary", agent="quitter")
     assert row["episodes", "wins", "win_rate", "diverged", "unfinished", "interrupted"].row(0) == (10, 1, 0.1, 4, 11, 2)
+    assert row["lost_by_move", "illegal_answer", "gave_up", "other_failures"].row(0) == (1, 3, 5, 0)
     assert "1/10, without 2 interrupted" in (folder / "out" / "figures" / "win_rates.svg").read_text(encoding="utf-8")
 
 

@@ -15,7 +15,7 @@ from mota_core.formats.floors.drawn import read_drawn, write_drawn
 from mota_core.formats.logs.log_map import Count
 from mota_core.formats.logs.metadata import MAX_KEY_LENGTH, MAX_KEYS, check_length, encode_metadata
 from mota_core.formats.text import check_one_of, decode_json
-from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Cost, Episode, TowerPlay, Turn, excerpt
+from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Cost, Episode, Stop, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor, Goal
 from mota_core.game.pieces import Action
@@ -26,6 +26,7 @@ _MAX_BAD_LINES = 100
 _KINDS = "fight", "door", "collect", "shop", "talk", "stairs"
 _UNSAID = Cost()
 _ACTORS = tuple(Actor)
+_STOPS = {stop.value: stop for stop in Stop if stop != Stop.CUT_OFF}
 _cached_drawing = lru_cache(maxsize=32)(read_drawn)
 Tally = Annotated[int, Meta(ge=0, le=10**12)]
 Seconds = Annotated[float, Meta(ge=0, le=10**12)]
@@ -53,6 +54,8 @@ class EpisodeLine(Struct, omit_defaults=True, kw_only=True):
     actions: Annotated[list[LineTurn | tuple[Count, Count]], Meta(max_length=MAX_TURNS)]
     map: str | None = None
     interrupted: bool | None = None
+    stopped_by: str | None = None
+    last_reply: str | None = None
     condition: str | int | float | None = None
     metadata: dict[str, Any] | None = None
     rep: Any = None
@@ -126,6 +129,9 @@ def _episode(text: bytes, default_id: str) -> Episode:
         tower = TowerPlay(hero=_only_hp(line.start_hp), reach=line.goal, rules=line.rules)
     condition = None if line.condition in (None, "") else str(line.condition)
     check_length(condition or "", "`condition`")
+    check_one_of(line.stopped_by, tuple(_STOPS), "`stopped_by`")
+    labels = _labels(line)
+    illegal_answer = labels.get("stopped_with", "") if labels.get("stopped_by") == Stop.ILLEGAL_ANSWER else ""
     return Episode(
         str(line.episode) if has_own_id else default_id,
         floor_id,
@@ -133,10 +139,11 @@ def _episode(text: bytes, default_id: str) -> Episode:
         tuple(turns),
         floor,
         tower=tower,
-        cut_off=bool(line.interrupted),
+        stop=Stop.CUT_OFF if line.interrupted else _STOPS.get(str(labels.get("stopped_by"))),
+        last_reply=excerpt(line.last_reply or str(illegal_answer)) or None,
         cost=_total_cost(line, turns),
         condition=condition,
-        metadata=_metadata(line),
+        metadata=encode_metadata(labels),
         unknown_keys=_unknown_keys(text),
         has_own_id=has_own_id,
     )
@@ -159,14 +166,14 @@ def _total_cost(line: EpisodeLine, turns: list[Turn]) -> Cost:
     return Cost(**totals)
 
 
-def _metadata(line: EpisodeLine) -> str | None:
+def _labels(line: EpisodeLine) -> dict[str, Any]:
     labels = dict(line.metadata or {})
-    for key, value in ("rep", line.rep), ("seed", line.seed):
+    for key, value in ("rep", line.rep), ("seed", line.seed), ("stopped_by", line.stopped_by):
         if labels.get(key) is None:
             labels[key] = value
         elif value not in (None, labels[key]):
             raise InputError(f"`{key}` and `metadata.{key}` differ; give only one")
-    return encode_metadata(labels)
+    return {key: value for key, value in labels.items() if value is not None}
 
 
 def _unknown_keys(text: bytes) -> tuple[str, ...]:
@@ -216,7 +223,7 @@ class EpisodeWriter:
     ) -> bytes:
         """Each turn is an action, whether it was automatic, and the HP after it.
 
-        `thoughts` go by the index of their turn. One that led to no turn still counts in the episode's costs.
+        `thoughts` go by the index of their turn. One that led to no turn is the last reply, and counts in the costs.
         """
         steps = [b'%b,"hp":%d}' % (_opened(action, automatic), hp) for action, automatic, hp in turns]
         head = {"episode": episode, **self._head} | ({"metadata": dict(metadata)} if metadata else {})
@@ -224,6 +231,8 @@ class EpisodeWriter:
         if not thoughts:
             return self._joined(head, steps)
         head |= _totals(thoughts.values())
+        if last_reply := thoughts.get(len(steps), Thought()).reasoning:
+            head["last_reply"] = last_reply if len(last_reply) < MAX_LINE_BYTES // 20 else excerpt(last_reply)
         line = self._joined(head, _with_thoughts(steps, thoughts, shorten=False))
         # A reader would refuse a longer line, and keeps no more than the end of each reasoning anyway.
         return (

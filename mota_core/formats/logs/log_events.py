@@ -50,6 +50,8 @@ class LogEvent(Struct, gc=False):
     llm_thinking: Raw = NULL
     thinking: Raw = NULL
     repaired_id: Raw = NULL
+    response: Raw = NULL
+    response_preview: Raw = NULL
     result: Raw = NULL
     reason: Raw = NULL
     corrected_reason: Raw = NULL
@@ -109,6 +111,8 @@ class Result(Struct):
     goal: str | None = None
     goal_reached: Any = None
     success: Any = None
+    failed: Any = None
+    failure_reason: Any = None
     tracking: Any = None
 
 

@@ -16,7 +16,7 @@ from mota_core.formats.logs.log_events import LogEvent, Result, RunLog, read_cos
 from mota_core.formats.logs.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
 from mota_core.formats.logs.tower_log import TowerReader, is_tower_log
 from mota_core.formats.text import decode_json
-from mota_core.game.episode import MAX_TURNS, Actor, Cost, Episode, Turn, excerpt
+from mota_core.game.episode import MAX_TURNS, Actor, Cost, Episode, Stop, Turn, excerpt
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Kind, Position
 
@@ -64,6 +64,7 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
     costs, total = read_costs(log.turns, result.tracking)
     turns = _TurnReader(mode, rebuilt.knows_gold, answers_by_number, tower).read(log.turns, costs)
     last, started = turns[-1] if turns else None, _start_time(log, start, episode_id)
+    ending = list(takewhile(lambda event: event.type != "turn", reversed(log.turns)))
     return Episode(
         episode_id,
         floor_id or "unnamed",
@@ -74,7 +75,8 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
         rebuilt.logged_damage,
         skips_steps=mode == "java_bfs" and not tower,
         tower=tower.play(result.goal, result.goal_reached, last, started) if tower else None,
-        cut_off=_was_cut_off(log, result),
+        stop=_stop(log, result, ending),
+        last_reply=_last_reply(ending),
         cost=total,
         started_at=log.started_at if isinstance(log.started_at, str) else None,
         logged_win=_logged_win(result, last),
@@ -107,11 +109,33 @@ def agent_name(mode: str | None, model: str | None) -> str | None:
     return mode if mode in _MODES_WITHOUT_A_MODEL else model or mode
 
 
-def _was_cut_off(log: RunLog, result: Result) -> bool:
-    """Whether the run was ended from outside. An error or a stop does not count if play went on after it."""
-    ending = {event.type for event in takewhile(lambda event: event.type != "turn", reversed(log.turns))}
+def _stop(log: RunLog, result: Result, ending: list[LogEvent]) -> Stop | None:
+    """`ending` has the events after the last turn, so an error that play survived does not count."""
+    types = {event.type for event in ending}
     is_closed = log.result is not None or any(event.type in _CLOSING_EVENTS for event in log.turns)
-    return not is_closed or result.type in _CUT_OFF_EVENTS or not ending.isdisjoint(_CUT_OFF_EVENTS)
+    if not is_closed or result.type in _CUT_OFF_EVENTS or not types.isdisjoint(_CUT_OFF_EVENTS):
+        return Stop.CUT_OFF
+    reason = f"{result.failure_reason} {[event.tail('reason') for event in ending if event.type == 'stuck']}".lower()
+    if "turn limit" in reason:
+        return Stop.TURN_LIMIT
+    if "parse failure" in reason:
+        return Stop.ILLEGAL_ANSWER
+    if "stuck" in types or result.failure_reason:
+        return Stop.GAVE_UP
+    # A model that was stopped from the dashboard gets an ordinary result, which is neither a win nor a failure.
+    if result.failed is False and result.goal_reached is False and (log.mode or "").startswith("llm"):
+        return Stop.CUT_OFF
+    if "parse_error" in types:
+        return Stop.ILLEGAL_ANSWER
+    # On a single floor the engine gives no reason, and the limit is all that fails a living hero without an event.
+    return Stop.TURN_LIMIT if result.failed is True else None
+
+
+def _last_reply(ending: list[LogEvent]) -> str | None:
+    """`ending` runs backwards from the log's last event."""
+    fields = {"parse_error": "response", "thinking_result": "response_preview"}
+    replies = (event.tail(fields[event.type]) for event in ending if event.type in fields)
+    return excerpt(next(filter(None, replies), "")) or None
 
 
 def _position(label: str) -> Position | None:

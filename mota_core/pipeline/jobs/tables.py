@@ -12,6 +12,7 @@ from mota_core.analysis.schema import conform, empty, from_rows
 from mota_core.analysis.tables import JUDGED, TABLES
 from mota_core.game.episode import Problem
 from mota_core.game.errors import InputError
+from mota_core.game.wording import FAILURE_WORDS
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.jobs.provenance import run_metadata
@@ -47,6 +48,8 @@ def summarise_run(tables: dict[str, pl.DataFrame], copies: int) -> list[str]:
         lines.append(f"  {copies} more repeat the id and the play of one of these, and are not counted")
     if diverged := len(episodes.filter(status="diverged")):
         lines.append(f"  {diverged} diverged from their logs, and count as far as they replay")
+    if failures := _counted(episodes["failure"].drop_nulls().replace(FAILURE_WORDS)):
+        lines.append(f"  failures: {failures}")
     if interrupted := episodes["interrupted"].sum():
         lines.append(f"  {interrupted} were interrupted, and are left out of win rates")
     lines.append(

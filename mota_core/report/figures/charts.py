@@ -74,7 +74,10 @@ def _row_chart(rows: Sequence[Row], title: str, scale: Spec, width: int) -> Spec
 def _tally(row: dict[str, Any]) -> str:
     """Wins out of episodes, and the runs that the rate leaves out."""
     left_out = [f"{row[key]} {key.replace('_', ' ')}" for key in ("interrupted", "crashed", "not_judged") if row[key]]
-    return f"{row['wins']}/{row['episodes']}" + (f", without {', '.join(left_out)}" if left_out else "")
+    tally = f"{row['wins']}/{row['episodes']}" + (f", without {', '.join(left_out)}" if left_out else "")
+    if row["interrupted"] or row["crashed"]:
+        tally += f"; {row['win_rate_min']:.0%} to {row['win_rate_max']:.0%} with them"
+    return tally
 
 
 def win_rate_chart(summary: pl.DataFrame, floors: list[str], series: list[Series], width: int) -> Spec:

@@ -19,7 +19,7 @@ const GLOSSARY = {
     stuck: "The hero is alive, but has no action that it would survive.",
     unfinished: "The episode ended while the hero could still act. It may or may not have been lost by then.",
     "not won": "Every episode that counts as a failure: the lost ones, and those given up before a loss was proven.",
-    interrupted: "The run was cut off from outside, neither won nor proven lost. Win rates leave it out.",
+    interrupted: "The run was cut off from outside before the game had ended. Win rates leave it out.",
     diverged: "The log disagrees with today's rules. The episode counts as far as it replays.",
   },
   Turns: {

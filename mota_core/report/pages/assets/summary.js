@@ -7,6 +7,16 @@ function lossWords({ loss_turn: turn, first_lost_turn: first, loss_reason: reaso
   return [html("b", {}, `Lost ${when}`), reason ? `: ${reason}.` : "."];
 }
 
+function stopWords({ ended_by: stop, failure, last_reply: reply }, last) {
+  const how = {
+    illegal_answer: `gave an illegal answer at turn ${last + 1}`,
+    turn_limit: `reached the turn limit after turn ${last}`,
+    gave_up: last ? `gave up after turn ${last}` : "gave up at the start",
+  }[stop];
+  const sentence = how && (failure === stop ? [html("b", {}, "Failed"), `: the agent ${how}.`] : `The agent ${how}.`);
+  return [how && html("p", { id: "stop" }, sentence), reply && html("blockquote", {}, `Its last reply: ${reply}`)];
+}
+
 function episodeHeading(episode, turns) {
   const about = [
     episode.agent,
@@ -26,6 +36,7 @@ function episodeHeading(episode, turns) {
       diverged && [" · ", html("a", { href: "#/problems" }, diverged)],
     ),
     episode.first_lost_turn != null && html("p", { id: "loss" }, lossWords(episode)),
+    stopWords(episode, turns.at(-1)?.turn ?? 0),
     turns.some(hasOpenValue) &&
       html(
         "p",
