@@ -88,6 +88,11 @@ def report_outputs(build_once):
     return build_once(report_corpus.build) / "out"
 
 
+@pytest.fixture(scope="session")
+def review_outputs(build_once):
+    return build_once(report_corpus.build_review) / "out"
+
+
 def read_tables(outputs, names=TABLES):
     return {name: pl.read_parquet((outputs / f"{name}.parquet").read_bytes()) for name in names}
 

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from mota_core.agents.heuristic import heuristic_game
 from mota_core.agents.random_play import Games, random_games
 from mota_core.agents.search import SearchGame
-from mota_core.analysis.levels import highest_level
+from mota_core.analysis.levels import arrivals
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.game.episode import Turn
@@ -62,7 +62,7 @@ class Match:
 
     def heuristic(self) -> Iterator[Callable[[], list[Turns]]]:
         game = heuristic_game(self.board)
-        self.highest_level = highest_level(self.board.floor, (Turn(0, *action[:5]) for action, _ in game))
+        self.highest_level = max(arrivals(self.board.floor, [None, *(Turn(0, *action[:5]) for action, _ in game)]))
         turns = [(action, False, state.hero.hp) for action, state in game]
         won = game[-1][1].won if game else bool(self.board.has_won(self.board.start))
         return (self._count(won, turns) for _ in range(self._games))

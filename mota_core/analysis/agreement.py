@@ -67,7 +67,7 @@ def _episodes(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def agreed(judgements: Sequence[Judgement]) -> Judgement:
     """The first judgement has every episode. Each of the others has some of them, judged under other rules."""
-    episodes, decisions, options, mistakes, _, _ = zip(*judgements, strict=True)
+    episodes, decisions, options, mistakes, *_ = zip(*judgements, strict=True)
     own, turns = judgements[0], _decisions(decisions)
     causes = *_same("cause", "principle", "cost_on_best_line"), _same_or("explanation", _COSTLY_IN_ALL)
     about = _merged(mistakes, _TURN, *causes).drop(set(turns.columns) - set(_TURN))

@@ -6,17 +6,9 @@ from functools import cache, partial
 from msgspec.structs import asdict
 
 from mota_core.analysis.agreement import agreed
+from mota_core.analysis.episode_rows import arrival_columns, call_rows, episode_columns, levels_entered, with_failures
 from mota_core.analysis.replaying import Replayed, check_logged_damage, replay_episodes
-from mota_core.analysis.rows import (
-    ActionColumns,
-    TurnRows,
-    episode_columns,
-    frame,
-    line_columns,
-    mistake_rows,
-    texts,
-    with_failures,
-)
+from mota_core.analysis.rows import ActionColumns, TurnRows, frame, line_columns, mistake_rows, texts
 from mota_core.analysis.schema import Judgement, conform, from_rows
 from mota_core.game.episode import Episode, Problem
 from mota_core.review.reviewed_plays import ReviewedPlays
@@ -50,7 +42,8 @@ def _judge(
     reviewed, actions = ReviewedPlays(table, value_plays(table, replayed.plays)), ActionColumns(table.board.floor)
     labels = {"episode": texts(e.id for e in episodes), "source": texts(sources), "floor": texts(floor_names)}
     turns = TurnRows(reviewed, replayed.turns, labels["episode"], actions)
-    about, decisions = frame(episode_columns(table, episodes, replayed, reviewed) | labels), frame(turns.decisions())
+    entered, decisions = levels_entered(replayed), frame(turns.decisions())
+    about = frame(episode_columns(table, episodes, replayed, reviewed, entered) | labels)
     its_episode = about["floor", "floor_hash", "agent"][replayed.plays.game_of[reviewed.mistaken]]
     mistakes = mistake_rows(reviewed, decisions).hstack(its_episode)
     return Judgement(
@@ -59,6 +52,8 @@ def _judge(
         options=conform("options", frame(turns.options())),
         mistakes=conform("mistakes", mistakes),
         lines=conform("lines", frame(line_columns(reviewed, mistakes, actions))),
+        calls=conform("calls", call_rows(episodes)),
+        arrivals=conform("arrivals", frame(arrival_columns(replayed, entered, labels["episode"]))),
         problems=from_rows("problems", map(asdict, _problems(table, episodes, sources, replayed))),
     )
 

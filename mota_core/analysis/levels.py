@@ -1,6 +1,6 @@
 """An episode's levels, in a tower or on a map with stairs."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -30,11 +30,21 @@ def in_levels_of(floor: Floor, episode: Episode) -> Episode:
     return replace(episode, turns=tuple(turns))
 
 
-def highest_level(floor: Floor, turns: Iterable[Turn | None]) -> int:
-    """The highest level that the turns acted on, or took stairs to."""
+def arrivals(floor: Floor, turns: Sequence[Turn | None]) -> dict[int, int]:
+    """For each level that one game entered, the index of its first position there. `turns` led to the positions.
+
+    Not every log has turns for stairs, so a hero who acts on a level was there before the action.
+    """
     heights: dict[object, int] = {at: to.level for at, to in floor.links}
     for node in floor.nodes:
         if node.leads_to or (node.kind == Kind.STAIRS and floor.level_ids):
             heights[node.at] = node.leads_to.level if node.leads_to else node.at.level + 1
-    reached = (heights.get((t.level, t.x, t.y), t.level) if t.kind == Kind.STAIRS else t.level for t in turns if t)
-    return max([floor.start.level, *reached])
+    found = {floor.start.level: 0}
+    for index, turn in enumerate(turns):
+        if turn and turn.kind == Kind.STAIRS:
+            if turn.x is not None:
+                found.setdefault(turn.level, index - 1)
+            found.setdefault(heights.get((turn.level, turn.x, turn.y), turn.level), index)
+        elif turn:
+            found.setdefault(turn.level, index - 1)
+    return found

@@ -9,7 +9,7 @@ from mota_core.analysis.tables import COST_COLUMNS, FORMAT_VERSION
 from mota_core.game.errors import InputError
 
 # What each format version added. In older outputs such a table reads as empty, and such a column as null.
-_NEW_TABLES = {2: {"route_moves", "route_traps", "mistakes", "lines"}, 3: {"conclusions"}}
+_NEW_TABLES = {2: {"route_moves", "route_traps", "mistakes", "lines"}, 3: {"conclusions", "calls", "arrivals"}}
 _NEW_COLUMNS = {
     2: {
         *("metadata", "interrupted", "goal_score", "routine", "estimated_regret", "override_reason", *COST_COLUMNS),

@@ -59,4 +59,6 @@ class Judgement(NamedTuple):
     options: pl.DataFrame
     mistakes: pl.DataFrame
     lines: pl.DataFrame
+    calls: pl.DataFrame
+    arrivals: pl.DataFrame
     problems: pl.DataFrame

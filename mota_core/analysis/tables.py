@@ -318,6 +318,40 @@ LINES = Table(
     order=("episode", "turn", "line", "step"),
 )
 
+CALLS = Table(
+    "calls",
+    "One row for each call of a model, in the log's order.",
+    (
+        _EPISODE,
+        _TURN.meaning("The turn that the model was asked for."),
+        Column("seconds", float, "How long the call took. Null where the log does not say."),
+        Column("truncated", bool, "The answer was cut off. Null where the log does not say."),
+        Column("repaired", bool, "The engine made a move out of an unusable answer. Null where the log does not say."),
+        Column("plan_steps", int, "The length of the plan in the answer, if the engine checked one."),
+        Column("plan_legal", int, "How many of its decisions were legal, before any that was not."),
+        Column("plan_valid", bool, "The whole plan could be played. Null if none was checked."),
+        Column("plan_break", str, "Why the plan could not be played to its end."),
+    ),
+    order=("episode", "turn"),
+)
+
+ARRIVALS = Table(
+    "arrivals",
+    "One row for each level that an episode entered, on a floor or tower of several levels.",
+    (
+        _EPISODE,
+        Column("level", int, "The level, from 0."),
+        Column("level_name", str, "Its id in a tower."),
+        _TURN.meaning("The turn after which the hero first stood on it. 0 is the start."),
+        Column("hp", int, "The hero's HP on entering."),
+        *(
+            Column(c.name.removesuffix("_after"), int, c.description.replace("after the action", "on entering"))
+            for c in _HERO_AFTER
+        ),
+    ),
+    order=("episode", "level"),
+)
+
 PROBLEMS = Table(
     "problems",
     "One row for each input that was rejected or is suspect.",
@@ -390,6 +424,8 @@ TABLES = {
         LOSS_POINTS,
         MISTAKES,
         LINES,
+        CALLS,
+        ARRIVALS,
         PROBLEMS,
         CONDITIONS,
         CHANGES,
@@ -397,4 +433,4 @@ TABLES = {
     )
 }
 # The tables to which judging an episode adds rows, the largest first.
-JUDGED = "options", "lines", "decisions", "mistakes", "episodes", "problems"
+JUDGED = "options", "lines", "decisions", "mistakes", "calls", "arrivals", "episodes", "problems"

@@ -44,6 +44,19 @@ class Cost(Struct, frozen=True, array_like=True, gc=False):
     reasoning_chars: int | None = None
 
 
+class Call(Struct, frozen=True, array_like=True, gc=False):
+    """One answer of the model. The fields are columns of the table `calls`."""
+
+    turn: int
+    seconds: float | None = None
+    truncated: bool | None = None
+    repaired: bool | None = None
+    plan_steps: int | None = None
+    plan_legal: int | None = None
+    plan_valid: bool | None = None
+    plan_break: str | None = None
+
+
 class Turn(Struct, frozen=True, array_like=True, gc=False):
     """One logged action. None stands for what the log does not say."""
 
@@ -96,6 +109,7 @@ class Episode(Struct, frozen=True):
     stop: Stop | None = None
     last_reply: str | None = None  # the answer that led to no turn
     cost: Cost = Cost()
+    calls: tuple[Call, ...] = ()
     condition: str | None = None
     metadata: str | None = None  # JSON
     unknown_keys: tuple[str, ...] = ()  # of its line, which were not read

@@ -96,3 +96,32 @@ def grid_cells(corpus: Corpus) -> pl.LazyFrame:
     )
     optima = corpus.scan("floors").select("floor_hash", "optimum", "upper_bound").unique("floor_hash")
     return cells.join(optima, on="floor_hash", how="left")
+
+
+def answers(corpus: Corpus) -> pl.LazyFrame:
+    said = {name: pl.when(col(name).count() > 0).then(col(name).sum()) for name in ("truncated", "repaired")}
+    return (
+        corpus.in_groups("calls")
+        .group_by(corpus.group_keys)
+        .agg(
+            episodes=col("episode").n_unique(),
+            calls=pl.len(),
+            timed_calls=col("seconds").count(),
+            median_seconds=col("seconds").median(),
+            p90_seconds=col("seconds").quantile(0.9, "nearest"),
+            **said,
+            plans=col("plan_valid").count(),
+            valid_plans=col("plan_valid").sum(),
+            mean_plan_steps=col("plan_steps").mean(),
+            mean_plan_legal=col("plan_legal").mean(),
+            commonest_break=col("plan_break").drop_nulls().mode().min(),
+        )
+    )
+
+
+def progress(corpus: Corpus) -> pl.LazyFrame:
+    keys = list(dict.fromkeys([*corpus.group_keys, "floor", "floor_hash"]))
+    counting = corpus.episodes.lazy().filter(~col("interrupted")).select("episode", *keys, episodes=pl.len().over(keys))
+    medians = {f"median_{name}": name for name in ("turn", "hp", "atk", "def")}
+    entered = counting.join(corpus.scan("arrivals").select("episode", "level", "level_name", **medians), on="episode")
+    return entered.group_by(*keys, "level", "level_name", "episodes").agg(col(*medians).median(), entered=pl.len())

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mota_core.analysis.tables import (
+    ARRIVALS,
     CONDITIONS,
     DECISIONS,
     EPISODES,
@@ -306,6 +307,44 @@ _ENTRIES = (
         builder="mistakes.overrides",
     ),
     StudyTable(
+        "answers",
+        "One row for each group that called a model: how long the calls took, and how usable the answers were.",
+        (
+            Column("episodes", int, "The episodes with a call, interrupted ones included."),
+            Column("calls", int, "The calls of the model."),
+            Column("timed_calls", int, "Those whose time is known."),
+            Column("median_seconds", float, "The median time of a call."),
+            Column("p90_seconds", float, "The 90th percentile of the time of a call, by nearest rank."),
+            Column("truncated", int, "The answers that were cut off. Null if no log says."),
+            Column("repaired", int, "The unusable answers of which the engine made a move. Null if no log says."),
+            Column("plans", int, "The plans that the engine checked."),
+            Column("valid_plans", int, "Those that could be played to their end."),
+            Column("mean_plan_steps", float, "The mean length of a checked plan."),
+            Column("mean_plan_legal", float, "The mean number of its decisions that were legal."),
+            Column("commonest_break", str, "The commonest reason why a plan could not be played."),
+        ),
+        order=(GROUP,),
+        builder="outcomes.answers",
+        heading="Calls and answers",
+    ),
+    StudyTable(
+        "progress",
+        "One row for each level that a group entered, on floors and towers of several levels.",
+        (
+            *FLOORS.pick("floor", "floor_hash"),
+            *ARRIVALS.pick("level", "level_name"),
+            Column("entered", int, "The episodes that entered the level."),
+            Column("episodes", int, "The group's episodes on the floor, without interrupted ones."),
+            *(
+                Column(f"median_{name}", float, f"The median {words} on entering.")
+                for name, words in {"turn": "turn", "hp": "HP", "atk": "ATK", "def": "DEF"}.items()
+            ),
+        ),
+        order=(GROUP, "floor", "floor_hash", "level"),
+        builder="outcomes.progress",
+        heading="Progress by level",
+    ),
+    StudyTable(
         "floors",
         "One row for each floor: its optimum, and how little room for error its optimal route leaves.",
         (
@@ -351,5 +390,6 @@ _ENTRIES = (
     ),
 )
 STUDY_TABLES = {table.name: table for table in _ENTRIES}
-# No key of the user's is given one of these names.
-COLUMN_NAMES = {column.name for table in (*TABLES.values(), *_ENTRIES) for column in table.columns}
+# No key of the user's is given one of these names. Keys such as `hp` stay free, as they never meet those of `arrivals`.
+COLUMN_NAMES = {c.name for table in (*TABLES.values(), *_ENTRIES) if table is not ARRIVALS for c in table.columns}
+COLUMN_NAMES.add("level_name")

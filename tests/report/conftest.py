@@ -4,8 +4,6 @@ import shutil
 
 import pytest
 
-from tests import report_corpus
-
 
 @pytest.fixture(scope="package")
 def browser():
@@ -35,11 +33,6 @@ def sized_page(page, request):
     """The page on a desktop, and then on a phone."""
     page.set_viewport_size({"width": request.param, "height": 800})
     return page
-
-
-@pytest.fixture(scope="session")
-def review_outputs(build_once):
-    return build_once(report_corpus.build_review) / "out"
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from mota_core.formats.floors.drawn import read_drawn, write_drawn
 from mota_core.formats.logs.log_map import Count
 from mota_core.formats.logs.metadata import MAX_KEY_LENGTH, MAX_KEYS, check_length, encode_metadata
 from mota_core.formats.text import check_one_of, decode_json
-from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Cost, Episode, Stop, TowerPlay, Turn, excerpt
+from mota_core.game.episode import LOGGED_FIELDS, MAX_TURNS, Actor, Call, Cost, Episode, Stop, TowerPlay, Turn, excerpt
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor, Goal
 from mota_core.game.pieces import Action
@@ -23,6 +23,7 @@ from mota_core.game.pieces import Action
 MAX_LINE_BYTES = 20_000_000
 MAX_LINES = 200_000
 _MAX_BAD_LINES = 100
+_MOST_CALLS = 100  # that are listed for one action
 _KINDS = "fight", "door", "collect", "shop", "talk", "stairs"
 _UNSAID = Cost()
 _ACTORS = tuple(Actor)
@@ -142,6 +143,7 @@ def _episode(text: bytes, default_id: str) -> Episode:
         stop=Stop.CUT_OFF if line.interrupted else _STOPS.get(str(labels.get("stopped_by"))),
         last_reply=excerpt(line.last_reply or str(illegal_answer)) or None,
         cost=_total_cost(line, turns),
+        calls=tuple(call for turn in turns if turn.cost.seconds is not None for call in _calls(turn)),
         condition=condition,
         metadata=encode_metadata(labels),
         unknown_keys=_unknown_keys(text),
@@ -154,6 +156,12 @@ def _step_cost(step: LineTurn) -> Cost:
         len(step.reasoning) if step.reasoning_chars is None and step.reasoning is not None else step.reasoning_chars
     )
     return Cost(step.llm_calls, step.parse_errors, step.seconds, length)
+
+
+def _calls(turn: Turn) -> list[Call]:
+    """An action gives only the total time of its calls, so they get equal shares of it."""
+    count = 1 if turn.cost.llm_calls is None else turn.cost.llm_calls
+    return [Call(turn.number, (turn.cost.seconds or 0) / count)] * min(count, _MOST_CALLS) if count else []
 
 
 def _total_cost(line: EpisodeLine, turns: list[Turn]) -> Cost:

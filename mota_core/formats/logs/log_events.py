@@ -5,13 +5,16 @@ That also keeps the reasoning, which is most of a log, from being decoded.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
-from mota_core.game.episode import EXCERPT_LENGTH, Cost
+from mota_core.formats.logs.log_map import Count
+from mota_core.game.episode import EXCERPT_LENGTH, Call, Cost
 from mota_core.game.errors import InputError
 
 NULL = Raw(b"null")
@@ -55,6 +58,9 @@ class LogEvent(Struct, gc=False):
     result: Raw = NULL
     reason: Raw = NULL
     corrected_reason: Raw = NULL
+    entries: Raw = NULL
+    legal: Raw = NULL
+    plan_break: Raw = msgspec.field(default=NULL, name="break")
     elapsed_ms: Any = None
     timestamp: Any = msgspec.field(default=None, name="_ts")
 
@@ -204,3 +210,41 @@ def _reasoning_chars(span: list[LogEvent]) -> int | None:
     lengths = [event.length("thinking") for event in span if event.type == "thinking_result"]
     lengths = lengths or [event.length("llm_thinking") for event in span[-1:]]
     return None if None in lengths else sum(filter(None, lengths))
+
+
+def read_calls(events: Sequence[LogEvent], numbers: Sequence[int]) -> tuple[Call, ...]:
+    """Each call of the model, timed as in `_seconds`. `numbers` are those of the log's turns."""
+    numbers = [*numbers, numbers[-1] + 1 if numbers else 1]
+    logs_calls = any(event.type == "thinking" for event in events)
+    calls, turns, began = list[Call](), 0, None
+    for event in events:
+        if event.type == "thinking":
+            calls.append(Call(numbers[turns], None, False, False))
+            began = event.time()
+        elif event.type == "turn" and not logs_calls and _is_amount(event.elapsed_ms) and event.tail("llm_response"):
+            calls.append(Call(numbers[turns], event.elapsed_ms / 1000))
+        elif event.type in ("turn", "parse_error") and began is not None:
+            if (ended := event.time()) is not None and ended >= began:
+                calls[-1] = replace(calls[-1], seconds=round(ended - began, _PRECISION))
+            began = None
+        turns += event.type == "turn"
+        if event.type == "parse_error" and not (calls and calls[-1].turn == numbers[turns]):
+            calls.append(Call(numbers[turns]))
+        if calls and event.type in ("parse_error", "plan_check"):
+            calls[-1] = _with_check(calls[-1], event)
+    return tuple(calls)
+
+
+def _with_check(call: Call, event: LogEvent) -> Call:
+    """Add what the engine found of the call's answer. A check that cannot be read leaves that unknown."""
+    with suppress(InputError):
+        if event.type == "parse_error":
+            truncated = bool(call.truncated) or event.tail("reason") == "truncated"
+            repaired = bool(call.repaired) or event.read("repaired_id", Count) is not None
+            return replace(call, truncated=truncated, repaired=repaired)
+        steps, legal = event.read("entries", Count), event.read("legal", Count)
+        broken = event.read("plan_break", dict[str, Any])
+        why = str(broken.get("reason", "unknown"))[:EXCERPT_LENGTH] if broken else None
+        valid = None if event.plan_break is NULL else not broken
+        return replace(call, plan_steps=steps, plan_legal=legal, plan_valid=valid, plan_break=why)
+    return call

@@ -1,5 +1,6 @@
 """The thesis's result files, which say under which condition each log was played."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from mota_core.formats.floors.builder import floor_name
-from mota_core.formats.logs.metadata import encode_metadata
+from mota_core.formats.logs.metadata import MAX_LABEL_LENGTH, encode_metadata
 from mota_core.formats.logs.run_log import agent_name
 from mota_core.formats.sources import Source, read_bytes
 from mota_core.formats.text import decode_json
@@ -16,6 +17,7 @@ from mota_core.formats.text import decode_json
 MAX_RESULT_BYTES = 30_000_000
 _DECODER = msgspec.json.Decoder()
 _RUN_LISTS = ("runs", "episodes", "rollouts")
+_RESULTS = (*_RUN_LISTS, "iterations", "summary", "aggregate")
 _PATH_SETTINGS = ("floor", "prompt_file", "checkpoint")
 
 
@@ -41,9 +43,7 @@ def read_result_file(source: Source) -> list[ListedRun]:
     if not isinstance(document, dict):
         return []
     config = document.get("config")
-    settings = (
-        dict(config) if isinstance(config, dict) else {k: document[k] for k in ("task_model", "obs") if k in document}
-    )
+    settings = dict(config) if isinstance(config, dict) else _top_level_settings(document)
     settings |= {
         field_name: _file_name(settings[field_name])
         for field_name in _PATH_SETTINGS
@@ -69,6 +69,18 @@ def read_result_file(source: Source) -> list[ListedRun]:
         )
         runs.append(run)
     return runs
+
+
+def _top_level_settings(document: dict[str, Any]) -> dict[str, Any]:
+    """A prompt study has no `config`, and puts its settings beside its results. A long text is cut short."""
+    settings = {}
+    for key, value in document.items():
+        if key in _RESULTS or any(_entries({key: value})):
+            continue
+        if len(text := msgspec.json.encode(value).decode()) > MAX_LABEL_LENGTH:
+            value = f"{str(value)[:40]}… #{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+        settings[key] = value
+    return settings
 
 
 def _entries(document: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from mota_core.formats.floors.builder import floor_name
 from mota_core.formats.logs.labels import DETAIL_KINDS, Label, parse_label
-from mota_core.formats.logs.log_events import LogEvent, Result, RunLog, read_costs
+from mota_core.formats.logs.log_events import LogEvent, Result, RunLog, read_calls, read_costs
 from mota_core.formats.logs.log_map import Count, LoggedHero, Rebuilt, rebuild_floor
 from mota_core.formats.logs.tower_log import TowerReader, is_tower_log
 from mota_core.formats.text import decode_json
@@ -78,6 +78,7 @@ def read_run_log(data: bytes, episode_id: str) -> Episode:
         stop=_stop(log, result, ending),
         last_reply=_last_reply(ending),
         cost=total,
+        calls=read_calls(log.turns, [turn.number for turn in turns]),
         started_at=log.started_at if isinstance(log.started_at, str) else None,
         logged_win=_logged_win(result, last),
     )

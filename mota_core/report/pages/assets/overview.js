@@ -115,5 +115,6 @@ function showFloor(run, floor) {
     section("traps"),
     episodes.length > 0 && card("Episodes", episodeList(episodes)),
     ["mistake_kinds", "loss_census", "departures", "blame", "summary", "floors"].map(section),
+    ["progress", "answers"].filter((name) => run.tables[name].totals?.[floor.floor_hash]).map(section),
   );
 }
