@@ -30,6 +30,15 @@ group_by: [floor, agent, condition]
 compare: null
 pair_by: [floor, rep]
 
+# Also compare within each value of this key, such as agent; only with this one value; and only some episodes, such as
+# [split=test].
+within: null
+baseline: null
+where: []
+
+# Comparisons say how many more games or floors it would take to find this difference in win rate.
+detect: 0.2
+
 # How many floors, those with the most episodes, get all of their figures. The others get only their maps, as SVG.
 figure_floors: 25
 

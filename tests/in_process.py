@@ -1,7 +1,6 @@
 """The workflow's jobs, one after another in this process, for tests that are not about Snakemake."""
 
 import json
-import logging
 import signal
 import sys
 from importlib import import_module
@@ -21,7 +20,6 @@ def instead_of_snakemake(command, variables):
         patch.object(workflow, "stop", _stop),
         patch.object(workflow, "_lock"),  # only the end of the process would give it up
         patch.object(signal, "signal"),
-        patch.object(logging, "disable"),
     ):
         run = workflow.Run(config, included=False, main_process=True, dry_run=False)
         try:

@@ -5,6 +5,9 @@ import json
 from mota_core.analysis.judge import judge
 from mota_core.formats.logs.run_log import read_run_log
 from mota_core.game.episode import Episode, Turn
+from mota_core.study.build import build_tables
+from mota_core.study.corpus import Corpus
+from mota_core.study.registry import StudySettings
 from tests.conftest import judge_episodes
 
 AMPLE = 10**6
@@ -25,3 +28,11 @@ def judge_plays(table, plays):
         for name, play in plays.items()
     ]
     return judge(table, episodes, ["test"] * len(plays), ["random"] * len(plays))
+
+
+def corpus_of(outputs, *settings, **others):
+    return Corpus(outputs, StudySettings(*settings, **others))
+
+
+def tables_of(outputs, *settings):
+    return build_tables(corpus_of(outputs, *settings))

@@ -44,6 +44,12 @@ def run(
     ] = None,
     compare: Annotated[str | None, typer.Option(help="The key whose values are compared, such as condition.")] = None,
     pair_by: Annotated[str | None, typer.Option(help="The keys that pair episodes. By default floor,rep.")] = None,
+    within: Annotated[str | None, typer.Option(help="Also compare within each value of this key.")] = None,
+    baseline: Annotated[str | None, typer.Option(help="Compare every other value with this one.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Compare only these episodes. Repeat it, or write !=.")
+    ] = None,
+    detect: Annotated[float | None, typer.Option(help="The difference to plan more games for. By default 0.2.")] = None,
     figure_floors: Annotated[int | None, typer.Option(min=0, help="How many floors get all their figures.")] = None,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
@@ -60,6 +66,10 @@ def run(
         "max_states": max_states,
         "group_by": group_by,
         "compare": compare,
+        "within": within,
+        "baseline": baseline,
+        "where": where,
+        "detect": detect,
         "rules": rules,
         "goal": goal,
         "figure_floors": figure_floors,

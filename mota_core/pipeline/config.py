@@ -31,7 +31,8 @@ def validated(config: dict[str, Any], other_keys_allowed: bool) -> dict[str, Any
         if entry["type"] == "boolean":
             settings[key] = _SWITCHES.get(str(settings[key]).lower(), settings[key])
         elif entry["type"] == "array" and isinstance(settings[key], str):
-            settings[key] = settings[key].replace(",", " ").split()
+            words = settings[key].split(",") if key == "where" else settings[key].replace(",", " ").split()
+            settings[key] = list(filter(str.strip, words))
     for error in jsonschema.Draft202012Validator(schema).iter_errors(settings):
         key = f" {error.path[0]}" if error.path else ""
         raise InputError(f"config{key}: {error.message}. The keys are {', '.join(schema['properties'])}")

@@ -14,7 +14,7 @@ WORK = ".work"
 # In the work folder.
 PLAN, CATALOG, LAST_CATALOG, PUBLISHED = "plan.msgpack", "catalog.msgpack", "last-catalog.msgpack", "published.msgpack"
 # Among the staged files.
-SUMMARY, CONCLUSIONS, PROVENANCE = ".summary.msgpack", ".conclusions.msgpack", ".provenance.msgpack"
+SUMMARY, FINDINGS, PROVENANCE = ".summary.msgpack", ".findings.msgpack", ".provenance.msgpack"
 
 
 @contextmanager

@@ -22,7 +22,8 @@ from mota_core.jit.fingerprint import digest
 from mota_core.pipeline import files
 from mota_core.pipeline.batching import balanced, job_name, split_off_unchanged
 from mota_core.pipeline.job import JOBS, job_fingerprint
-from mota_core.pipeline.records import Plan, Settings, ShardPlan, StudySettings
+from mota_core.pipeline.records import Plan, Settings, ShardPlan
+from mota_core.study.registry import StudySettings
 
 _BYTES_PER_SHARD = 750_000_000
 _BYTES_PER_LOG = 300_000  # opening and setting up a log takes as long as reading this much
@@ -51,8 +52,17 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
         config["max_states"], config["use_floor_files"], rules or None, None if goal is None else str(goal)
     )
     study = StudySettings(
-        tuple(config["group_by"]), config["figure_floors"], config["compare"] or None, tuple(config["pair_by"] or ())
+        group_by=tuple(config["group_by"]),
+        compare=config["compare"] or None,
+        pair_by=tuple(config["pair_by"] or ()),
+        within=config["within"] or None,
+        baseline=None if config["baseline"] is None else str(config["baseline"]),
+        where=tuple(config["where"]),
+        detect=config["detect"],
+        figure_floors=config["figure_floors"],
     )
+    if not study.compare and (study.within or study.baseline or study.where):
+        raise InputError("within, baseline and where choose what is compared, so they need compare (--compare KEY)")
     others = [list(map(_identity, found)) for found in (floor_files, result_files, projects)]
     values = digest([code[job] for job in ("catalog", "solve", "judge")], settings, list(logs), others)
     roots = {"episodes": episodes, "floors": floors, "results": results, "engine": engine_file}

@@ -8,6 +8,7 @@ from mota_core.formats.logs.result_files import ListedRun
 from mota_core.formats.sources import Source
 from mota_core.game.episode import Problem
 from mota_core.game.floor import Engine
+from mota_core.study.registry import StudySettings
 
 
 class Settings(Struct, frozen=True):
@@ -17,15 +18,6 @@ class Settings(Struct, frozen=True):
     use_floor_files: bool
     rules: str | None
     goal: str | None
-
-
-class StudySettings(Struct, frozen=True):
-    """The config keys that only the error-analysis tables and the figures depend on."""
-
-    group_by: tuple[str, ...]
-    figure_floors: int
-    compare: str | None = None
-    pair_by: tuple[str, ...] = ()
 
 
 class ShardPlan(Struct):
@@ -154,8 +146,15 @@ class Summary(Struct):
     keep_last_tables: bool  # whether they are to move into `previous/`
 
 
+class Findings(Struct):
+    """Lines for the terminal."""
+
+    moved: list[str]
+    comparisons: list[str]
+
+
 class Published(Struct):
     run: str
     files: dict[str, str]  # a checksum for each
     summary: Summary
-    conclusions: list[str]
+    findings: Findings

@@ -148,14 +148,15 @@ class Run:
         """At the end of a run that published its tables, or that found them up to date."""
         if self._published_at() != self._last_published_at and not self._dry_run:
             published = files.load_if_usable(self._work / files.PUBLISHED, Published)
-            moved, changes = (published.conclusions, published.summary.changes) if published else ([], [])
+            moved, changes = (published.findings.moved, published.summary.changes) if published else ([], [])
         else:
             published, moved, changes = None if forced else self.published, [], ["Nothing changed since the last run."]
         if published:
             where = f"Tables are in {self.outputs}; open report/index.html there."
             others = ", ".join(f"{count} {ending}" for ending, count in self.plan.passed_over.items())
             passed_over = [f"Passed over in the episodes folder: {others}."] if others else []
-            say("\n".join(["", *moved, *published.summary.results, *passed_over, *changes, where]))
+            results = [*published.summary.results, *published.findings.comparisons]
+            say("\n".join(["", *moved, *results, *passed_over, *changes, where]))
 
 
 def only_looks() -> bool:

@@ -1,8 +1,6 @@
 """Builds the error-analysis tables that the registry lists."""
 
-from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 
 import polars as pl
 
@@ -11,11 +9,8 @@ from mota_core.study.corpus import Corpus
 from mota_core.study.registry import GROUP, GROUP_KEYS, STUDY_TABLES, StudyTable
 
 
-def build_tables(
-    outputs: Path, group_by: Sequence[str], compare: str | None = None, pair_by: Sequence[str] = ()
-) -> dict[str, pl.DataFrame]:
-    """Every error-analysis table for an outputs folder, by name."""
-    corpus = Corpus(outputs, group_by, compare, pair_by)
+def build_tables(corpus: Corpus) -> dict[str, pl.DataFrame]:
+    """Every error-analysis table, by name."""
     return {name: build_table(table, corpus) for name, table in STUDY_TABLES.items()}
 
 

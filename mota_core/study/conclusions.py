@@ -15,10 +15,13 @@ from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
 from mota_core.game.wording import counted, describe_bracket
 from mota_core.study.changes import pair_floors
+from mota_core.study.findings import p_value
+from mota_core.study.statistics import LEVEL
 
-LEVEL = 0.05
 _ALL = "all floors"
 _TESTS = {
+    "p_floors": "the test by floor",
+    "p_floors_holm": "the test by floor with Holm's adjustment",
     "p_fisher": "Fisher's test",
     "p_fisher_holm": "Fisher's test with Holm's adjustment",
     "p_sign": "the sign test",
@@ -86,32 +89,29 @@ def _on(floor: str) -> str:
     return "Over all floors" if floor == _ALL else f"On {floor}"
 
 
-def _p_value(p: float) -> str:
-    """With enough digits to show on which side of the level it lies."""
-    return next(text for digits in range(2, 18) if (float(text := f"{p:.{digits}g}") < LEVEL) == (p < LEVEL))
-
-
 def _comparisons(old: _Results, new: _Results) -> Iterator[_Moved]:
     before, after = (
-        {(run.floor_of(row), row["a"], row["b"]): row for row in run.study("comparisons").to_dicts()}
+        {(run.floor_of(row), row["a"], row["b"], row.get("within")): row for row in run.study("comparisons").to_dicts()}
         for run in (old, new)
     )
-    for floor, a, b in before.keys() & after.keys():
-        was, now, subject = before[floor, a, b], after[floor, a, b], f"{a} against {b} on {floor}"
-        crossed = [t for t in _TESTS if None not in (was.get(t), now[t]) and (was[t] < LEVEL) != (now[t] < LEVEL)]
+    for key in before.keys() & after.keys():
+        was, now, (floor, a, b, within) = before[key], after[key], key
+        scope = "" if within is None else f" within {within}"
+        subject, where = f"{a} against {b} on {floor}{scope}", _on(floor) + scope
+        crossed = [t for t in _TESTS if None not in (was.get(t), now.get(t)) and (was[t] < LEVEL) != (now[t] < LEVEL)]
         for is_significant in {now[test] < LEVEL for test in crossed}:
             tests = [test for test in crossed if (now[test] < LEVEL) == is_significant]
             tests = [test for test in tests if not test.endswith("_holm") or test.removesuffix("_holm") not in tests]
-            moves = "; ".join(f"{_p_value(was[t])} → {_p_value(now[t])} by {_TESTS[t]}" for t in tests)
+            moves = "; ".join(f"{p_value(was[t])} → {p_value(now[t])} by {_TESTS[t]}" for t in tests)
             verdict = "is now significant" if is_significant else "is no longer significant"
-            text = f"{_on(floor)}, the difference between {a} and {b} {verdict} at {LEVEL}: p = {moves}."
-            yield _Moved("significance", floor, subject, _p_value(was[tests[0]]), _p_value(now[tests[0]]), text, 2)
+            text = f"{where}, the difference between {a} and {b} {verdict} at {LEVEL}: p = {moves}."
+            if now.get("p_floors") is not None and not tests[0].startswith("p_floors"):
+                text += f" That is for these floors only; by floor, p = {p_value(now['p_floors'])}."
+            yield _Moved("significance", floor, subject, p_value(was[tests[0]]), p_value(now[tests[0]]), text, 2)
         if (was["difference"] or 0) * (now["difference"] or 0) < 0:
             first, second = (f"{row['difference']:+.2f}" for row in (was, now))
             ahead, behind = (a, b) if now["difference"] > 0 else (b, a)
-            text = (
-                f"{_on(floor)}, {ahead} now wins more often than {behind}: the difference was {first}, and is {second}."
-            )
+            text = f"{where}, {ahead} now wins more often than {behind}: the difference was {first}, and is {second}."
             yield _Moved(
                 "significance", floor, subject, first, second, text, abs(now["difference"] - was["difference"])
             )

@@ -10,7 +10,7 @@ from polars import col
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.schema import empty
 from mota_core.study.labels import SOURCES, Labels
-from mota_core.study.registry import GROUP_KEYS
+from mota_core.study.registry import GROUP_KEYS, StudySettings
 
 # True for a decision that is proven to lower the value, even if neither value is exact.
 LOWERS_VALUE = col("value_after_max") < col("value_before")
@@ -41,17 +41,11 @@ class Corpus:
     once in each group that they put it in, and so do its decisions.
     """
 
-    def __init__(
-        self,
-        outputs: Path | Mapping[str, pl.DataFrame],
-        group_by: Sequence[str],
-        compare: str | None = None,
-        pair_by: Sequence[str] = (),
-    ) -> None:
-        self.compare, self.pair_by = compare, pair_by
+    def __init__(self, outputs: Path | Mapping[str, pl.DataFrame], settings: StudySettings) -> None:
+        self.settings = settings
         self._outputs = outputs
         self._episodes, self._runs = self.scan("episodes").collect(), self.scan("conditions").collect()
-        names = [key if key in GROUP_KEYS else self.labels.column_name(key) for key in group_by]
+        names = [key if key in GROUP_KEYS else self.labels.column_name(key) for key in settings.group_by]
         # Different floors can share a name, so grouping by floor also groups by its hash.
         keys = (key for name in names for key in ([name, "floor_hash"] if name == "floor" else [name]))
         self.group_keys = list(dict.fromkeys(keys))

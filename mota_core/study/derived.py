@@ -11,7 +11,8 @@ from mota_core.analysis.schema import conform, from_rows
 from mota_core.formats.logs.result_files import ListedRun
 from mota_core.game.episode import Problem
 from mota_core.study.corpus import Corpus
-from mota_core.study.pairing import find_pairs
+from mota_core.study.pairing import pair_episodes
+from mota_core.study.registry import StudySettings
 
 
 def loss_points(decisions: pl.LazyFrame, episodes: pl.DataFrame) -> pl.DataFrame:
@@ -72,16 +73,10 @@ def with_conditions(episodes: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFram
     return conform("episodes", episodes.update(first["episode", "condition", "settings", "metadata"], on="episode"))
 
 
-def check_keys(
-    labelled: Sequence[Mapping[str, object]],
-    runs: Sequence[ListedRun],
-    group_by: Sequence[str],
-    compare: str | None,
-    pair_by: Sequence[str],
-) -> None:
+def check_keys(labelled: Sequence[Mapping[str, object]], runs: Sequence[ListedRun], settings: StudySettings) -> None:
     """Raises `InputError` as the tables would. Each of `labelled` has columns of `episodes`, and its id as `logged`."""
     episodes = from_rows("episodes", ({key: row[key] for key in row if key != "logged"} for row in labelled))
     ids = pl.DataFrame(labelled, {"logged": pl.String, "episode": pl.String})
     listed = with_own_labels(conditions(runs, ids), episodes)
     tables = {"episodes": with_conditions(episodes, listed), "conditions": listed}
-    find_pairs(Corpus(tables, group_by, compare, pair_by))
+    pair_episodes(Corpus(tables, settings))

@@ -6,8 +6,8 @@ from polars import col
 from mota_core.analysis.tables import COST_COLUMNS
 from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, PLAY, Corpus, share, steady_mean
 from mota_core.study.registry import FAILURES
+from mota_core.study.statistics import wilson_interval
 
-_Z = 1.959963984540054  # the normal quantile for a two-sided 95 % interval
 _SHORTFALLS = "hp_short_at_loss", "hp_short_at_end"
 
 
@@ -15,7 +15,7 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
     keys = corpus.group_keys
     measures = "failure", "hp_ratio", "goal_score", "highest_level", "highest_floor", *_SHORTFALLS, *COST_COLUMNS
     judged = corpus.episodes.select(*keys, "status", "outcome", "interrupted", *measures, lost=IS_LOST, play=PLAY)
-    runs = pl.concat([judged, _runs_not_judged(corpus).select(*keys, "status")], how="diagonal").lazy()
+    runs = pl.concat([judged, _runs_not_judged(corpus).select(*keys, "status")], how="diagonal")
     failure = pl.when(~col("failure").is_in(list(FAILURES))).then(pl.lit("other_failures")).otherwise("failure")
     counted = {
         "episodes": ~col("interrupted"),  # this is null for a run without a log, so the sum skips it
@@ -41,27 +41,23 @@ def summary(corpus: Corpus) -> pl.LazyFrame:
         **{f"mean_{name}": steady_mean(col(name).filter(~col("interrupted"))) for name in COST_COLUMNS},
         highest_floor=col("highest_floor").sort_by("highest_level", "highest_floor").drop_nulls().last(),
     )
-    low, high = wilson_interval(col("wins"), col("episodes"))
+    ends = [wilson_interval(wins / n, n) if n else (None, None) for wins, n in counts["wins", "episodes"].rows()]
+    counts = counts.hstack(
+        pl.DataFrame(ends, dict.fromkeys(["win_rate_low", "win_rate_high"], pl.Float64), orient="row")
+    )
     begun = col("episodes") + col("interrupted") + col("crashed")
-    rates = counts.join(_error_counts(corpus), on=keys, how="left", nulls_equal=True).with_columns(
-        col("decisions", "errors").fill_null(0),
-        win_rate=share(col("wins"), col("episodes")),
-        win_rate_low=low,
-        win_rate_high=high,
-        win_rate_min=share(col("wins"), begun),
-        win_rate_max=share(col("wins") + col("undecided") + col("crashed"), begun),
-        error_rate=share(col("errors"), col("decisions")),
+    rates = (
+        counts.lazy()
+        .join(_error_counts(corpus), on=keys, how="left", nulls_equal=True)
+        .with_columns(
+            col("decisions", "errors").fill_null(0),
+            win_rate=share(col("wins"), col("episodes")),
+            win_rate_min=share(col("wins"), begun),
+            win_rate_max=share(col("wins") + col("undecided") + col("crashed"), begun),
+            error_rate=share(col("errors"), col("decisions")),
+        )
     )
     return rates.drop("undecided")
-
-
-def wilson_interval(wins: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-    """The two ends of the 95 % Wilson score interval. Both are null without trials."""
-    centre = (wins + _Z**2 / 2) / (trials + _Z**2)
-    half_width = _Z * (wins * (trials - wins) / trials + _Z**2 / 4).sqrt() / (trials + _Z**2)
-    low = pl.when(wins == 0).then(0.0).otherwise(centre - half_width)
-    high = pl.when(wins == trials).then(1.0).otherwise(centre + half_width)
-    return pl.when(trials > 0).then(low), pl.when(trials > 0).then(high)
 
 
 def _error_counts(corpus: Corpus) -> pl.LazyFrame:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from mota_core.analysis.tables import (
     ARRIVALS,
     CONDITIONS,
@@ -25,6 +27,19 @@ from mota_core.analysis.tables import (
 GRID = "grid"  # the table `grid_cells` as it is laid out for a page. Its columns are the floors, so it has no entry
 GROUP = "<group>"  # in a table's `order`, this stands for all of the group keys
 GROUP_KEYS = {c.name: c for c in (*EPISODES.pick("floor", "floor_hash", "agent", "condition"), *CONDITIONS.pick("arm"))}
+
+
+class StudySettings(Struct, frozen=True):
+    """The config keys that only the error-analysis tables and the figures depend on."""
+
+    group_by: Sequence[str]
+    compare: str | None = None
+    pair_by: Sequence[str] = ()
+    within: str | None = None
+    baseline: str | None = None
+    where: Sequence[str] = ()
+    detect: float = 0.2
+    figure_floors: int = 0
 
 
 def group_column(key: str, type: type[Any] = str) -> Column:
@@ -69,8 +84,14 @@ _COMPARED = (
     Column("floor", str, "The floor's name. Null in the row over all floors."),
     *EPISODES.pick("floor_hash"),
     Column("a", str, "The lower of two values of the compared key. Numbers go by size, and before text."),
-    Column("b", str, "The higher of the two values."),
+    Column("b", str, "The higher of the two values, or the baseline."),
 )
+_WITHIN = Column("within", str, "The value of the key `within`. Null in the rows over all its values.")
+P_VALUES = "p_floors", "p_fisher", "p_sign"
+
+
+def _holm(test: str) -> Column:
+    return Column(f"{test}_holm", float, f"{test} with Holm's adjustment, among the rows of its kind.")
 
 
 def _for_each_side(*columns: Column) -> tuple[Column, ...]:
@@ -130,27 +151,45 @@ _ENTRIES = (
         (
             *_COMPARED,
             *_for_each_side(
-                Column("episodes", int, "The episodes that were judged and not interrupted."),
-                Column("wins", int, "The episodes whose replay wins."),
+                Column("episodes", int, "The episodes that count, in the strata that both sides played."),
+                Column("wins", int, "Those whose replay wins."),
             ),
-            Column("difference", float, "The win rate of a minus that of b. Null if either has no episodes."),
-            Column("difference_low", float, "The lower end of the difference's 95 % Newcombe interval."),
-            Column("difference_high", float, "The upper end of the difference's 95 % Newcombe interval."),
-            Column("p_fisher", float, "The two-sided p value of Fisher's exact test."),
-            Column("p_fisher_holm", float, "Holm's adjustment among the rows of single floors, or among the others."),
-            Column("pairs", int, "The pairs of episodes that agree in the keys `pair_by`."),
+            Column("difference", float, "win_rate_a minus win_rate_b."),
+            Column("difference_low", float, "The lower end of its 95 % interval: by floor, if there are several."),
+            Column("difference_high", float, "The upper end of its 95 % interval: by floor, if there are several."),
+            Column("p_fisher", float, "The exact conditional test over the strata, with the episode as its unit."),
+            _holm("p_fisher"),
+            Column("pairs", int, "The pairs of episodes of one stratum that agree in the keys `pair_by`."),
             Column("only_a", int, "The pairs in which a won and b did not."),
             Column("only_b", int, "The pairs in which b won and a did not."),
-            Column("p_sign", float, "The two-sided p value of the exact sign test. Null without pairs."),
-            Column("p_sign_holm", float, "Holm's adjustment among the rows of single floors, or among the others."),
+            Column("p_sign", float, "The exact sign test, with the pair as its unit. Null without pairs."),
+            _holm("p_sign"),
             *_for_each_side(Column("unpaired", int, "The episodes without a partner.")),
             Column("no_value", int, "The episodes that are left out because they have no value for the key."),
-            *_for_each_side(Column("mean_hp_ratio", float, "The mean of final HP over the optimum, among wins.")),
+            *_for_each_side(Column("mean_hp_ratio", float, "The weighted mean HP ratio, where both sides have one.")),
             Column("hp_ratio_difference", float, "The mean HP ratio of a minus that of b."),
             Column("hp_ratio_pairs", int, "The pairs in which both episodes have an HP ratio."),
-            Column("paired_hp_ratio_difference", float, "The mean of a's HP ratio minus b's, over those pairs."),
+            Column("paired_hp_ratio_difference", float, "a's HP ratio minus b's in those pairs, as a mean of floors."),
+            Column("hp_ratio_floors", int, "The floors on which both sides have an HP ratio."),
+            _WITHIN,
+            Column("floors", int, "The floors that both sides played."),
+            Column("strata", int, "The strata that both sides played."),
+            Column("p_floors", float, "The sign-flip test, with the floor as its unit. Null for a single floor."),
+            _holm("p_floors"),
+            *_for_each_side(
+                Column("win_rate", float, "The weighted mean of the strata's win rates."),
+                Column("distinct", int, "How many different plays the episodes are."),
+                Column("interrupted", int, "The interrupted episodes in those strata."),
+                Column("unmatched", int, "The episodes that are left out because the other side lacks their stratum."),
+            ),
+            Column("difference_min", float, "The difference if the interrupted games had gone worst for a."),
+            Column("difference_max", float, "The difference if they had gone best for a."),
+            Column("detect", float, "The difference that more_games and more_floors are for."),
+            Column("more_games", int, "On one floor, how many more games the smaller side needs for a power of 80 %."),
+            Column("more_floors", int, "Over several floors, how many more it takes for a power of 80 %."),
+            Column("also_differ_in", str, "The keys of group_by that change together with the compared key."),
         ),
-        order=("floor", "floor_hash"),
+        order=("within", "floor", "floor_hash"),
         builder="comparisons.comparisons",
         heading="Comparisons",
         grouped=False,
@@ -162,13 +201,14 @@ _ENTRIES = (
             *_COMPARED,
             *MISTAKES.pick("cause", "principle"),
             *_for_each_side(
-                Column("decisions", int, "The decisions that the summary counts."),
+                Column("decisions", int, "The decisions that the summary counts, where both sides have some."),
                 Column("errors", int, "Those decisions that are errors of this kind."),
-                Column("error_rate", float, "Errors over decisions."),
+                Column("error_rate", float, "The weighted mean of the strata's errors over decisions."),
             ),
             Column("difference", float, "The error rate of a minus that of b."),
+            _WITHIN,
         ),
-        order=("floor", "floor_hash"),
+        order=("within", "floor", "floor_hash"),
         builder="comparisons.mistake_differences",
         grouped=False,
     ),

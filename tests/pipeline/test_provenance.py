@@ -66,7 +66,7 @@ def test_the_id_follows_the_content_and_not_the_place(study):
 def test_conclusions_lead_the_summary_and_the_grid_marks_divergence(study):
     printed = (study / "printed.txt").read_text()
     assert printed.index("The optimum of yard is now 12; it was 14.") < printed.index("3 episodes:")
-    assert "‡2" in (study / "out" / "tables" / "grid.md").read_text()
+    assert "‡1" in (study / "out" / "tables" / "grid.md").read_text()
     moved = pl.read_parquet(study / "out" / "conclusions.parquet")
     assert moved["kind", "old", "new"].rows()[:2] == [("diverged", "0", "3"), ("optimum", "14", "12")]
     assert mota_json("diff", study / "out" / "previous", study / "out", "--conclusions") == moved.to_dicts()

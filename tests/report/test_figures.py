@@ -69,9 +69,10 @@ def test_the_forest_plot_shows_each_difference_and_its_interval():
     names = "a", "b", "floor", "wins_a", "episodes_a", "wins_b", "episodes_b"
     rows = [("x", "y", None, 7, 10, 5, 20, 0.1, 0.45, 0.7), ("x", "y", "crypt", 1, 4, 2, 4, -0.65, -0.25, 0.3)]
     table = pl.DataFrame(rows, [*names, "difference_low", "difference", "difference_high"], orient="row")
+    table = table.with_columns(within=pl.lit(None, pl.String), floors=6, distinct_a=3, distinct_b=4)
     assert read_off(forest_plot(table, ["", "crypt"], PAGE)) == [
-        ("x − y · crypt (1/4, 2/4)", (-0.65, -0.25, 0.3)),
-        ("x − y · all floors (7/10, 5/20)", (0.1, 0.45, 0.7)),
+        ("x − y · crypt (1/4, 2/4; distinct 3, 4)", (-0.65, -0.25, 0.3)),
+        ("x − y · all floors, 6 in common (7/10, 5/20; distinct 3, 4)", (0.1, 0.45, 0.7)),
     ]
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from mota_core.analysis.schema import from_rows
 from mota_core.analysis.tables import TABLES
-from mota_core.study.build import build_tables
 from mota_core.study.conclusions import find_conclusions
+from tests.judging import tables_of
 
 
 def write_outputs(folder, wins, optimum=50, lost_at="Bat", forced=1, diverged=0, floor_hash="h"):
@@ -27,7 +27,7 @@ def write_outputs(folder, wins, optimum=50, lost_at="Bat", forced=1, diverged=0,
     (folder / "tables").mkdir(parents=True)
     for name, table in rows.items():
         from_rows(name, table).write_parquet(folder / f"{name}.parquet") if name != "conclusions" else None
-    for name, table in build_tables(folder, ["floor", "agent"], "agent").items():
+    for name, table in tables_of(folder, ["floor", "agent"], "agent").items():
         table.write_parquet(folder / "tables" / f"{name}.parquet")
     return folder
 
@@ -45,8 +45,8 @@ def test_nothing_moves_when_a_floor_only_gets_another_hash(moved):
 def test_a_comparison_that_crosses_the_level_comes_first(moved):
     found = moved((6, 3), optimum=40)
     assert found["kind"].to_list() == ["significance", "win_rate", "optimum", "win_rate", "win_rate"]
-    # Fisher's test gives 0.0036 for 16 of 20 against 6 of 20, and 0.11 for 12 of 20.
-    assert found.row(0)[1:4] == ("a against b on all floors", "0.0036", "0.11")
+    assert found.row(0)[1:4] == ("a against b on all floors", "0.0042", "0.12")
+    assert found["text"][0].endswith("That is for these floors only; by floor, p = 0.5.")
     assert "between a and b is no longer significant at 0.05" in found["text"][0]
     assert found["text"][1:3].to_list() == [
         "Over all floors, a now wins 12 of 20; it was 16 of 20.",

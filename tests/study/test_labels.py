@@ -9,9 +9,8 @@ from mota_core.analysis.schema import empty, from_rows
 from mota_core.analysis.tables import TABLES
 from mota_core.formats.floors.drawn import write_drawn
 from mota_core.game.errors import InputError
-from mota_core.study.build import build_tables
-from mota_core.study.corpus import Corpus
 from tests.commands import mota
+from tests.judging import corpus_of, tables_of
 from tests.run_logs import write_json
 from tests.yard import FLOOR
 
@@ -39,20 +38,20 @@ def outputs(folder, metadata, settings=None):
     ],
 )
 def test_equal_values_share_a_group_and_numbers_are_in_order(tmp_path, values, groups):
-    summary = build_tables(outputs(tmp_path, [{"t": value} for value in values]), ["t"])["summary"]
+    summary = tables_of(outputs(tmp_path, [{"t": value} for value in values]), ["t"])["summary"]
     assert summary["t", "wins"].rows() == groups
 
 
 @pytest.mark.parametrize("key", ["turn", "wins", "episode", "is_error", "*", "^.*$", "-x", "=1+1"])
 def test_a_key_that_cannot_name_a_column_gets_its_full_name(tmp_path, key):
-    summary = build_tables(outputs(tmp_path, [{key: "a"}, {key: "a"}]), [key])["summary"]
+    summary = tables_of(outputs(tmp_path, [{key: "a"}, {key: "a"}]), [key])["summary"]
     assert summary[f"metadata.{key}", "wins"].rows() == [("a", 2)]
     with pytest.raises(InputError, match=r"write metadata\."):
-        Corpus(tmp_path, ["agent"]).labelled([key])
+        corpus_of(tmp_path, ["agent"]).labelled([key])
 
 
 def test_a_key_in_both_places_must_agree(tmp_path):
-    corpus = Corpus(outputs(tmp_path, [{"t": 1, "u": 1.0}, {}], {"t": 2, "u": 1, "env": {"N": "3"}}), ["agent"])
+    corpus = corpus_of(outputs(tmp_path, [{"t": 1, "u": 1.0}, {}], {"t": 2, "u": 1, "env": {"N": "3"}}), ["agent"])
     keys = ["metadata.t", "settings.t", "u", "env.N"]
     assert corpus.labelled(keys).select(keys).rows() == [(1, 2, 1, "3"), (None, 2, 1, "3")]
     with pytest.raises(InputError, match=r"write metadata\.t or settings\.t"):

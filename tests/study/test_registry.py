@@ -10,9 +10,9 @@ import pytest
 
 from mota_core.analysis.schema import empty, polars_schema
 from mota_core.analysis.tables import TABLES, Column
-from mota_core.study.build import build_table, build_tables
-from mota_core.study.corpus import Corpus
+from mota_core.study.build import build_table
 from mota_core.study.registry import ACTION, BEST_ACTION, STUDY_TABLES
+from tests.judging import corpus_of, tables_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,12 +42,12 @@ def test_listing_the_tables_loads_no_heavy_library():
     ("group_by", "keys"), [(["arm"], ["arm"]), (["agent", "floor"], ["agent", "floor", "floor_hash"])]
 )
 def test_every_table_has_its_declared_columns(no_episodes, group_by, keys):
-    built = {name: table.schema for name, table in build_tables(no_episodes, group_by).items()}
+    built = {name: table.schema for name, table in tables_of(no_episodes, group_by).items()}
     assert built == {name: polars_schema(table.all_columns(keys)) for name, table in STUDY_TABLES.items()}
 
 
 def test_a_builder_must_give_exactly_the_declared_columns(no_episodes):
-    blame, corpus = STUDY_TABLES["blame"], Corpus(no_episodes, ["agent"])
+    blame, corpus = STUDY_TABLES["blame"], corpus_of(no_episodes, ["agent"])
     with pytest.raises(ValueError, match="disagree on overrides_that_lost"):
         build_table(replace(blame, columns=blame.columns[:-1]), corpus)
     with pytest.raises(ValueError, match="disagree on extra"):

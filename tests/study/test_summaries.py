@@ -6,8 +6,8 @@ import statistics
 import polars as pl
 import pytest
 
-from mota_core.study.build import build_tables
 from mota_core.study.corpus import steady_mean
+from tests.judging import tables_of
 
 
 def table(report_outputs, name, **conditions):
@@ -65,5 +65,5 @@ def test_blame_stops_at_the_loss(report_outputs):
 
 @pytest.mark.parametrize("keys", [["agent"], ["condition", "arm"], ["floor"]])
 def test_other_groupings(report_outputs, keys):
-    summary = build_tables(report_outputs, keys)["summary"]
+    summary = tables_of(report_outputs, keys)["summary"]
     assert summary.columns[0] == keys[0] and (summary["episodes"].sum(), summary["crashed"].sum()) == (6, 1)

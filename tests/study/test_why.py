@@ -9,11 +9,10 @@ from mota_core.analysis.floor_rows import floor_row, trap_rows
 from mota_core.analysis.schema import empty, from_rows
 from mota_core.analysis.tables import JUDGED, TABLES
 from mota_core.study import derived
-from mota_core.study.build import build_tables
 from mota_core.values.optimal_route import optimal_line, value_route
 from mota_core.values.value_table import solve_floor
 from tests.conftest import judge_plays
-from tests.judging import judged
+from tests.judging import judged, tables_of
 from tests.naive import Game
 from tests.random_floors import as_floor, random_floor
 
@@ -26,7 +25,7 @@ def study(folder, floor, plays):
     tables["route_traps"] = from_rows("route_traps", trap_rows(table, value_route(table)))
     for name, rows in tables.items():
         rows.write_parquet(folder / f"{name}.parquet")
-    return build_tables(folder, ["floor"]), [floor.nodes[node].action[1:5] for node in optimal_line(table)[0]]
+    return tables_of(folder, ["floor"]), [floor.nodes[node].action[1:5] for node in optimal_line(table)[0]]
 
 
 def naive_traps(game, play):

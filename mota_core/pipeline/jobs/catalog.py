@@ -101,7 +101,7 @@ class _Cataloguer:
         if study.compare or not set(study.group_by) <= GROUP_KEYS.keys():
             from mota_core.study.derived import check_keys  # a run with the usual keys does not wait for polars
 
-            check_keys(self._labelled, self._library.runs, study.group_by, study.compare, study.pair_by)
+            check_keys(self._labelled, self._library.runs, study)
         groups, batches = self._workload.divide(last)
         problems = self._library.problems + self._problems
         return Catalog(self._plan.catalog, self._floors, groups, batches, self._library.runs, problems, self._copies)

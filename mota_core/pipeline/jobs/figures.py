@@ -1,6 +1,5 @@
 """Adds the figures to the staged run. One whose data is as in the last run is copied instead of drawn."""
 
-import logging
 import shutil
 from importlib.metadata import version
 from pathlib import Path
@@ -45,8 +44,7 @@ def run(job: Job) -> None:
     stage, study = job.input(files.SUMMARY).parent, job.plan.study
     drawn, styles = (job.outputs_folder / files.WORK / name for name in ("figures.msgpack", "styles.msgpack"))
     floors = {floor.hash: floor for floor in map(job.floor, job.catalog.floors)}
-    logging.disable(logging.WARNING)  # `report` builds the same tables, and gives their warnings
-    corpus = Corpus(stage, study.group_by, study.compare, study.pair_by)
+    corpus = Corpus(stage, study)
     tables = {name: build_table(STUDY_TABLES[name], corpus) for name in TABLES_DRAWN}
     names = FigureNames(stage, tables, study.figure_floors)
     if (left_out := len(floors) - study.figure_floors) > 0:

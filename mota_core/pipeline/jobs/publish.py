@@ -19,7 +19,7 @@ from mota_core.pipeline.ownership import (
     refuse_to_overwrite,
     write_own_files,
 )
-from mota_core.pipeline.records import Published, Summary
+from mota_core.pipeline.records import Findings, Published, Summary
 
 
 def run(job: Job) -> None:
@@ -59,7 +59,7 @@ def run(job: Job) -> None:
     for name in set(earlier.files) - {*previous, *checksums, *untouched}:
         (outputs / name).unlink(missing_ok=True)
     write_own_files(outputs, OwnFiles(run_id, sorted([*previous, *checksums, *untouched])))
-    files.save(job.outputs[0], Published(run_id, checksums, summary, files.load(stage / files.CONCLUSIONS, list[str])))
+    files.save(job.outputs[0], Published(run_id, checksums, summary, files.load(stage / files.FINDINGS, Findings)))
     _discard_unused(job.outputs[0].parent, {*job.plan.shards, *job.catalog.groups, *job.catalog.batches})
 
 

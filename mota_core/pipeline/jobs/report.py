@@ -11,12 +11,14 @@ from mota_core.game.errors import InputError
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.jobs.provenance import run_metadata
+from mota_core.pipeline.records import Findings
 from mota_core.report.figures.of_run import FigureNames
 from mota_core.report.pages.site import write_report
 from mota_core.report.tables.export import export_tables
 from mota_core.study.build import build_tables
 from mota_core.study.conclusions import find_conclusions, summarise_conclusions
 from mota_core.study.corpus import Corpus
+from mota_core.study.findings import summarise_comparisons
 
 _CONCLUSIONS_SHOWN = 10
 
@@ -24,15 +26,16 @@ _CONCLUSIONS_SHOWN = 10
 def run(job: Job) -> None:
     stage, study, metadata = job.input(files.SUMMARY).parent, job.plan.study, run_metadata(job)
     floors = {floor.hash: floor for floor in map(job.floor, job.catalog.floors)}
-    tables = build_tables(stage, study.group_by, study.compare, study.pair_by)
+    corpus = Corpus(stage, study)
+    tables = build_tables(corpus)
     try:
         moved = find_conclusions(job.outputs_folder, stage, tables)
     except (InputError, pl.exceptions.PolarsError):  # there are no earlier tables to compare with
         moved = empty("conclusions")
     write_table(stage / "conclusions.parquet", CONCLUSIONS.columns, [moved], metadata)
-    files.save(stage / files.CONCLUSIONS, summarise_conclusions(moved, _CONCLUSIONS_SHOWN))
+    compared = summarise_comparisons(corpus, tables["comparisons"], _CONCLUSIONS_SHOWN)
+    files.save(stage / files.FINDINGS, Findings(summarise_conclusions(moved, _CONCLUSIONS_SHOWN), compared))
     figures = FigureNames(stage, tables, study.figure_floors).on_pages()
-    corpus = Corpus(stage, study.group_by, study.compare)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         pages = pool.submit(write_report, stage, corpus, floors, tables, figures, metadata["run_id"])
         export_tables(tables, floors, stage / "tables", metadata)

@@ -90,20 +90,23 @@ def win_rate_chart(summary: pl.DataFrame, floors: list[str], series: list[Series
 
 
 def forest_plot(comparisons: pl.DataFrame, floors: list[str], width: int) -> Spec:
-    """`floors` names the rows of `comparisons`. The row over all floors ends each pair, and is a diamond."""
+    """`floors` names the rows of `comparisons`. The row over all floors ends each pair, and is a diamond.
+
+    Its interval takes the floor as its unit, so it can be wider than those above it.
+    """
     table = comparisons.with_columns(name=pl.Series(floors, dtype=pl.String), overall=col("floor").is_null())
     rows = [
         Row(
-            f"{row['a']} − {row['b']}",
-            "all floors" if row["overall"] else row["name"],
-            "{wins_a}/{episodes_a}, {wins_b}/{episodes_b}".format_map(row),
+            f"{row['a']} − {row['b']}" + ("" if row["within"] is None else f", within {row['within']}"),
+            f"all floors, {row['floors']} in common" if row["overall"] else row["name"],
+            "{wins_a}/{episodes_a}, {wins_b}/{episodes_b}; distinct {distinct_a}, {distinct_b}".format_map(row),
             row["difference"],
             row["difference_low"],
             row["difference_high"],
             INK if row["overall"] else GREY,
             "M-1.8 0L0-1.3 1.8 0 0 1.3Z" if row["overall"] else "square",
         )
-        for row in table.sort("a", "b", "overall", maintain_order=True).to_dicts()
+        for row in table.sort("a", "b", "within", "overall", maintain_order=True).to_dicts()
     ]
     return _row_chart(rows, "difference in win rate, with 95 % interval", {"domain": [-1, 1]}, width)
 

@@ -12,7 +12,7 @@ from mota_core.report.tables.grid import grid
 from mota_core.report.tables.readable import as_text, level_names_of
 from mota_core.study.changes import by_importance
 from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus
-from mota_core.study.pairing import compared_episodes, per_floor_and_overall
+from mota_core.study.pairing import COUPLE, FLOOR, pair_episodes
 from mota_core.study.registry import ACTION, GRID, STUDY_TABLES
 
 _ROWS_SHOWN = 2_000
@@ -44,8 +44,8 @@ class Selections:
                 }
             case "losses_by_target":
                 return {"episodes": self._losses(rows)}
-            case "comparisons" if corpus.compare and len(rows):
-                return {f"episodes {side}": self._side(rows, side, corpus.compare) for side in "ab"}
+            case "comparisons" if len(rows):
+                return {f"episodes {side}": self._side(rows, side) for side in "ab"}
         return {}
 
     def _losses(self, rows: pl.DataFrame) -> list[str | None]:
@@ -59,11 +59,11 @@ class Selections:
         rows = rows.with_columns(col("lost_at").replace("turn", None))
         return self._add("Lost", rows, lost, ["floor", "floor_hash", *ACTION, "lost_at"])
 
-    def _side(self, rows: pl.DataFrame, side: str, compared: str) -> list[str | None]:
-        labelled = compared_episodes(self._corpus, self._corpus.labels.column_name(compared), {})
-        counted = per_floor_and_overall(labelled.lazy().filter(~col("interrupted")))
-        rows = rows.select("floor", "floor_hash", value=side)
-        return self._add(f"Compared by {compared}", rows, counted, rows.columns)
+    def _side(self, rows: pl.DataFrame, side: str) -> list[str | None]:
+        members = pair_episodes(self._corpus).members.filter("shared", ~col("interrupted"), is_a=side == "a")
+        overall = members.with_columns(pl.lit(None, pl.String).alias(name) for name in FLOOR)
+        title = f"Side {side} of a comparison by {self._corpus.settings.compare}"
+        return self._add(title, rows, pl.concat([members, overall]), [*FLOOR, *COUPLE])
 
     def _add(
         self, title: str, rows: pl.DataFrame, members: pl.DataFrame | pl.LazyFrame, keys: Sequence[str]

@@ -1,5 +1,6 @@
 """Turns a table into the text that people read in Markdown, LaTeX and the report."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,8 +9,9 @@ from polars import col
 
 from mota_core.game.floor import Floor
 from mota_core.game.wording import describe_bracket
-from mota_core.study.registry import COLUMN_NAMES
+from mota_core.study.registry import COLUMN_NAMES, P_VALUES
 
+BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # Each column of values, and the column that holds its upper bound.
 _BOUNDS = {
     "optimum": "upper_bound",
@@ -17,7 +19,6 @@ _BOUNDS = {
     **{f"value_after_{side}": f"value_after_max_{side}" for side in "ab"},
 }
 _ACTIONS = "{}", "best_{}", "own_{}", "{}_a", "{}_b"  # how the columns of one action are named
-_P_VALUES = "p_fisher", "p_fisher_holm", "p_sign", "p_sign_holm"
 _NULL_MEANS_UNKNOWN = "winning_sets", "n_losing", "fatal", "cause"
 
 
@@ -25,7 +26,6 @@ class TextTable(NamedTuple):
     columns: list[str]
     numeric: list[bool]  # for each column, whether to align it to the right
     rows: list[tuple[str, ...]]
-    wrap_at: list[int | None] | None = None  # for each column, the width in digits at which LaTeX breaks its lines
 
 
 def _fold_bound(table: pl.DataFrame, value: str, bound: str) -> pl.DataFrame:
@@ -62,8 +62,12 @@ def floor_label() -> pl.Expr:
     return pl.coalesce(pl.when(is_shared).then(pl.format("{} #{}", "floor", col("floor_hash").str.head(6))), "floor")
 
 
-def as_text(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None = None) -> TextTable:
-    """Every cell as text. Bounds and positions are merged into the columns that they belong to.
+def with_minus(number: str) -> str:
+    return number.replace("-", "−")
+
+
+def folded(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None = None) -> pl.DataFrame:
+    """Bounds, positions and hashes are merged into the columns that they belong to.
 
     Positions on a floor whose hash is in `level_names` always name their level.
     """
@@ -79,14 +83,20 @@ def as_text(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None
         table = table.with_columns(col("floor").fill_null("all floors"))
     if "state" in table:  # the long ids become 1, 2, 3 and so on
         table = table.with_columns(col("state").rle_id() + 1)
+    return table
+
+
+def as_text(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None = None) -> TextTable:
+    """Every column, folded and as text."""
+    table = folded(table, level_names)
     columns = [name.replace("_", " ") if name in COLUMN_NAMES else name for name in table.columns]
     numeric = [dtype.is_numeric() or name in _BOUNDS for name, dtype in table.schema.items()]
     return TextTable(
-        columns, numeric, table.select(_cell_text(name, dtype) for name, dtype in table.schema.items()).rows()
+        columns, numeric, table.select(cell_text(name, dtype) for name, dtype in table.schema.items()).rows()
     )
 
 
-def _cell_text(name: str, dtype: pl.DataType) -> pl.Expr:
+def cell_text(name: str, dtype: pl.DataType) -> pl.Expr:
     text = col(name).cast(pl.String)
     if name not in COLUMN_NAMES:  # one of the user's labels, which rounding could make equal to another
         return text.fill_null("")
@@ -94,6 +104,6 @@ def _cell_text(name: str, dtype: pl.DataType) -> pl.Expr:
         text = text.replace({"true": "yes", "false": "no"})
     elif dtype == pl.Float64:
         text = col(name).round(3).cast(pl.Decimal(scale=3)).cast(pl.String)
-        if name in _P_VALUES:
+        if name.removesuffix("_holm") in P_VALUES:
             text = pl.when(col(name) < 0.001).then(pl.lit("<0.001")).otherwise(text).alias(name)
     return text.fill_null("?" if name in _NULL_MEANS_UNKNOWN or dtype == pl.Boolean else "")

@@ -50,7 +50,8 @@ const GLOSSARY = {
   },
   Comparisons: {
     difference: "The win rate of a minus that of b. Low and high are the ends of its 95 % interval.",
-    "p fisher": "Fisher's exact test on all episodes of the two sides, two-sided.",
+    "p floors": "The sign-flip test, in which each floor counts once. It is the one to quote over all floors.",
+    "p fisher": "The exact test in which each episode counts once. It says nothing about other floors.",
     "p sign": "The exact sign test on the pairs in which only a or only b won, two-sided.",
     holm: "The same p value, adjusted for the number of comparisons.",
   },

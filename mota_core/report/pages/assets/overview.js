@@ -16,6 +16,7 @@ const LAYOUTS = {
   route_moves: { first: ["move", "kind", "target", "cost", "hp after"], without: ["n options"], sort: "+move" },
   floors: { first: ["floor", "optimum", "critical", "forced"] },
   comparisons: {
+    first: ["floor", "a", "b", "difference", "difference low", "difference high", "p floors", "distinct a", "distinct b"],
     without: ["unpaired a", "unpaired b", "mean hp ratio a", "mean hp ratio b", "hp ratio pairs"],
   },
 };
