@@ -24,8 +24,11 @@ def test_text_stays_text(report_outputs):
 
 
 @needs_latex
-def test_latex_compiles(report_outputs, tmp_path):
-    compile_latex([report_outputs / "tables" / f"{name}.tex" for name in [*STUDY_TABLES, GRID]], tmp_path)
+def test_latex_compiles_and_fits_the_page(report_outputs, review_outputs, tmp_path):
+    paths = [
+        each / "tables" / f"{name}.tex" for each in (report_outputs, review_outputs) for name in [*STUDY_TABLES, GRID]
+    ]
+    assert "Overfull" not in compile_latex(paths, tmp_path)
 
 
 def test_explain_exports_a_figure(report_outputs, tmp_path):

@@ -1,19 +1,16 @@
 """Lays out the table `grid_cells` for a page: a row for each agent, and a column for each floor."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import polars as pl
 
 from mota_core.game.wording import describe_bracket
-from mota_core.report.tables.readable import TextTable, floor_label
+from mota_core.report.tables.readable import floor_label
 from mota_core.study.registry import STUDY_TABLES
 
 _DASH = "—"
 _TOP_ROW = "Exact optimum (HP)"
-# In widths of a digit. An indented line of LaTeX's 10 pt article holds 66, and the gap between two columns 2.4.
-_LINE, _GAP = 66, 2.4
-_WIDEST_AGENT, _WIDEST_FLOOR = 26, 22
 
 
 def grid(cells: pl.DataFrame, cell: Callable[[dict[str, Any]], str] | None = None) -> pl.DataFrame:
@@ -55,37 +52,3 @@ def _distinct(names: Iterable[str]) -> list[str]:
             name += " (floor)"
         taken[name] = None
     return list(taken)
-
-
-def page_wide_parts(table: TextTable) -> Iterator[TextTable]:
-    """The grid in parts that each fit across a page, and each begin with the column of agents."""
-    limits = [_WIDEST_AGENT, *[_WIDEST_FLOOR] * (len(table.columns) - 1)]
-    longest = [max(map(_width, texts)) for texts in zip(table.columns, *table.rows, strict=True)]
-    widths = [min(pair) for pair in zip(longest, limits, strict=True)]
-    parts = [[0]]
-    for index in range(1, len(widths)):
-        if sum(widths[column] + _GAP for column in [*parts[-1], index]) > _LINE:
-            parts.append([0])
-        parts[-1].append(index)
-    for part in parts:
-        yield TextTable(
-            [table.columns[index] for index in part],
-            [table.numeric[index] for index in part],
-            [tuple(row[index] for index in part) for row in table.rows],
-            [limits[index] if longest[index] > limits[index] else None for index in part],
-        )
-
-
-def _width(text: str) -> float:
-    """A generous estimate, in digits. pdfLaTeX prints a code of eight characters where it has no glyph."""
-    return sum(map(_character_width, text))
-
-
-def _character_width(character: str) -> float:
-    if character in " ().,":
-        return 0.8
-    if character in f"mwMW{_DASH}":
-        return 2
-    if character.isascii() and not (character.islower() or character.isdigit() or character in "/_-"):
-        return 1.6
-    return 1 if ord(character) < 256 or character in "†‡" else 9
