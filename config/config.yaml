@@ -39,8 +39,11 @@ where: []
 # Comparisons say how many more games or floors it would take to find this difference in win rate.
 detect: 0.2
 
-# How many floors, those with the most episodes, get all of their figures. The others get only their maps, as SVG.
+# How many floors, those with the most episodes, get all of their figures. The others get only their maps.
 figure_floors: 25
+
+# Also write those floors' figures as PDF, and their charts at the width of a column.
+floor_pdfs: false
 
 # For towers: the rule set to try first (game, or thesis with any switches), and a floor whose reaching wins.
 rules: null

@@ -42,7 +42,7 @@ def _write_yard_games(folder):
 
 def build(folder):
     _write_yard_games(folder)
-    mota("run", "--episodes", "logs", "--results", "results", "--outputs", "out", cwd=folder)
+    mota("run", "--episodes", "logs", "--results", "results", "--outputs", "out", "--floor-pdfs", cwd=folder)
 
 
 def build_review(folder):

@@ -51,6 +51,7 @@ def run(
     ] = None,
     detect: Annotated[float | None, typer.Option(help="The difference to plan more games for. By default 0.2.")] = None,
     figure_floors: Annotated[int | None, typer.Option(min=0, help="How many floors get all their figures.")] = None,
+    floor_pdfs: Annotated[bool, typer.Option("--floor-pdfs", help="Write the floors' figures for print too.")] = False,
 ) -> None:
     """Judge episodes and write the tables. Arguments after `--` go to Snakemake."""
     from mota_core.pipeline.plan import usable_cpus
@@ -73,6 +74,7 @@ def run(
         "rules": rules,
         "goal": goal,
         "figure_floors": figure_floors,
+        "floor_pdfs": floor_pdfs,
     }
     config |= {key: value for key, value in given.items() if value not in (None, "")}
     if pair_by is not None:  # empty means no pairs

@@ -60,6 +60,7 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
         where=tuple(config["where"]),
         detect=config["detect"],
         figure_floors=config["figure_floors"],
+        floor_pdfs=config["floor_pdfs"],
     )
     if not study.compare and (study.within or study.baseline or study.where):
         raise InputError("within, baseline and where choose what is compared, so they need compare (--compare KEY)")

@@ -40,6 +40,7 @@ class StudySettings(Struct, frozen=True):
     where: Sequence[str] = ()
     detect: float = 0.2
     figure_floors: int = 0
+    floor_pdfs: bool = False
 
 
 def group_column(key: str, type: type[Any] = str) -> Column:

@@ -1,7 +1,6 @@
 """What the charts show, the groups' styles, and the figures' bytes."""
 
 import re
-import sys
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -10,12 +9,12 @@ import pytest
 
 import mota_core
 from mota_core.game.pieces import Position
-from mota_core.pipeline.jobs.figures import FigureWriter
 from mota_core.report.figures.charts import forest_plot, mistake_chart
 from mota_core.report.figures.curves import Curve, distinct_curves, trace, value_chart, value_curves
 from mota_core.report.figures.maps import loss_map, route_map
+from mota_core.report.figures.pdf import as_pdf
 from mota_core.report.figures.styles import Series, assign_styles
-from mota_core.report.figures.vega import COLUMN, PAGE, as_pdf, as_svg
+from mota_core.report.figures.svg import COLUMN, PAGE
 from tests.conftest import ROOT
 
 WON = Counter([Curve((0, 2), (9, 5), 3, True)])
@@ -42,27 +41,17 @@ def test_only_a_proven_loss_reaches_zero(states, stretches, marks):
     assert trace(curve) == (stretches, marks)
 
 
-def marks_of(drawn, kind, role):
-    return [mark for group in drawn.iter() if f"mark-{kind} role-{role}" in group.get("class", "") for mark in group]
-
-
-def read_off(spec):
+def read_off(svg):
     """Each row's label, and where its interval and point stand on the axis, as a reader of the SVG finds them."""
-    drawn = ElementTree.fromstring(as_svg(spec))
-
-    def across(mark):
-        return float(re.match(r"translate\(([^,]+)", mark.get("transform"))[1])
-
-    ticks = {across(t): float(t.text.replace("−", "-")[:-1]) / 100 for t in marks_of(drawn, "text", "axis-label")}
+    drawn = ElementTree.fromstring(svg)
+    ticks = {float(t.get("x")): float(t.text.replace("−", "-")[:-1]) / 100 for t in drawn.iterfind("*[@class='tick']")}
     (x0, v0), *_, (x1, v1) = ticks.items()
-    labels = [" ".join(label.itertext()) for label in marks_of(drawn, "text", "mark")]
-    _zero, *intervals = marks_of(drawn, "rule", "mark")
-    places = [
-        (across(line), across(point), across(line) + float(line.get("x2")))
-        for line, point in zip(intervals, marks_of(drawn, "symbol", "mark"), strict=True)
-    ]
-    values = [tuple(round(v0 + (x - x0) * (v1 - v0) / (x1 - x0), 2) for x in row) for row in places]
-    return list(zip(labels, values, strict=True))
+    rows = []
+    for label, line, point in drawn.iterfind("*[@class='row']"):
+        places = line.get("x1"), re.match(r"translate\((\S+)", point.get("transform"))[1], line.get("x2")
+        values = tuple(round(v0 + (float(x) - x0) * (v1 - v0) / (x1 - x0), 2) for x in places)
+        rows.append((" ".join(label.itertext()), values))
+    return rows
 
 
 def test_the_forest_plot_shows_each_difference_and_its_interval():
@@ -88,9 +77,12 @@ def test_the_chart_of_mistakes_adds_up_a_group_over_its_floors():
     ]
 
 
-def test_the_dot_for_a_win_is_filled_in_the_legend_too():
-    drawn = ElementTree.fromstring(as_svg(value_chart({Series("a", 0): WON}, 9, True, PAGE)))
-    assert marks_of(drawn, "symbol", "legend-symbol")[-1].get("fill") not in (None, "#fff", "transparent")
+def test_a_value_chart_steps_at_the_heights_of_its_axis():
+    drawn = ElementTree.fromstring(value_chart({Series("a", 0): WON}, 9, True, PAGE))
+    rows = {int(t.text): float(t.get("y")) - 3 for t in drawn if t.get("text-anchor") == "end" and t.text.isdigit()}
+    (curve,) = (path.get("d") for path in drawn if path.get("stroke-opacity"))
+    heights = [8 * (float(y) - rows[0]) / (rows[8] - rows[0]) for y in re.findall(r"[ V]([\d.]+)", curve)]
+    assert heights == pytest.approx([9, 5, 5], abs=0.02) and {"won", "optimum 9"} <= set(drawn.itertext())
 
 
 def test_a_map_has_a_legend_of_all_that_is_on_it():
@@ -118,7 +110,7 @@ def test_groups_keep_distinct_styles_as_others_come_and_go():
 def test_labels_stay_text(width):
     labels = ["a.b[0]", "'\"}] + datum.x \\", "__proto__", "<b>&"]
     groups = {Series(label, style): WON for style, label in enumerate(labels)}
-    drawn = ElementTree.fromstring(as_svg(value_chart(groups, 9, True, width)))
+    drawn = ElementTree.fromstring(value_chart(groups, 9, True, width))
     assert set(labels) <= set(drawn.itertext()) and drawn.get("width") == str(width)
 
 
@@ -127,15 +119,3 @@ def test_a_pdf_with_several_fonts_is_always_the_same():
     texts = "".join(f'<text y="9" {style}>a</text>' for style in styles)
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" font-family="Liberation Sans">{texts}</svg>'
     assert len({as_pdf(svg) for _ in range(8)}) == 1
-
-
-def test_only_changed_figures_are_drawn(tmp_path, monkeypatch):
-    old, new, spec = tmp_path / "old", tmp_path / "new", value_chart({Series("a", 0): WON}, 9, True, PAGE)
-    first = FigureWriter(tmp_path, old, {})
-    first.write("a", spec)
-    monkeypatch.setitem(sys.modules, "vl_convert", None)
-    second = FigureWriter(old, new, first.checksums)
-    second.write("a", spec)
-    assert (new / "a.pdf").read_bytes() == (old / "a.pdf").read_bytes()
-    with pytest.raises(ImportError):
-        second.write("a", value_chart({Series("a", 0): WON}, 10, True, PAGE))

@@ -1,18 +1,19 @@
 """The chart of values over turns, which the shortfall continues below zero."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
 from polars import col
 
+from mota_core.report.figures import svg
 from mota_core.report.figures.styles import STYLES, Series
-from mota_core.report.figures.svg import GREY, text_width, wrap
-from mota_core.report.figures.vega import COLUMN, FONT_SIZE, LINE_HEIGHT, Spec, chart, layer, literal, number
+from mota_core.report.figures.svg import COLUMN, FONT_SIZE, GREY, GRID, LINE_HEIGHT, text_width, wrap
 
-_ENDS = {"won": "circle", "lost": "M-1-1L1 1M-1 1L1-1", "unknown": "diamond"}
+_ENDS = {"won": "circle", "lost": "x", "unknown": "diamond"}
+_TOP = 15
 
 
 class Curve(NamedTuple):
@@ -73,88 +74,69 @@ def trace(curve: Curve) -> tuple[list[list[tuple[int, int]]], list[tuple[int, in
     return stretches, marks
 
 
-def _rows(groups: Mapping[Series, Counter[Curve]]) -> tuple[list[Spec], list[Spec]]:
-    """The points of all lines, and the end marks. Paths are slow, so lines of a kind are one path with gaps."""
-    lines: list[Spec] = []
-    ends: list[Spec] = []
-    for place, (series, curves) in enumerate(groups.items()):
-        shift = round(3 * (place + 0.5) / len(groups) - 1.5, 2)  # so that no group's line hides another's
-        marks = set()
-        for curve, count in sorted(curves.items(), key=repr):
-            stretches, its_marks = trace(curve)
-            marks.update(its_marks)
-            style = {"group": place, "shift": shift, "width": round(0.6 + 0.2 * int(math.log2(count)), 1)}
-            for stretch in stretches:
-                lines += [{"turn": turn, "hp": hp, **style} for turn, hp in [*stretch, (0, None)]]
-        ends += [
-            {"turn": turn, "hp": hp, "end": end, "shift": shift, "colour": series.colour}
-            | {"fill": series.colour if end == "won" else "#fff" if end == "unknown" else None}
-            for turn, hp, end in sorted(marks)
-        ]
-    return lines, ends
+def _end_mark(x: float, y: float, end: str, colour: str) -> str:
+    return svg.symbol(x, y, _ENDS[end], 2, {"won": colour, "unknown": "#fff", "lost": "none"}[end], colour)
 
 
-def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, exact: bool, width: int) -> Spec:
-    """Episodes of a group that have the same curve share one line, which is wider."""
-    lines, ends = _rows(groups)
-    heights = [0, optimum or 1, *(row["hp"] for row in lines if row["hp"])]
-    low, high = min(heights), max(heights)
-    longest = max((curve.last for curves in groups.values() for curve in curves), default=1)
-    left, height = 22 + round(text_width(f"{-max(high, -low):,}", FONT_SIZE)), 110 if width == COLUMN else 170
+def _dashed(series: Series) -> str:
+    return f'stroke-dasharray="{" ".join(map(str, series.dash))}"' if all(series.dash) else ""
 
-    labels = [wrap(series.label, width - 36, FONT_SIZE) for series in list(groups)[:STYLES]]
+
+def _legend(groups: Sequence[Series], ends: list[str], top: float, width: int) -> tuple[list[str], float]:
+    """Its elements, and where they end."""
+    parts = [_end_mark(8 + 40 * place, top + 4.5, end, GREY) for place, end in enumerate(ends)]
+    parts += [svg.lines_of_text(14 + 40 * place, top, [end]) for place, end in enumerate(ends)]
+    labels = [wrap(series.label, width - 36, FONT_SIZE) for series in groups]
     widest = 34 + max((text_width(line, FONT_SIZE) for label in labels for line in label), default=0)
-    columns = max(1, int(width // widest))
-    legend_height = math.ceil(len(labels) / columns) * (5 + (LINE_HEIGHT + 1) * max(map(len, labels), default=0))
-    below: Spec = {"title": None, "orient": "none", "direction": "horizontal", "legendX": 4 - left}
-    legend = below | {"legendY": height + 41, "columns": columns, "labelExpr": "labels[datum.value]"}
-    legend |= {"values": list(range(len(labels))), "symbolType": "stroke", "symbolSize": 300, "symbolStrokeWidth": 1.4}
+    columns, row_height = max(1, int(width // widest)), 3 + LINE_HEIGHT * max(map(len, labels), default=0)
+    for place, (series, label) in enumerate(zip(groups, labels, strict=True)):
+        x, y = 4 + widest * (place % columns), top + 13 + row_height * (place // columns)
+        parts += [svg.line(x, y + 4.5, x + 18, y + 4.5, series.colour, 1.4, _dashed(series))]
+        parts += [svg.lines_of_text(x + 23, y, label)]
+    return parts, top + 14 + row_height * math.ceil(len(groups) / columns)
 
-    def by_group(looks: list[object]) -> Spec:
-        scale = {"domain": list(range(len(groups))), "range": looks}
-        return {"field": "group", "type": "nominal", "scale": scale, "legend": legend if groups else None}
 
+def value_chart(groups: Mapping[Series, Counter[Curve]], optimum: int | None, exact: bool, width: int) -> str:
+    """Episodes of a group that have the same curve share one line, which is wider."""
+    curves = [curve for its_curves in groups.values() for curve in its_curves]
+    heights = [0, optimum or 1, *(height for curve in curves for height in curve.heights if height)]
+    low, high, longest = min(heights), max(heights), max([1, *(curve.last for curve in curves)])
+    left, bottom = 22 + round(text_width(f"{-max(high, -low):,}", FONT_SIZE)), _TOP + (110 if width == COLUMN else 170)
+    right, turn_width, hp_height = width - 8, (width - 8 - left) / longest, (bottom - _TOP) / (1.04 * (high - low))
+
+    def across(turn: int) -> float:
+        return left + turn * turn_width
+
+    def up(hp: int) -> float:
+        return _TOP + (high - hp) * hp_height
+
+    parts, step = [], max(1, round(svg.tick_step(high - low, 5)))
+    for hp in range(-(-low // step) * step, high + 1, step):
+        parts += [svg.line(left, up(hp), right, up(hp), GRID, 0.5)]
+        parts += [svg.text(left - 3, up(hp) + 3, f"{hp:,}".replace("-", "−"), "end")]
+    for turn in range(0, longest + 1, max(1, round(svg.tick_step(longest, 6)))):
+        parts += [svg.line(across(turn), bottom, across(turn), bottom + 3, GREY, 0.5)]
+        parts += [svg.text(across(turn), bottom + 12, f"{turn:,}", "middle")]
     title = ("value" if exact else "best known value") + (" or −shortfall" if low < 0 else "") + " (HP)"
-    whole = {"tickMinStep": 1, "format": ",d"}
-    x_axis = whole | {"title": "turn", "grid": False, "tickCount": min(longest, 5), "ticks": True, "tickSize": 3}
-    x = number("turn", scale={"domain": [0, longest], "nice": False}, axis=x_axis)
-    y_axis = whole | {"title": title, "tickCount": min(high - low, 4)}
-    y = number("hp", scale={"domain": [low - (high - low) / 25, high], "nice": False, "zero": False}, axis=y_axis)
-    shifted = {"yOffset": {"expr": "datum.shift"}}
-    met = [end for end in _ENDS if any(row["end"] == end for row in ends)]
-    end_legend = below | {"legendY": height + 29, "symbolSize": 25, "symbolStrokeWidth": 0.9}
-    end_legend |= {"symbolStrokeColor": GREY, "symbolFillColor": {"expr": f"datum.value == 'won' ? '{GREY}' : '#fff'"}}
-    layers = [
-        layer(
-            [{"hp": hp} for hp in (0, optimum) if hp is not None],
-            {"type": "rule", "color": GREY, "strokeWidth": 0.5},
-            y=y,
-        ),
-        layer(
-            lines,
-            {"type": "line", "interpolate": "step-after", "strokeOpacity": 0.8, "order": False, **shifted},
-            x=x,
-            y=y,
-            color=by_group([series.colour for series in groups]),
-            strokeDash=by_group([series.dash for series in groups]),
-            strokeWidth=literal("width"),
-        ),
-        layer(
-            ends,
-            {"type": "point", "size": 14, "strokeWidth": 0.9, **shifted},
-            x=x,
-            y=y,
-            stroke=literal("colour"),
-            fill=literal("fill"),
-            shape={
-                **{"field": "end", "type": "nominal", "legend": end_legend if met else None},
-                "scale": {"domain": met, "range": [_ENDS[end] for end in met]},
-            },
-        ),
-    ]
-    spec = chart(layers, width, height, left=left, right=8, top=15, bottom=42 + legend_height)
+    parts += [svg.text(-(_TOP + bottom) / 2, 10, title, "middle", 'transform="rotate(-90)"')]
+    parts += [svg.text((left + right) / 2, bottom + 23, "turn", "middle")]
+    parts += [svg.line(left, up(hp), right, up(hp), GREY, 0.5) for hp in (0, optimum) if hp is not None]
     if optimum:
-        words = f"{'optimum' if exact else 'best known'} {optimum}"
-        mark = {"type": "text", "align": "right", "x": "width", "dy": -8}
-        layers.append(layer([{"hp": optimum, "words": words}], mark, y=y, text={"field": "words"}))
-    return spec | {"params": [{"name": "labels", "value": labels}]}
+        parts.append(svg.text(right, up(optimum) - 5, f"{'optimum' if exact else 'best known'} {optimum}", "end"))
+
+    marks, met = [], set[str]()
+    for place, (series, its_curves) in enumerate(groups.items()):
+        shift = 3 * (place + 0.5) / len(groups) - 1.5  # so that no group's line hides another's
+        paths, ends = defaultdict[int, list[str]](list), set[tuple[int, int, str]]()
+        for curve, count in sorted(its_curves.items(), key=repr):
+            stretches, its_ends = trace(curve)
+            ends.update(its_ends)
+            for (turn, hp), *rest in stretches:
+                steps = "".join(f"H{across(later):.1f}V{up(its_hp) + shift:.1f}" for later, its_hp in rest)
+                paths[int(math.log2(count))].append(f"M{across(turn):.1f} {up(hp) + shift:.1f}{steps}")
+        style = f'fill="none" stroke="{series.colour}" stroke-opacity=".8" {_dashed(series)}'
+        parts += [f'<path d="{"".join(d)}" stroke-width="{0.6 + 0.2 * n:.1f}" {style}/>' for n, d in paths.items()]
+        marks += [_end_mark(across(turn), up(hp) + shift, end, series.colour) for turn, hp, end in sorted(ends)]
+        met.update(end for _, _, end in ends)
+    legend, end = _legend(list(groups)[:STYLES], [name for name in _ENDS if name in met], bottom + 28, width)
+    return svg.document(width, end, [*parts, *marks, *legend], FONT_SIZE)

@@ -1,4 +1,4 @@
-"""Which figures a run has, and the spec or the map of each."""
+"""Which figures a run has, and the SVG of each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -13,8 +13,9 @@ from mota_core.game.floor import Floor
 from mota_core.game.pieces import Position
 from mota_core.report.figures import charts, maps
 from mota_core.report.figures.curves import distinct_curves, value_chart, value_curves
+from mota_core.report.figures.pdf import as_pdf
 from mota_core.report.figures.styles import Series, assign_styles
-from mota_core.report.figures.vega import COLUMN, PAGE, Spec, as_pdf, as_svg
+from mota_core.report.figures.svg import COLUMN, PAGE
 from mota_core.report.inventory import floor_file_names
 from mota_core.report.tables.readable import as_text
 from mota_core.study.corpus import Corpus
@@ -25,7 +26,7 @@ _ID = "<series>"  # a column name that stays clear of the users' group keys
 
 
 class FigureNames:
-    """Charts and PDFs are slow to make, so all but the `figure_floors` most played floors get only maps, as SVG."""
+    """All but the `figure_floors` most played floors get only their maps."""
 
     def __init__(self, outputs: Path, tables: Mapping[str, pl.DataFrame], figure_floors: int) -> None:
         self.files = floor_file_names(scan_table(outputs, "floors").collect())
@@ -75,7 +76,7 @@ class Figures:
     def _grouped(self, table: pl.DataFrame, *columns: str) -> pl.DataFrame:
         return table.with_columns(self._id.alias(_ID)).select(*columns, series=_ID)
 
-    def overall(self, names: FigureNames) -> Iterator[tuple[str, Spec]]:
+    def overall(self, names: FigureNames) -> Iterator[tuple[str, str]]:
         summary, comparisons = self._tables["summary"], self._tables["comparisons"]
         decisions = self._grouped(summary, "decisions")
         kinds = self._grouped(self._tables["mistake_kinds"], "cause", "errors")
@@ -88,7 +89,7 @@ class Figures:
             if "comparisons" in names.overall:
                 yield f"comparisons{suffix}", charts.forest_plot(shown, _floor_labels(shown), width)
 
-    def value_charts(self, names: FigureNames) -> Iterator[tuple[str, Spec]]:
+    def value_charts(self, names: FigureNames, both_widths: bool) -> Iterator[tuple[str, str]]:
         episodes = self._grouped(self._corpus.episodes, "episode", "floor_hash", "outcome")
         curves = value_curves(episodes.filter(col("floor_hash").is_in(names.in_full)), self._corpus.scan("decisions"))
         optima = self._corpus.scan("floors").select("floor_hash", "optimum", "exact").collect()
@@ -97,12 +98,12 @@ class Figures:
                 on_floor = curves.filter(floor_hash=key)
                 parts = on_floor.partition_by("series", as_dict=True)
                 groups = {s: distinct_curves(parts[group,]) for group, s in self._series.items() if (group,) in parts}
-                for suffix, width in _WIDTHS.items():
-                    spec = value_chart(groups, optimum, exact and on_floor["exact"].all(), width)
-                    yield f"{names.files[key]}.values{suffix}", spec
+                for suffix, width in _WIDTHS.items() if both_widths else [("", PAGE)]:
+                    drawn = value_chart(groups, optimum, exact and on_floor["exact"].all(), width)
+                    yield f"{names.files[key]}.values{suffix}", drawn
 
     def maps(self, names: FigureNames, floors: Mapping[str, Floor]) -> Iterator[tuple[str, str, bool]]:
-        """Each map's name and SVG, and whether it also becomes a PDF."""
+        """Each map's name and SVG, and whether its floor gets all figures."""
         steps = self._corpus.scan("routes").select("floor_hash", *Position._fields).collect().rows_by_key("floor_hash")
         points = self._corpus.scan("loss_points").select("episode", *Position._fields).collect()
         lost = self._grouped(self._corpus.episodes, "episode", "floor_hash").join(points, on="episode")
@@ -132,5 +133,5 @@ def episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -
     curves = value_curves(episode.select("episode", "outcome"), decisions.lazy())
     groups = {Series(episode["agent"][0] or "unnamed", 0): distinct_curves(curves)}
     exact = (optimum or 0) == upper_bound and curves["exact"].all()
-    svg = as_svg(value_chart(groups, optimum, exact, COLUMN if path.stem.endswith(".column") else PAGE))
+    svg = value_chart(groups, optimum, exact, COLUMN if path.stem.endswith(".column") else PAGE)
     return as_pdf(svg) if path.suffix.lower() == ".pdf" else svg.encode()

@@ -1,5 +1,9 @@
-"""The few SVG elements that maps are made of, and the fitting of text into a figure."""
+"""The few SVG elements that figures are made of, and the fitting of text into them.
 
+Charts are drawn here too, since starting Vega and drawing with it took a quarter of a whole run.
+"""
+
+import math
 import re
 from collections.abc import Iterable
 from html import escape
@@ -8,7 +12,21 @@ from mota_core.report.figures.tiles import INK
 
 GREY = "#667085"
 FONT = "Liberation Sans, Helvetica, Arial, sans-serif"
+GRID = "#e4e7ec"
+PAGE, COLUMN = 468, 240  # the widths of a chart, in points: 6.5 and 3.33 inches
+FONT_SIZE, LINE_HEIGHT = 8, 9  # in a chart
 _MOST_LINES = 4
+# Each lies around the origin, and has about the area of a circle of radius 1.
+_SHAPES = {
+    "circle": "M-1 0A1 1 0 1 0 1 0A1 1 0 1 0-1 0z",
+    "square": "M-.9-.9H.9V.9H-.9z",
+    "triangle-up": "M0-1.2L1.2 .9H-1.2z",
+    "diamond": "M0-1.25L1.25 0 0 1.25-1.25 0z",
+    "triangle-down": "M0 1.2L1.2-.9H-1.2z",
+    "cross": "M-.4-1.2H.4V-.4H1.2V.4H.4V1.2H-.4V.4H-1.2V-.4H-.4z",
+    "wide diamond": "M-1.8 0L0-1.3 1.8 0 0 1.3z",
+    "x": "M-1-1L1 1M-1 1L1-1",
+}
 # A text element is slow to turn into PDF, so a map's many numbers are strokes, in a box 4 wide and 7 high.
 _GLYPHS = {
     "0": "M2 0C-.6 0-.6 7 2 7S4.6 0 2 0z",
@@ -30,10 +48,10 @@ _GLYPHS = {
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
-def document(width: float, height: float, parts: Iterable[str]) -> str:
+def document(width: float, height: float, parts: Iterable[str], font_size: int = 11) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'font-family="{FONT}" font-size="11" fill="{INK}">\n'
+        f'font-family="{FONT}" font-size="{font_size}" fill="{INK}">\n'
         f'<rect width="{width}" height="{height}" fill="#fff"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )
 
@@ -64,6 +82,28 @@ def box(x: float, y: float, width: float, height: float, fill: str, stroke: str)
 
 def dot(x: float, y: float, radius: float, fill: str, stroke: str = "none") -> str:
     return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" fill="{fill}" stroke="{stroke}"/>'
+
+
+def line(x1: float, y1: float, x2: float, y2: float, colour: str, width: float, style: str = "") -> str:
+    ends = f'x1="{x1:.1f}" y1="{y1:.1f}" x2="{x2:.1f}" y2="{y2:.1f}"'
+    return f'<line {ends} stroke="{colour}" stroke-width="{width}" {style}/>'
+
+
+def symbol(x: float, y: float, shape: str, radius: float, fill: str, stroke: str = "none") -> str:
+    place = f"translate({x:.1f} {y:.1f}) scale({radius})"
+    return f'<path d="{_SHAPES[shape]}" transform="{place}" fill="{fill}" stroke="{stroke}" stroke-width=".45"/>'
+
+
+def lines_of_text(x: float, top: float, lines: Iterable[str], anchor: str = "start") -> str:
+    """In a chart's font. `top` is that of the first line."""
+    rows = (text(x, top + LINE_HEIGHT * row + 7.3, words, anchor) for row, words in enumerate(lines))
+    return f"<g>{''.join(rows)}</g>"
+
+
+def tick_step(span: float, most: int) -> float:
+    """The least of 1, 2 or 5 times a power of ten that divides the span into at most that many parts."""
+    power = 10.0 ** math.floor(math.log10(span / most))
+    return next(step * power for step in (1, 2, 5, 10) if step * power * most >= span * (1 - 1e-9))
 
 
 def _letter_width(letter: str) -> float:
