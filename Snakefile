@@ -10,5 +10,6 @@ rule:
         "mota_all" if IS_INCLUDED else "all"
     default_target: True
     input:
-        rules.targets.output.done,
+        rules.publish.output,
+        rules.targets.output,
         [for_report(path, "Figures") for path in MOTA.figures()],

@@ -46,6 +46,7 @@ MACHINERY: dict[str, tuple[Callable[[], float], str, dict[str, str]]] = {
         {"= _compiler_with(_KernelLibrary), _compiler_with(_HelperLibrary)": "= Compiler, Compiler"},
     ),
     "launch": (whole_run, "cli/run.py", {'"mota_core.pipeline.launch"': '"snakemake"'}),
+    "server": (whole_run, "pipeline/server.py", {'sys.platform != "linux"': "True"}),
     "credit": (
         solving_on_a_busy_machine,
         "jit/threads.py",

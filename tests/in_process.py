@@ -19,6 +19,7 @@ def instead_of_snakemake(command, variables):
     with (
         patch.object(workflow, "stop", _stop),
         patch.object(workflow, "_lock"),  # only the end of the process would give it up
+        patch.object(workflow, "start_server"),
         patch.object(signal, "signal"),
     ):
         run = workflow.Run(config, included=False, main_process=True, dry_run=False)
@@ -49,12 +50,13 @@ def _run_jobs(run, work):
     shards = [job("ingest", [], work / "ingested" / f"{shard}.msgpack")[0] for shard in run.plan.shards]
     job("catalog", shards, catalog)
     solved = [job("solve", [catalog], work / "solved" / f"{group}.msgpack")[0] for group in run.catalog.groups]
-    judged = []
+    judged = [job("describe", [catalog, path], work / "described" / path.name)[0] for path in solved]
     for batch in run.catalog.batches:
         tables = (work / "judged" / batch / f"{table}.parquet" for table in JUDGED)
         judged += job("judge", [catalog, *shards, *solved], *tables)
     provenance = job("provenance", [], stage / files.PROVENANCE)
-    staged = job("tables", [catalog, *provenance, *solved, *judged], stage / files.SUMMARY)
+    staged = job("tables", [catalog, *provenance, *judged], stage / files.SUMMARY)
     job("report", [catalog, *provenance, *staged], stage / "conclusions.parquet")
+    job("pages", [catalog, *staged], stage / ".pages")
     job("figures", [catalog, *staged], stage / "figures" / "win_rates.svg")
     job("publish", [catalog, *staged], work / files.PUBLISHED)

@@ -64,7 +64,7 @@ def test_a_copy_elsewhere_has_the_same_fingerprints(copy):
         ("thesis/algorithm.py", set()),
         ("formats/logs/episode_lines.py", {"ingest"}),
         ("formats/mota_js/rule_sets.toml", {"catalog"}),
-        ("report/pages/assets/style.css", {"report"}),
+        ("report/pages/assets/style.css", {"report", "pages"}),
     ],
 )
 def test_an_edit_outside_the_engine_changes_only_the_jobs_that_use_it(changed_by, file, expected):

@@ -32,6 +32,7 @@ class Manifest(Struct):
     config: dict[str, Any]
     inputs: dict[str, dict[str, str]]  # for the episodes, floors, results and engine: each file's SHA-256
     outputs: dict[str, str]
+    kept_from: dict[str, str] = {}  # the id in each output that an earlier run wrote
 
 
 def file_hash(path: str | bytes | Path) -> str:

@@ -14,10 +14,10 @@ from mota_core.pipeline.records import Assignment, Batch, Catalog, Group
 # Past this many obstacles a floor may take whole budgets, so it and its episodes get small jobs of their own.
 _LARGE_FLOOR = 64
 _LARGE_EPISODES_PER_JOB = 4
-# Starting a job takes a second, so it should get at least the first amount. The second bounds its time and memory.
-_FLOOR_WORK_PER_JOB = 100, 400
+# A job should get at least the first amount, to be worth its start. The second bounds its time and memory.
+_FLOOR_WORK_PER_JOB = 10, 400
 _MOST_FLOOR_WORK = 75
-_TURNS_PER_JOB = 15_000, 60_000
+_TURNS_PER_JOB = 2_500, 60_000
 _TURNS_PER_FLOOR = 200  # setting up a tiny floor takes as long as judging this many turns
 
 

@@ -1,23 +1,44 @@
 """What the workflow hands to a job."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
-from mota_core.jit.fingerprint import code_fingerprint
+from mota_core.jit.fingerprint import PACKAGE, code_fingerprint, imported_by, source_of
 from mota_core.pipeline import files
 from mota_core.pipeline.records import Catalog, Plan
 
-JOBS = "provenance", "ingest", "catalog", "solve", "judge", "tables", "report", "figures", "publish"
+_T = TypeVar("_T")
+JOBS = (
+    "ingest",
+    "provenance",
+    "catalog",
+    "solve",
+    "describe",
+    "judge",
+    "tables",
+    "report",
+    "pages",
+    "figures",
+    "publish",
+)
 
 
 def job_fingerprint(job: str) -> str:
     return code_fingerprint(f"pipeline.jobs.{job}")
+
+
+@cache
+def sources_in_use() -> list[Path]:
+    """The files of ours, and of the user's, that any job imports."""
+    return sorted(filter(None, map(source_of, imported_by(*(f"{PACKAGE.name}.pipeline.jobs.{job}" for job in JOBS)))))
 
 
 @dataclass(frozen=True)
@@ -41,6 +62,15 @@ class Job:
     def floor(self, key: str) -> Floor:
         """A floor of the catalog, under the run's engine."""
         return replace(msgspec.msgpack.decode(self.catalog.floors[key].encoded, type=Floor), engine=self.plan.engine)
+
+    def for_each_floor(self, work: Callable[[str], _T], kind: type[_T]) -> list[str]:
+        """Save a result for each floor of the job's group. Returns the floors for which no earlier job had one."""
+        (output,) = self.outputs
+        group, known = self.catalog.groups[output.stem], dict[str, _T]()
+        for name in group.earlier:
+            known |= files.load_if_usable(output.with_stem(name), dict[str, kind]) or {}  # type: ignore[valid-type]
+        files.save(output, {key: known.get(key) or work(key) for key in group.floors})
+        return [key for key in group.floors if key not in known]
 
     @property
     def outputs_folder(self) -> Path:

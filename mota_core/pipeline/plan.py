@@ -41,7 +41,11 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
     result_files = find_files(results, (".json",), outputs) if results else []
     engine = read_engine(engine_file := _input(config, "engine"))
     sources = {job: job_fingerprint(job) for job in JOBS}
-    code = sources | {job: digest(sources[job], rules_of(engine)) for job in ("solve", "judge")}
+    # `describe` imports `solve`, and the two share the names of their results.
+    code = sources | {
+        "solve": digest(sources["describe"], rules_of(engine)),
+        "judge": digest(sources["judge"], rules_of(engine)),
+    }
     passed_over = Counter[str]()
     found_logs = find_logs(episodes, outputs, passed_over) if episodes else []
     logs = {digest(code["ingest"], _identity(log)): log for log in found_logs}

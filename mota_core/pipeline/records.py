@@ -134,6 +134,9 @@ class Catalog(Struct):
 class Solved(Struct):
     root: Raw
     stored: bytes | None  # the values of all winnable states
+
+
+class Described(Struct):
     row: dict[str, Any]
     moves: list[dict[str, Any]]  # of the optimal route
     traps: list[dict[str, Any]]

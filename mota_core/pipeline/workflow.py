@@ -2,19 +2,22 @@
 
 import atexit
 import fcntl
+import gc
+import logging
 import os
 import shlex
 import shutil
 import sys
 import tempfile
+import threading
 from collections.abc import Collection
 from contextlib import suppress
-from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, NoReturn
 
 from mota_core.game.errors import InputError
 from mota_core.game.limits import PIPELINE_BUDGET
+from mota_core.jit.cache_folder import kernel_cache_root
 from mota_core.jit.fingerprint import PACKAGE, code_fingerprint, digest
 from mota_core.pipeline import files
 from mota_core.pipeline.config import has_braces, validated
@@ -22,8 +25,19 @@ from mota_core.pipeline.ownership import check_before_work, intact_run
 from mota_core.pipeline.plan import make_plan
 from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Catalog, Plan, Published
+from mota_core.pipeline.server import start_server
 
 _THREAD_LIMITS = "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"
+_USUAL_FLAGS = (
+    "--cores",
+    "-c",
+    "--config",
+    "--configfile",
+    "--snakefile",
+    "--directory",
+    "--workflow-profile",
+    "--quiet",
+)
 _ONLY_LOOKING = (
     *("lint", "list_", "summary", "detailed_summary", "dag", "rulegraph", "filegraph", "d3dag", "print_compilation"),
     *("containerize", "generate_unit_tests", "export_cwl", "archive", "unlock", "cleanup_metadata", "cleanup_shadow"),
@@ -59,6 +73,7 @@ class Run:
             stop(str(error))
         except OSError as error:
             stop(f"{error.filename or self.outputs}: {error.strerror}")
+        self.is_stale_dry_run = bool(self._scratch)
         self.catalog_was_current = self.catalog is not None
         self._last_published_at = self._published_at()
         if self.workdir:
@@ -68,7 +83,7 @@ class Run:
         if not dry_run:
             self._work.mkdir(parents=True, exist_ok=True)
             _lock(self._work)
-            _forget_old_bytecode()
+            start_server()
             shutil.rmtree(self._work / "staged", ignore_errors=True)  # a failed job may have left half a file
         self.plan = make_plan(settings, self.outputs)
         self.published = intact_run(self.outputs, self.plan)
@@ -86,6 +101,9 @@ class Run:
         if (self._work / files.CATALOG).exists() and not self.catalog:
             (self._work / files.CATALOG).replace(self._work / files.LAST_CATALOG)
         files.save(self._work / files.PLAN, self.plan)
+        compiled = self._work / "compiled" / Path(self.compiled).name
+        if (kernel_cache_root() / f"complete.{compiled.name}").exists():  # this spares a job that would only find it
+            files.save(compiled, None)
 
     def _follow(self) -> None:
         """A cluster job parses the Snakefile too, and must see the plan of the process that submitted it."""
@@ -135,7 +153,12 @@ class Run:
 
     def forget_results(self, forced_rules: Collection[str]) -> None:
         """A new job takes over what its forerunners had read or solved, which a forced one must not."""
-        for rule, folder in (("ingest", "ingested"), ("solve", "solved")):
+        for rule, folder in (
+            ("ingest", "ingested"),
+            ("solve", "solved"),
+            ("solve", "described"),
+            ("describe", "described"),
+        ):
             if rule in forced_rules:
                 shutil.rmtree(self._work / folder, ignore_errors=True)
 
@@ -163,6 +186,8 @@ def only_looks() -> bool:
     """Whether Snakemake was asked for something that runs no job. None of its settings tells a Snakefile so."""
     if not (command := sys.modules.get("snakemake.cli")):  # it was started through its API
         return False
+    if all(word in _USUAL_FLAGS or not word.startswith("-") for word in sys.argv[1:]):  # parsing takes a while
+        return False
     given = vars(command.get_argument_parser().parse_known_args(sys.argv[1:])[0])
     return any(value for name, value in given.items() if name.startswith(_ONLY_LOOKING)) or bool(given.get("report"))
 
@@ -175,12 +200,11 @@ def stop(message: str) -> NoReturn:
 
 def job_command(job: str) -> str:
     """A rule's shell command. It runs with this very interpreter and package, whatever is on the PATH."""
-    package, python = (
-        shlex.quote(str(p)).replace("{", "{{").replace("}", "}}") for p in (PACKAGE.parent, sys.executable)
-    )
+    paths = PACKAGE.parent, sys.executable, PACKAGE / "pipeline" / "client.py"
+    package, python, client = (shlex.quote(str(path)).replace("{", "{{").replace("}", "}}") for path in paths)
     limits = " ".join(f"{variable}={{threads}}" for variable in _THREAD_LIMITS)
     variables = f"PYTHONPATH={package}${{{{PYTHONPATH:+:$PYTHONPATH}}}} OPENBLAS_NUM_THREADS=1 {limits}"
-    return f"{variables} {python} -Pm mota_core.pipeline {job} {{input:q}} --to {{output:q}} 2>&1 | tee {{log:q}} >&2"
+    return f"{variables} {python} -IS {client} {job} {{input:q}} --to {{output:q}} 2>&1 | tee {{log:q}} >&2"
 
 
 def _lock(work: Path) -> None:
@@ -193,10 +217,17 @@ def _lock(work: Path) -> None:
         raise InputError(message, "locked") from None
 
 
-def _forget_old_bytecode() -> None:
-    """Python trusts its bytecode after an edit that keeps a file's size and time. No edit can keep the change time."""
-    for source in PACKAGE.rglob("*.py"):
-        with suppress(OSError):
-            bytecode = Path(cache_from_source(str(source)))
-            if bytecode.stat().st_mtime_ns < source.stat().st_ctime_ns:
-                bytecode.unlink()
+def tune_snakemake(quietly: bool) -> None:
+    """Spare the main process needless work, and with `quietly` the user its notes on each job, but not its errors."""
+    gc.freeze()  # so that what is loaded by now is never searched for cycles, not even at the exit
+    gc.set_threshold(200_000)
+    gc.enable()
+    if quietly:
+        logging.getLogger("snakemake.logging").addFilter(lambda record: record.levelno > logging.INFO)
+
+
+def stop_timers() -> None:
+    """Snakemake starts a timer whenever it schedules jobs, and Python would wait a second for the last one."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()

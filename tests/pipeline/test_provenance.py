@@ -49,9 +49,10 @@ def test_the_manifest_and_the_marks_of_its_run(study):
     assert manifest["sources"].items() >= {"../mine.py": ENGINE, "../tuning.py": "EXTRA = 1"}.items()
     for folder, hashes in (out, manifest["outputs"]), (study / "logs", manifest["inputs"]["episodes"]):
         assert hashes and all(hashlib.sha256((folder / n).read_bytes()).hexdigest() == h for n, h in hashes.items())
-    run_id = manifest["run_id"]
-    assert run_id != manifest_of(out / "previous")["run_id"]
+    assert set(manifest["kept_from"].values()) == {manifest_of(out / "previous")["run_id"]} != {manifest["run_id"]}
+    assert "calls.parquet" in manifest["kept_from"] and "decisions.parquet" not in manifest["kept_from"]
     for name in manifest["outputs"]:
+        run_id = manifest["kept_from"].get(name, manifest["run_id"])
         if name.endswith(".parquet"):
             assert pq.read_schema(out / name).metadata[b"run_id"] == run_id.encode(), name
         elif name.endswith((".md", ".tex", ".html")):

@@ -6,6 +6,7 @@ import sys
 import polars as pl
 import pytest
 
+from tests.commands import mota
 from tests.conftest import ROOT
 from tests.doc_examples import example
 from tests.workflow_runs import add_log, write_inputs
@@ -74,4 +75,28 @@ def test_looking_neither_locks_nor_writes(tmp_path, flag):
 
 def test_a_larger_budget_asks_for_more_memory(tmp_path):
     write_inputs(tmp_path)
-    assert snakemake(tmp_path, *OURS, "-n", config=["max_states=9000000"]).count("mem_mb=3000") == 2
+    assert snakemake(tmp_path, *OURS, "-n", config=["max_states=9000000"]).count("mem_mb=3000") == 3
+
+
+def test_only_what_changed_is_replaced(project):
+    snakemake(project)
+    before, own = times(project), (project / "costly_turns.csv").stat().st_mtime_ns
+    printed = snakemake(project, config=["group_by=agent"])
+    changed = {
+        path.relative_to(project / "outputs").as_posix()
+        for path, at in times(project).items()
+        if before.get(path) != at
+    }
+    assert {"tables/summary.md", "manifest.json"} <= changed and "No result changed" in printed
+    assert not changed & {"decisions.parquet", "tables/routes.tex", "figures/yard.route.svg", "report/index.html"}
+    assert not [name for name in changed if name.startswith("report/data/episodes-")]
+    assert (project / "costly_turns.csv").stat().st_mtime_ns == own
+    mota("verify", project / "outputs", "--sample", 1)
+    snakemake(project)
+
+
+def test_a_run_fits_one_screen_and_a_failing_job_shows_its_error(tmp_path):
+    write_inputs(tmp_path)
+    printed = snakemake(tmp_path, *OURS)
+    assert len(printed.splitlines()) < 25 and "3 episodes: " in printed and ".work" not in printed
+    assert "Did you mean 'agent'" in snakemake(tmp_path, *OURS, config=["compare=agnet"], status=1)

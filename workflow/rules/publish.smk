@@ -1,6 +1,5 @@
-# One core is left for the figures, which are drawn at the same time.
-REPORT_THREADS = 2 if MOTA.plan.cpus > 2 else 1
-HASHERS = max(1, MOTA.plan.cpus // 4)
+HASHERS = PAGE_THREADS = max(1, MOTA.plan.cpus // 4)
+MERGERS = min(4, MOTA.plan.cpus)
 
 
 rule provenance:
@@ -32,16 +31,16 @@ rule tables:
         [MOTA.staged(f"{table}.parquet") for table in TABLES if table != "conclusions"],
     log:
         MOTA.work("logs/tables.log"),
-    threads: min(2, MOTA.plan.cpus)
+    threads: MERGERS
     resources:
         mem_mb=1000,
-        slots=min(2, MOTA.plan.cpus),
+        slots=MERGERS,
     shell:
         job_command("tables")
 
 
 rule report:
-    """Stage the error-analysis tables, the conclusions that moved and the pages."""
+    """Stage the error-analysis tables, the conclusions that moved and the overview."""
     input:
         PLAN_FILE,
         CATALOG_FILE,
@@ -49,15 +48,33 @@ rule report:
         rules.tables.output,
     output:
         MOTA.staged("conclusions.parquet"),
-        [MOTA.staged(name) for name in fixed_files() if "/" in name],
     log:
         MOTA.work("logs/report.log"),
-    threads: REPORT_THREADS
+    priority: 1
+    threads: 1
     resources:
         mem_mb=1000,
-        slots=REPORT_THREADS,
+        slots=1,
     shell:
         job_command("report")
+
+
+rule pages:
+    """Stage the data of the episodes' pages."""
+    input:
+        PLAN_FILE,
+        CATALOG_FILE,
+        rules.tables.output,
+    output:
+        MOTA.staged(".pages"),
+    log:
+        MOTA.work("logs/pages.log"),
+    threads: PAGE_THREADS
+    resources:
+        mem_mb=1000,
+        slots=PAGE_THREADS,
+    shell:
+        job_command("pages")
 
 
 rule figures:
@@ -78,13 +95,14 @@ rule figures:
         job_command("figures")
 
 
-rule publish:
-    """Move the staged files into the outputs folder."""
+checkpoint publish:
+    """Move the staged files into the outputs folder, except those whose content is there already."""
     input:
         MOTA.trigger,
         CATALOG_FILE,
         rules.tables.output,
         rules.report.output,
+        rules.pages.output,
         rules.figures.output,
     output:
         MOTA.work(work_files.PUBLISHED),
@@ -104,13 +122,11 @@ rule publish:
 rule targets:
     """Offer the published tables to the command line and to other rules."""
     input:
-        MOTA.trigger,
-        rules.publish.output,
+        published_record,
     output:
         [
             for_report(MOTA.output(name), "Tables") if name.endswith(".csv") else MOTA.output(name)
             for name in fixed_files()
         ],
-        done=touch(MOTA.work("done")),
     log:
         MOTA.work("logs/targets.log"),

@@ -26,12 +26,31 @@ rule solve:
         GROUP_FILE,
     log:
         MOTA.work("logs/solve/{floors}.log"),
+    priority: 1
     threads: solve_threads
     resources:
         mem_mb=MOTA.search_memory,
         slots=solve_threads,
     shell:
         job_command("solve")
+
+
+rule describe:
+    """Find the routes, traps and winning sets of a group of solved floors."""
+    input:
+        PLAN_FILE,
+        CATALOG_FILE,
+        GROUP_FILE,
+    output:
+        DESCRIBED_FILE,
+    log:
+        MOTA.work("logs/describe/{floors}.log"),
+    threads: solve_threads
+    resources:
+        mem_mb=MOTA.search_memory,
+        slots=solve_threads,
+    shell:
+        job_command("describe")
 
 
 rule judge:

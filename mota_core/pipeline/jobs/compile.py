@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import time
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 from mota_core.game.floor import Engine
 from mota_core.jit.cache_folder import kernel_cache_root
@@ -16,10 +17,14 @@ from mota_core.pipeline.progress import say
 _KERNELS = "search.backward_kernels", "search.needs_kernels", "review.line_kernels", "encoding.projection_kernels"
 
 
+def kernels_mark() -> Path:
+    """This file exists once the cache has all the kernels that a run needs."""
+    return kernel_cache_root() / f"complete.{code_fingerprint(*_KERNELS)}"
+
+
 def run(job: Job) -> None:
     (output,) = job.outputs
-    cache = kernel_cache_root()
-    done, kernels_done = cache / f"complete.{output.name}", cache / f"complete.{code_fingerprint(*_KERNELS)}"
+    done, kernels_done = kernel_cache_root() / f"complete.{output.name}", kernels_mark()
     if not done.exists():
         began = time.monotonic()
         say("compile: building the kernels that are not in the cache")

@@ -15,15 +15,14 @@ from mota_core.game.episode import Episode
 from mota_core.game.wording import counted
 from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
+from mota_core.pipeline.jobs.solve import table_of
 from mota_core.pipeline.progress import say
 from mota_core.pipeline.records import Assignment, Batch, Shard, Solved
-from mota_core.values.brackets import Bracket
-from mota_core.values.value_table import ValueTable, load_table
 
 
 def run(job: Job) -> None:
     batch, solved, judgements = job.catalog.batches[job.outputs[0].parent.name], dict[str, Solved](), []
-    by_floor = _episodes_by_floor(job, batch)
+    by_floor, upper_bounds = _episodes_by_floor(job, batch), {}
     needed = {key for placed in batch.episodes.values() for key in (placed.floor, *placed.rivals)}
     for path in job.inputs_from("solved").values():
         solved |= {key: found for key, found in files.load(path, dict[str, Solved]).items() if key in needed}
@@ -31,12 +30,13 @@ def run(job: Job) -> None:
     gc.freeze()
     gc.enable()
     for key, pairs in by_floor.items():
-        table = _table(job, key, solved[key])
+        table = table_of(job, key, solved[key])
+        upper_bounds[table.board.floor.hash] = table.root.high
         if not table.stored and table.root.high:
             say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {table.board.floor.name}")
         placements, episodes = zip(*sorted(pairs, key=lambda pair: pair[0].id), strict=True)
         rivals = (
-            (_table(job, rival, solved[rival]), [index for index, p in enumerate(placements) if rival in p.rivals])
+            (table_of(job, rival, solved[rival]), [index for index, p in enumerate(placements) if rival in p.rivals])
             for rival in dict.fromkeys(rival for p in placements for rival in p.rivals)
         )
         judged = judge(table, episodes, [p.source for p in placements], [p.floor_name for p in placements], rivals)
@@ -44,16 +44,11 @@ def run(job: Job) -> None:
             judged._replace(episodes=judged.episodes.with_columns(rules=texts(p.rules for p in placements)))
         )
     rows = Judgement(*(pl.concat(parts, rechunk=True) for parts in zip(*judgements, strict=True)))
-    check_judgement(rows, {found.row["floor_hash"]: found.row["upper_bound"] for found in solved.values()})
+    check_judgement(rows, upper_bounds)
     for output in job.outputs:
         with files.atomically(output) as file:
             getattr(rows, output.stem).write_parquet(file, compression="lz4", row_group_size=20_000)
     say(f"judge: {counted(len(batch.episodes), 'episode')} on {counted(len(by_floor), 'floor')}")
-
-
-def _table(job: Job, key: str, solved: Solved) -> ValueTable:
-    root = msgspec.msgpack.decode(solved.root, type=Bracket)
-    return load_table(job.floor(key), root, solved.stored, job.plan.settings.max_states)
 
 
 def _episodes_by_floor(job: Job, batch: Batch) -> dict[str, list[tuple[Assignment, Episode]]]:

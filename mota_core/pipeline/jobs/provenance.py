@@ -10,9 +10,9 @@ import msgspec
 
 from mota_core.analysis.manifest import MOVES, Manifest, file_hashes, mark_of_use, rules_of
 from mota_core.analysis.tables import FORMAT_VERSION
-from mota_core.jit.fingerprint import PACKAGE, digest, imported_by, source_of
+from mota_core.jit.fingerprint import PACKAGE, digest
 from mota_core.pipeline import files
-from mota_core.pipeline.job import JOBS, Job
+from mota_core.pipeline.job import Job, sources_in_use
 
 
 def run_metadata(job: Job) -> dict[str, str]:
@@ -66,8 +66,7 @@ def _hashes(job: Job, paths: list[bytes]) -> dict[bytes, str]:
 
 def _commit_and_edits() -> tuple[str | None, list[Path]]:
     """The commit, and the source files in use that differ from it. Without git, any of the rules' files may."""
-    names = imported_by(*(f"{PACKAGE.name}.pipeline.jobs.{job}" for job in JOBS))
-    in_use = sorted(path for path in map(source_of, names) if path and path.is_relative_to(PACKAGE.parent))
+    in_use = [path for path in sources_in_use() if path.is_relative_to(PACKAGE.parent)]
 
     def git(*arguments: str) -> str:
         command = ["git", "--no-optional-locks", "-C", str(PACKAGE.parent), *arguments]

@@ -1,6 +1,4 @@
-"""Adds the error-analysis tables, the conclusions that moved and the pages to the staged run."""
-
-from concurrent.futures import ThreadPoolExecutor
+"""Adds the error-analysis tables, the conclusions that moved and the overview to the staged run."""
 
 import polars as pl
 
@@ -36,7 +34,5 @@ def run(job: Job) -> None:
     compared = summarise_comparisons(corpus, tables["comparisons"], _CONCLUSIONS_SHOWN)
     files.save(stage / files.FINDINGS, Findings(summarise_conclusions(moved, _CONCLUSIONS_SHOWN), compared))
     figures = FigureNames(stage, tables, study.figure_floors).on_pages()
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        pages = pool.submit(write_report, stage, corpus, floors, tables, figures, metadata["run_id"])
-        export_tables(tables, floors, stage / "tables", metadata)
-        pages.result()
+    write_report(stage, corpus, floors, tables, figures, metadata["run_id"])
+    export_tables(tables, floors, stage / "tables", metadata)

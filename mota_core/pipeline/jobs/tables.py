@@ -17,7 +17,7 @@ from mota_core.pipeline import files
 from mota_core.pipeline.job import Job
 from mota_core.pipeline.jobs.provenance import run_metadata
 from mota_core.pipeline.ownership import PREVIOUS
-from mota_core.pipeline.records import Catalog, Solved, Summary
+from mota_core.pipeline.records import Catalog, Described, Summary
 from mota_core.report.tables.readable import as_text
 from mota_core.study import changes, derived
 from mota_core.study.changes import outdated_maps
@@ -75,7 +75,7 @@ def run(job: Job) -> None:
 
     ids = [(placed.logged_id, placed.id) for batch in catalog.batches.values() for placed in batch.episodes.values()]
     logged_ids = pl.DataFrame(sorted(ids), {"logged": pl.String, "episode": pl.String}, orient="row")
-    tables = _floor_tables(catalog, list(job.inputs_from("solved").values()))
+    tables = _floor_tables(catalog, list(job.inputs_from("described").values()))
     listed, episodes = derived.conditions(catalog.runs, logged_ids), judged("episodes").collect()
     tables["conditions"] = derived.with_own_labels(listed, episodes)
     tables["episodes"] = derived.with_conditions(episodes, tables["conditions"])
@@ -111,11 +111,11 @@ def run(job: Job) -> None:
 def _floor_tables(catalog: Catalog, groups: list[Path]) -> dict[str, pl.DataFrame]:
     floors, moves, traps = [], [], []
     for path in groups:
-        for key, solved in files.load(path, dict[str, Solved]).items():
+        for key, described in files.load(path, dict[str, Described]).items():
             floor = catalog.floors[key]
-            floors.append(solved.row | {"floor": floor.name, "source": floor.source})
-            moves += [move | {"floor": floor.name} for move in solved.moves]
-            traps += [trap | {"floor": floor.name} for trap in solved.traps]
+            floors.append(described.row | {"floor": floor.name, "source": floor.source})
+            moves += [move | {"floor": floor.name} for move in described.moves]
+            traps += [trap | {"floor": floor.name} for trap in described.traps]
     steps = [{name: cell for name, cell in move.items() if name != "move"} for move in moves if move["step"]]
     found = {"floors": floors, "routes": steps, "route_moves": moves, "route_traps": traps}
     return {name: from_rows(name, rows) for name, rows in found.items()}

@@ -8,8 +8,10 @@ from polars import col
 
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.tables import HERO_COLUMNS
+from mota_core.jit.fingerprint import digest
 from mota_core.report.pages.files import write_data
 
+_TURNS_PER_FILE, _TURNS_AT_ONCE = 2_000, 80_000  # the first is a mean
 _ACTION = ["level", "x", "y", "choice"]
 OPTION_COLUMNS = [*_ACTION, "cost", "value", "value_max", "hp_short"]
 TURN_COLUMNS = [
@@ -54,12 +56,29 @@ def _encoded_lines(steps: pl.LazyFrame) -> pl.LazyFrame:
     return lines.select("episode", row=pl.format('[{},"{}",[[{}]]]', "turn", "line", "row"))
 
 
+def with_files(episodes: pl.DataFrame) -> pl.DataFrame:
+    """Add the name of each episode's data file. Whether a file begins at an episode depends on that episode alone, so
+    a new one changes only the file that it lands in.
+    """
+    names = list[str]()
+    for episode, turns in episodes["episode", "turns"].rows():
+        mark = digest(episode)
+        names.append(names[-1] if names and int(mark, 16) % _TURNS_PER_FILE > turns else mark)
+    return episodes.with_columns(file=pl.Series(names, dtype=pl.String))
+
+
 def write_episodes(outputs: Path, episodes: pl.DataFrame) -> None:
-    """Write the data files of these episodes, which are consecutive in id order."""
+    """Write the data files of these episodes, which are in id order."""
+    up_to_end_of_file = episodes.with_columns(so_far=col("turns").cum_sum()).select(col("so_far").max().over("file"))
+    for _, some in episodes.group_by(up_to_end_of_file.to_series() // _TURNS_AT_ONCE):
+        _write_files(outputs, some)
+
+
+def _write_files(outputs: Path, episodes: pl.DataFrame) -> None:
     within = col("episode").is_between(pl.lit(episodes["episode"][0]), pl.lit(episodes["episode"][-1]))
 
     def scan(name: str) -> pl.LazyFrame:
-        return scan_table(outputs, name).filter(within)
+        return scan_table(outputs, name).filter(within, col("episode").is_in(episodes["episode"].implode()))
 
     parts = {
         "turns": _encoded(scan("decisions"), TURN_COLUMNS),

@@ -1,22 +1,20 @@
-"""Writes the HTML report."""
+"""Writes the HTML report, all but the data of its episodes."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import polars as pl
-from polars import col
 
 from mota_core.analysis.outputs import scan_table
 from mota_core.game.floor import Floor
 from mota_core.report.figures import tiles
 from mota_core.report.inventory import floor_file_names
-from mota_core.report.pages.episode_data import EPISODE_SCRIPTS, OPTION_COLUMNS, TURN_COLUMNS, write_episodes
+from mota_core.report.pages.episode_data import EPISODE_SCRIPTS, OPTION_COLUMNS, TURN_COLUMNS, with_files
 from mota_core.report.pages.files import page, write_data
 from mota_core.report.pages.overview_data import page_tables, unsettled_floors
 from mota_core.study.corpus import Corpus
 from mota_core.study.registry import STUDY_TABLES
 
-_TURNS_PER_FILE, _FILES_AT_ONCE = 2_000, 40
 _SCRIPTS = ["cells.js", "sortable.js", "tables.js", "lists.js", "overview.js", "help.js", *EPISODE_SCRIPTS, "report.js"]
 
 
@@ -31,7 +29,7 @@ def write_report(
     folder = outputs / "report"
     (folder / "data").mkdir(parents=True, exist_ok=True)
     episodes = scan_table(outputs, "episodes").drop("settings").collect()
-    episodes = episodes.with_columns(file=(col("turns") + 1).cum_sum() // _TURNS_PER_FILE)
+    episodes = with_files(episodes)
     names = floor_file_names(tables["floors"])
     unsettled = unsettled_floors(corpus)
     overview = {
@@ -51,7 +49,5 @@ def write_report(
     write_data(folder, "overview", overview)
     for key, floor in floors.items():
         write_data(folder, f"floor-{key}", tiles.floor_json(floor))
-    for _, batch in episodes.group_by(col("file") // _FILES_AT_ONCE):
-        write_episodes(outputs, batch)
     html = page("mota-core report", _SCRIPTS, f"<!-- run_id: {run_id} -->")
     (folder / "index.html").write_text(html, encoding="utf-8")
