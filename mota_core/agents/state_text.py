@@ -1,12 +1,16 @@
 """A state as text, for a person or a language model to choose a move from. It holds nothing that a solver found."""
 
+import sys
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from operator import itemgetter, or_
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import KEYS, PURCHASE_SHIFT
+from mota_core.engine.layout import BITS, IMPOSSIBLE, KEYS, PURCHASE_SHIFT
 from mota_core.formats.floors.drawn import choose_symbols, draw_cells
 from mota_core.game.abilities import STRENGTHS, Ability
 from mota_core.game.floor import SOLID_DOWN_STAIR, SOLID_UP_STAIR, WALL, Floor, Goal, Node
@@ -14,6 +18,8 @@ from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position, Resources
 from mota_core.game.wording import describe_node
 from mota_core.values.state import State
 
+_T = TypeVar("_T")
+_MOST_REMEMBERED = 1 << 12
 _BARRIER = "?"
 _GOALS = {Goal.BOSS: "defeat the boss", Goal.CLEAR: "defeat every monster", Goal.STAIRS: "take the last stairs"}
 _WALKING = "Walking is free. Monsters, doors and items block the way until they are cleared."
@@ -49,48 +55,66 @@ def state_text(state: State) -> str:
     Returns:
         Lines of text, in which option `i` is `state.actions()[i]`.
     """
-    floor, cleared, hero = state.board.floor, state.cleared_nodes(), state.hero
-    left = {
-        index: node
-        for index, node in enumerate(floor.nodes)
-        if index not in cleared and cleared.isdisjoint(node.barred_by)
-    }
-    abilities = sorted({ability for node in left.values() for form in node.monsters for ability in form.abilities})
-    others = hero._replace(hp=0, atk=0, defense=0).describe()
+    parts, hero = _parts(state.board), state.hero
+    bits = int.from_bytes(state.row[BITS:].tobytes(), sys.byteorder)
     options = [f"{number}: {text}" for number, text in enumerate(option_texts(state))]
-    ending = "The game is won." if state.won else "The hero is dead." if hero.hp <= 0 else "No option is left."
+    if not options:
+        ending = "The game is won." if state.won else "The hero is dead." if hero.hp <= 0 else "No option is left."
+    legend = parts.legend(state, bits)
     sections = [
-        [
-            f"Goal: {_GOALS[floor.goal]}, and end with as much HP as possible.",
-            f"Rules: {_WALKING} {_OWN_FORMULA if floor.engine else _FORMULA} The hero dies at 0 HP.",
-            *(f"- {a.label}: {_ABILITY_RULES[a]}" for a in abilities if a in _ABILITY_RULES and not floor.engine),
-        ],
-        _map_lines(state.board, left, cleared),
-        ["Left on the map:", *_left_lines(state, left, cleared)] if left else [],
-        [f"Hero: {max(hero.hp, 0)} HP, {hero.atk} ATK, {hero.defense} DEF" + (others and f", {others}")],
+        parts.rules(bits),
+        parts.map(bits),
+        ["Left on the map:", *legend] if legend else [],
+        [f"Hero: {max(hero.hp, 0)} HP, {hero.atk} ATK, {hero.defense} DEF{_holdings(hero[3:])}"],
         ["Options:", *options] if options else [ending],
     ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+    return "\n\n".join(map("\n".join, filter(None, sections)))
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _holdings(amounts: tuple[int, ...]) -> str:
+    return f", {Resources(0, 0, 0, *amounts).describe()}" if any(amounts) else ""
 
 
 def option_texts(state: State) -> list[str]:
     """One line for each of `state.actions()`, in their order and without a number: the action, its cost and effects."""
-    floor, hero, texts = state.board.floor, state.hero, []
-    for index, cost in state.moves().items():
-        node, after = floor.nodes[index], state.after(index)
-        if cost >= hero.hp:
-            effects = [f"costs {cost} HP, which kills the hero"]
+    known, hp, texts = _parts(state.board).options, state.hero.hp, []
+    for _, node, cost in state.board.options(state.row[None]).tolist():
+        if (by_cost := known.get(node)) is None or cost >= hp:
+            texts.append(_option_text(state, node, cost))
         else:
-            changes = after.hero.plus(hero._replace(hp=hero.hp - cost), -1)
-            paid = _amounts(Resources(*(max(0, -change) for change in changes)))
-            gained = _amounts(Resources(*(max(0, change) for change in changes)))
-            effects = [f"costs {cost} HP"] * (node.kind == Kind.FIGHT)
-            effects += [f"{verb} {what}" for verb, what in (("costs", paid), ("gives", gained)) if what]
-            effects += _way(floor, node) + ["wins the game"] * after.won
-        texts.append(
-            f"{node.kind} {_name(node)} at {_place(floor, node.at)}" + (": " + "; ".join(effects)) * bool(effects)
-        )
+            texts.append(by_cost.get(cost) or _remembered(by_cost, cost, _option_text(state, node, cost)))
     return texts
+
+
+def _has_fixed_effect(floor: Floor) -> list[bool]:
+    """For each node, whether surviving its move always gives the same. A passage opens as part of another move."""
+    if any(n.kind == Kind.PASSAGE and (any(n.gain) or any(n.price) or n.scale or n.wins) for n in floor.nodes):
+        return [False] * len(floor.nodes)
+    may_be_last = floor.goal == Goal.CLEAR
+    return [not (n.scale or n.price_rise or n.upgrades or (n.monster and may_be_last)) for n in floor.nodes]
+
+
+def _option_text(state: State, index: int, cost: int) -> str:
+    floor, hero, after = state.board.floor, state.hero, state.after(index)
+    node = floor.nodes[index]
+    if cost >= hero.hp:
+        effects = [f"costs {cost} HP, which kills the hero"]
+    else:
+        changes = after.hero.plus(hero._replace(hp=hero.hp - cost), -1)
+        paid = _amounts(Resources(*(max(0, -change) for change in changes)))
+        gained = _amounts(Resources(*(max(0, change) for change in changes)))
+        effects = [f"costs {cost} HP"] * (node.kind == Kind.FIGHT)
+        effects += [f"{verb} {what}" for verb, what in (("costs", paid), ("gives", gained)) if what]
+        effects += _way(floor, node) + ["wins the game"] * after.won
+    return f"{node.kind} {_name(node)} at {_place(floor, node.at)}" + (": " + "; ".join(effects)) * bool(effects)
+
+
+def _remembered(known: dict[Any, _T], key: object, value: _T) -> _T:
+    if len(known) > _MOST_REMEMBERED:
+        known.clear()
+    known[key] = value
+    return value
 
 
 def _amounts(amounts: Resources) -> str:
@@ -112,66 +136,149 @@ def _way(floor: Floor, node: Node) -> list[str]:
     return [f"leads to {_place(floor, node.leads_to)}"] if node.leads_to else []
 
 
-@lru_cache(maxsize=8)
-def _symbols(board: Board) -> list[str]:
-    """They are chosen for the whole floor, so a thing keeps its symbol throughout a game."""
-    pairs = zip(board.floor.nodes, choose_symbols(board.floor)[0], strict=True)
-    return [_BARRIER if node.kind == Kind.PASSAGE and node.blocks else symbol for node, symbol in pairs]
+class _Parts:
+    """The pieces of a floor's texts. A move changes few, so each is remembered with just those bits that it reads."""
+
+    def __init__(self, board: Board) -> None:
+        self._floor = floor = board.floor
+        self._bits = [0 if bit == board.graph.won else 1 << bit for bit in board.cleared_bits.tolist()]
+        # Symbols are chosen for the whole floor, so a thing keeps its own throughout a game.
+        pairs = zip(floor.nodes, choose_symbols(floor)[0], strict=True)
+        self._symbols = [_BARRIER if node.kind == Kind.PASSAGE and node.blocks else symbol for node, symbol in pairs]
+        kinds, rows, able = (defaultdict[Any, list[int]](list) for _ in range(3))
+        for index, node in enumerate(floor.nodes):
+            kinds[self._symbols[index] or "-", _name(node)].append(index)
+            rows[node.at.level, node.at.y].append(index)
+            for ability in {ability for form in node.monsters for ability in form.abilities} & _ABILITY_RULES.keys():
+                able[ability].append(index)
+        self._able = [] if floor.engine else sorted(able.items())
+        self._kinds = [
+            (kind, nodes, self._read_by(nodes), self._numbers_of(nodes), dict[object, list[str]]())
+            for kind, nodes in sorted(kinds.items())
+        ]
+        self._rows = {row: (nodes, self._read_by(nodes)) for row, nodes in rows.items()}
+        self._ground = draw_cells(floor, [""] * len(floor.nodes))
+        self._frame, self._row_lines = self._empty_map()
+        self._known_rows: dict[tuple[int, int], str] = {}
+        self._known_rules: dict[int, list[str]] = {}
+        self._read_by_rules = self._read_by([index for _, nodes in self._able for index in nodes])
+        self.options = {index: dict[int, str]() for index, is_fixed in enumerate(_has_fixed_effect(floor)) if is_fixed}
+
+    def _read_by(self, indices: list[int]) -> int:
+        nodes = [self._floor.nodes[index] for index in indices]
+        others = (index for n in nodes for index in (*n.needs, *n.barred_by, *(form.after for form in n.upgrades)))
+        return reduce(or_, (self._bits[index] for index in (*indices, *others)), 0)
+
+    def _numbers_of(self, indices: list[int]) -> Callable[[list[int]], object] | None:
+        """Picks what these nodes' lines quote, from all nodes' costs and, after those, the number of purchases."""
+        nodes = self._floor.nodes
+        quoted = [index for index in indices if nodes[index].monster or nodes[index].price_rise]
+        return itemgetter(*quoted, -1) if quoted else None
+
+    def _is_left(self, index: int, bits: int) -> bool:
+        return not any(bits & self._bits[node] for node in (index, *self._floor.nodes[index].barred_by))
+
+    def rules(self, bits: int) -> list[str]:
+        key = bits & self._read_by_rules
+        return self._known_rules.get(key) or _remembered(self._known_rules, key, self._rules(bits))
+
+    def _rules(self, bits: int) -> list[str]:
+        floor = self._floor
+        return [
+            f"Goal: {_GOALS[floor.goal]}, and end with as much HP as possible.",
+            f"Rules: {_WALKING} {_OWN_FORMULA if floor.engine else _FORMULA} The hero dies at 0 HP.",
+            *(
+                f"- {ability.label}: {_ABILITY_RULES[ability]}"
+                for ability, nodes in self._able
+                if any(self._is_left(node, bits) for node in nodes)
+            ),
+        ]
+
+    def _empty_map(self) -> tuple[list[str], list[tuple[int, tuple[int, int], int]]]:
+        """Its lines, and for each row with things: the place of its line, its level and y, and the bits it reads."""
+        floor, row_lines = self._floor, []
+        lines = ["Map, with (x,y) counted from (0,0) at the top left. # wall, . ground, @ where the hero began"]
+        if len(floor.terrain) > 1 or floor.goal == Goal.STAIRS:
+            lines[0] += f", ^ or {SOLID_UP_STAIR} stairs up, v or {SOLID_DOWN_STAIR} stairs down"
+        for level, rows in enumerate(self._ground):
+            lines += [f"{floor.level_name(level)}:"] * (len(floor.terrain) > 1)
+            row_lines += [(len(lines) + y, (at, y), read) for (at, y), (_, read) in self._rows.items() if at == level]
+            lines += map(" ".join, rows)
+            lines += [f"{_place(floor, a)} leads to {_place(floor, b)}" for a, b in floor.links if a.level == level]
+        return lines, row_lines
+
+    def map(self, bits: int) -> list[str]:
+        lines, known = self._frame.copy(), self._known_rows
+        for place, row, read in self._row_lines:
+            key = place, bits & read
+            lines[place] = known.get(key) or _remembered(known, key, self._row(*row, bits))
+        return lines
+
+    def _row(self, level: int, y: int, bits: int) -> str:
+        cells = self._ground[level][y].copy()
+        for index in self._rows[level, y][0]:
+            node = self._floor.nodes[index]
+            # A thing that stays on its tile once it is cleared, such as a person, is then no more than a wall.
+            stays = bits & self._bits[index] and node.blocks and not node.leaves
+            cells[node.at.x] = (self._symbols[index] if self._is_left(index, bits) else WALL * bool(stays)) or cells[
+                node.at.x
+            ]
+        return " ".join(cells)
+
+    def legend(self, state: State, bits: int) -> list[str]:
+        """One line for each kind of thing, with all its places."""
+        costs, purchases = state.board.costs(state.row), int(state.row[KEYS]) >> PURCHASE_SHIFT
+        lines, numbers = [], [*costs, purchases]
+        for kind, nodes, read, numbers_of, known in self._kinds:
+            key = (bits & read, numbers_of(numbers)) if numbers_of else bits & read
+            if (found := known.get(key)) is None:
+                found = _remembered(known, key, self._kind_lines(kind, nodes, bits, costs, purchases))
+            lines += found
+        return lines
+
+    def _kind_lines(
+        self, kind: tuple[str, str], nodes: list[int], bits: int, costs: list[int], purchases: int
+    ) -> list[str]:
+        places = defaultdict[str, list[str]](list)
+        for index in nodes:
+            if self._is_left(index, bits):
+                facts = _facts(self._floor, index, lambda node: bool(bits & self._bits[node]), costs[index], purchases)
+                places[facts].append(_place(self._floor, self._floor.nodes[index].at))
+        return [
+            f"{' '.join(kind)} at {', '.join(at)}" + (facts and f": {facts}") for facts, at in sorted(places.items())
+        ]
 
 
-def _map_lines(board: Board, left: dict[int, Node], cleared: frozenset[int]) -> list[str]:
-    floor = board.floor
-    # A thing that stays on its tile once it is cleared, such as a person, is then no more than a wall.
-    gone = (WALL if i in cleared and node.blocks and not node.leaves else "" for i, node in enumerate(floor.nodes))
-    symbols = [
-        symbol if i in left else rest for i, (symbol, rest) in enumerate(zip(_symbols(board), gone, strict=True))
-    ]
-    lines = ["Map, with (x,y) counted from (0,0) at the top left. # wall, . ground, @ where the hero began"]
-    if len(floor.terrain) > 1 or floor.goal == Goal.STAIRS:
-        lines[0] += f", ^ or {SOLID_UP_STAIR} stairs up, v or {SOLID_DOWN_STAIR} stairs down"
-    for level, rows in enumerate(draw_cells(floor, symbols)):
-        lines += [f"{floor.level_name(level)}:"] * (len(floor.terrain) > 1)
-        lines += map(" ".join, rows)
-        lines += [f"{_place(floor, a)} leads to {_place(floor, b)}" for a, b in floor.links if a.level == level]
-    return lines
+_parts = lru_cache(maxsize=8)(_Parts)
 
 
-def _left_lines(state: State, left: dict[int, Node], cleared: frozenset[int]) -> list[str]:
-    """The legend: one line for each kind of thing, with all its places."""
-    floor, symbols, costs = state.board.floor, _symbols(state.board), state.costs()
-    purchases = int(state.row[KEYS]) >> PURCHASE_SHIFT
-    places = defaultdict[tuple[str, str, str], list[str]](list)
-    for index, node in left.items():
-        for upgrade in node.upgrades:
-            node = replace(node, monster=upgrade.monster) if upgrade.after in cleared else node
-        price = node.price._replace(gold=node.price.gold + node.price_rise * purchases)
-        facts = [describe_node(node, price), *_way(floor, node)]
-        if monster := node.monster:
-            fields = (STRENGTHS[ability].field for ability in monster.abilities if ability in STRENGTHS)
-            facts += [f"{field} = {getattr(monster, field)}" for field in fields]
-            facts.append("cannot be hurt now" if costs[index] is None else f"would cost {costs[index]} HP now")
-        if node.price_rise:
-            facts.append(f"each purchase adds {node.price_rise} gold to the price")
-        facts += _conditions(floor, left[index], cleared)
-        places[symbols[index] or "-", _name(node), "; ".join(filter(None, facts))].append(_place(floor, node.at))
-    return [
-        f"{symbol} {name} at {', '.join(at)}" + (facts and f": {facts}")
-        for (symbol, name, facts), at in sorted(places.items())
-    ]
+def _facts(floor: Floor, index: int, is_cleared: Callable[[int], bool], cost: int, purchases: int) -> str:
+    node = floor.nodes[index]
+    for upgrade in node.upgrades:
+        node = replace(node, monster=upgrade.monster) if is_cleared(upgrade.after) else node
+    price = node.price._replace(gold=node.price.gold + node.price_rise * purchases)
+    facts = [describe_node(node, price), *_way(floor, node)]
+    if monster := node.monster:
+        fields = (STRENGTHS[ability].field for ability in monster.abilities if ability in STRENGTHS)
+        facts += [f"{field} = {getattr(monster, field)}" for field in fields]
+        facts.append("cannot be hurt now" if cost == IMPOSSIBLE else f"would cost {cost} HP now")
+    if node.price_rise:
+        facts.append(f"each purchase adds {node.price_rise} gold to the price")
+    return "; ".join(filter(None, facts + _conditions(floor, floor.nodes[index], is_cleared)))
 
 
-def _conditions(floor: Floor, node: Node, cleared: frozenset[int]) -> list[str]:
+def _conditions(floor: Floor, node: Node, is_cleared: Callable[[int], bool]) -> list[str]:
     """How a tower's events bear on this node."""
 
     def named(index: int) -> str:
         return f"{_name(floor.nodes[index])} at {_place(floor, floor.nodes[index].at)}"
 
     facts = ["opens by itself"] * (node.kind == Kind.PASSAGE)
-    if needs := [named(index) for index in node.needs if index not in cleared]:
+    if needs := [named(index) for index in node.needs if not is_cleared(index)]:
         facts.append(f"only after {' and '.join(needs)}")
     if node.barred_by:
         facts.append(f"gone after {' or '.join(dict.fromkeys(map(named, node.barred_by)))}")
-    last = max((place for place, upgrade in enumerate(node.upgrades, 1) if upgrade.after in cleared), default=0)
+    last = max((place for place, upgrade in enumerate(node.upgrades, 1) if is_cleared(upgrade.after)), default=0)
     for upgrade in node.upgrades[last:]:
         later = describe_node(replace(node, monster=upgrade.monster), node.price)
         facts.append(f"after {named(upgrade.after)} it has [{later}]")

@@ -27,6 +27,16 @@ def pack(amounts: Resources) -> tuple[int, ...]:
     return tuple(words)
 
 
+@lru_cache(maxsize=1 << 14)  # play meets the same amounts again and again
+def _unpacked(words: tuple[int, ...]) -> list[int]:
+    return [(words[column - 1] >> shift) & mask for column, shift, mask in _FIELDS]
+
+
+def hero_of(state: Ints) -> Resources:
+    hp, *words = state[: layout.AMOUNTS].tolist()
+    return Resources(hp, *_unpacked(tuple(words)))
+
+
 def unpack(states: Ints) -> Ints:
     """The fields of `Resources` along the last axis."""
     fields = [(states[..., column] >> shift) & mask for column, shift, mask in _FIELDS]

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from mota_core.encoding.board import Board
-from mota_core.encoding.packing import is_set, unpack
+from mota_core.encoding.packing import hero_of, is_set
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE
 from mota_core.engine.replay import COST, NODE, step
 from mota_core.formats.engine_file import EngineFile, with_engine
@@ -51,7 +51,7 @@ class State:
     def hero(self) -> Resources:
         """The hero's HP, ATK, DEF, MDEF, gold, EXP and keys."""
         if self._hero is None:
-            self._hero = Resources(*unpack(self.row).tolist())
+            self._hero = hero_of(self.row)
         return self._hero
 
     @property

@@ -78,3 +78,16 @@ def test_a_tower_s_events_are_described_until_they_happen():
 
 def test_every_ability_has_its_rule():
     assert set(state_text._ABILITY_RULES) == set(Ability)
+
+
+def test_a_text_does_not_depend_on_the_texts_before_it():
+    floors = [mota_core.load_floor(ROOT / "floors" / "lighthouse"), *(as_floor(random_floor(n)) for n in range(20))]
+    for floor, rng in zip(floors, map(random.Random, range(len(floors))), strict=True):
+        start, texts = mota_core.start(floor), {}
+        for _ in range(8):
+            state = start
+            while moves := state.survivable():
+                texts[state], state = mota_core.state_text(state), state.after(rng.choice(list(moves)))
+        for state, text in texts.items():
+            state_text._parts.cache_clear()
+            assert mota_core.state_text(state) == text

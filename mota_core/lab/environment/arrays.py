@@ -1,15 +1,14 @@
 """A game that is played in place, and seen as arrays of a fixed shape."""
 
 from enum import StrEnum
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from mota_core.encoding.board import Board
-from mota_core.encoding.packing import unpack
-from mota_core.engine.layout import AMOUNTS, HP
+from mota_core.encoding.packing import hero_of
+from mota_core.engine.layout import HP
 from mota_core.game.abilities import Ability
 from mota_core.game.floor import STAIRS, WALL, Floor, Node, Scale
 from mota_core.game.limits import MOST
@@ -92,12 +91,6 @@ def _terrain(floor: Floor) -> np.ndarray:
     return tiles
 
 
-@lru_cache(maxsize=1 << 14)
-def _unpacked(amounts: bytes) -> np.ndarray:
-    """A hero without HP. Unpacking takes longer than all the rest of a step, and these amounts recur."""
-    return unpack(np.array([0, *np.frombuffer(amounts, np.int64)]))
-
-
 class ArrayGame:
     """Plays one floor again and again. Every move makes new arrays, so a caller may keep or change the earlier ones.
 
@@ -150,6 +143,4 @@ class ArrayGame:
         return State(self.board, self._row.copy())
 
     def arrays(self) -> dict[str, Any]:
-        hero = _unpacked(self._row[HP + 1 : AMOUNTS].tobytes()).copy()
-        hero[0] = self.hp
-        return {"hero": hero, "map": self._tiles, "things": self._things}
+        return {"hero": np.array((self.hp, *hero_of(self._row)[1:])), "map": self._tiles, "things": self._things}

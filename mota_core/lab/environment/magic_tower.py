@@ -192,8 +192,14 @@ class MagicTower(gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`info["action_mask"]` as booleans, under the name that libraries for masked policies call."""
-        mask = self._game.mask
-        return np.arange(self._rows) < np.count_nonzero(mask) if self._as_text else mask.astype(bool)
+        return self._mask().view(bool)
+
+    def _mask(self) -> NDArray[np.int8]:
+        if not self._as_text:
+            return self._game.mask.copy()
+        mask = np.zeros(self._rows, np.int8)
+        mask[: self._game.mask.tobytes().count(1)] = 1
+        return mask
 
     def meaning(self, action: Any) -> Action | None:
         """What an action's number stands for at present, or None if it is not legal."""
@@ -203,7 +209,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
     def _node_of(self, action: Any) -> int | None:
         number, mask = operator.index(action), self._game.mask
         if self._as_text:
-            nodes = np.flatnonzero(mask)
+            nodes = mask.nonzero()[0]
             return int(nodes[number]) if 0 <= number < len(nodes) else None
         return number if 0 <= number < self._rows and mask[number] else None
 
@@ -239,9 +245,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         return state_text(self.state) if self._as_text else self._game.arrays()
 
     def _info(self) -> dict[str, Any]:
-        game = self._game
-        mask = self.action_masks().view(np.int8) if self._as_text else game.mask.copy()
-        return {"action_mask": mask, "hp": game.hp, "outcome": game.outcome.value}
+        return {"action_mask": self._mask(), "hp": self._game.hp, "outcome": self._game.outcome.value}
 
     def render(self) -> Any:
         if self.render_mode == "rgb_array":
