@@ -20,7 +20,7 @@ from mota_core.engine.layout import (
     STATS,
     Graph,
 )
-from mota_core.engine.moves import has_won
+from mota_core.engine.moves import has_won, is_spent
 from mota_core.jit.arrays import Ints
 from mota_core.jit.bits import has
 from mota_core.jit.compiler import inline, kernel
@@ -134,11 +134,9 @@ def priced_bound(graph: Graph, prices: Prices, state: Ints) -> int:
     if next_purchase < prices.earnings.shape[1] and has(bits, shop_gate):
         bound += prices.earnings[cell, next_purchase]
     for place in range(len(prices.nodes)):  # a node behind a standing guard is part of what that guard earns
-        node, unset = prices.nodes[place, NODE], 0
-        for word in range(graph.words):
-            unset |= graph.opens[node, word] & ~bits[word]
-        counts = (unset != 0) & has(bits, prices.nodes[place, GATE])
-        bound += counts * (prices.earnings[cell, node] + prices.of_bits[node] * has(bits, node))
+        node = prices.nodes[place, NODE]
+        if has(bits, prices.nodes[place, GATE]) and not is_spent(graph, state, node):
+            bound += prices.earnings[cell, node] + prices.of_bits[node] * has(bits, node)
     return int(max(0, bound // SCALE))
 
 

@@ -155,9 +155,11 @@ class Search:
         for rows in self.slices():
             bounds = np.empty(len(rows), np.int64)
             upper_bounds(self.graph, rows, bounds)
+            counts = np.flatnonzero((bounds > highest) & (layers_of(rows) >= self.layer))
+            bounds = bounds[counts]
             if self._prices:
-                bounds = np.minimum(bounds, bounds_at(self.graph, self._prices, rows))
-            highest = max(highest, int(bounds[layers_of(rows) >= self.layer].max(initial=0)))
+                bounds = np.minimum(bounds, bounds_at(self.graph, self._prices, rows[counts]))
+            highest = max(highest, int(bounds.max(initial=0)))
         return highest
 
     def best_moves(self) -> list[int]:

@@ -23,8 +23,8 @@ from mota_core.search.store import (
     CURSOR,
     PARENT_HASH,
     Store,
-    find,
     hash_state,
+    holds,
     keep_best,
     part_of,
     prefetch_slot,
@@ -160,7 +160,7 @@ def merge_at_prices(job: Any, part: int) -> None:
         for index in range(count):
             prefetch_slot(store, part, entries[min(index + _LOOK_AHEAD, count - 1), BITS + graph.words])
             entry = entries[index]
-            is_known = find(store, entry, graph.words)[1] >= 0
+            is_known = holds(store, part, entry, entry[BITS + graph.words], graph.words)
             # No win from a state ends above its bound, so a state that is dropped could not have beaten the best.
             if is_known or priced_bound(graph, prices, entry) > outboxes.progress[TO_BEAT]:
                 keep_best(store, part, entry, entry[BITS + graph.words], graph.words)

@@ -111,6 +111,11 @@ def find(store: Store, state: Ints, words: Int) -> tuple[int, int]:
 
 
 @inline
+def holds(store: Store, part: int, state: Ints, hashed: int, words: Int) -> bool:
+    return bool(store.slots[part, _slot_for(store, part, state, hashed, words)])
+
+
+@inline
 def keep_best(store: Store, part: int, state: Ints, hashed: int, words: Int) -> None:
     """Add the state, or raise the HP stored for its signature. More HP is never worse, so lower HP is dropped."""
     rows, slots = store.rows[part], store.slots[part]
