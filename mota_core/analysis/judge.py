@@ -38,6 +38,8 @@ def judge(
 def _judge(
     table: ValueTable, episodes: Sequence[Episode], sources: Sequence[str], floor_names: Sequence[str]
 ) -> Judgement:
+    by_id = sorted(zip(episodes, sources, floor_names, strict=True), key=lambda entry: entry[0].id)
+    episodes, sources, floor_names = zip(*by_id, strict=True)  # so that the rows come out in their order
     replayed = replay_episodes(table.board, episodes)
     reviewed, actions = ReviewedPlays(table, value_plays(table, replayed.plays)), ActionColumns(table.board.floor)
     labels = {"episode": texts(e.id for e in episodes), "source": texts(sources), "floor": texts(floor_names)}

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import chain, count
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
 from mota_core.analysis.levels import in_levels_of
@@ -20,6 +23,8 @@ from mota_core.values.plays import Meaning, Plays, replay_games
 from mota_core.values.state import State
 
 _HP_AFTER_A_HOPELESS_FIGHT = -1
+_ACTION = attrgetter("kind", "level", "x", "y", "choice", "price")
+_NO_TURN = Turn(0, None, 0, None, None)
 
 
 def spell_out(board: Board, episode: Episode) -> Episode:
@@ -132,16 +137,10 @@ class Meanings:
 def replay_episodes(board: Board, episodes: Sequence[Episode]) -> Replayed:
     episodes = [in_levels_of(board.floor, episode) for episode in episodes]
     episodes = [spell_out(board, episode) if episode.skips_steps else episode for episode in episodes]
-    meanings, numbers, distinct = Meanings(board.floor), dict[tuple[object, ...], int](), list[Meaning]()
-
-    def number_of(turn: Turn) -> int:
-        action = turn.kind, turn.level, turn.x, turn.y, turn.choice, turn.price
-        if action not in numbers:
-            numbers[action] = len(distinct)
-            distinct.append(meanings.of(turn))
-        return numbers[action]
-
-    plays = replay_games(board, distinct, [list(map(number_of, episode.turns)) for episode in episodes])
+    meanings, numbers = Meanings(board.floor), defaultdict[tuple[Any, ...], int](count().__next__)
+    games = [list(map(numbers.__getitem__, map(_ACTION, episode.turns))) for episode in episodes]
+    distinct = (Turn(0, kind, level, x, y, choice, price=price) for kind, level, x, y, choice, price in numbers)
+    plays = replay_games(board, list(map(meanings.of, distinct)), games)
     plays = _with_hopeless_fights(plays, episodes, meanings)
     turns, divergences = list[Turn | None](), {}
     for index, (episode, span) in enumerate(zip(episodes, plays.spans(), strict=True)):
@@ -189,8 +188,11 @@ def _cannot_be_hurt(state: State, index: int) -> bool:
 
 def _wrong_numbers(plays: Plays, turns: list[Turn | None]) -> dict[int, Divergence]:
     """For each episode, the first turn at which the logged hero or damage differs from the replay."""
-    unlogged = (None,) * (LOGGED_FIELDS + 1)
-    logged = np.array([(*turn.hero, turn.damage) if turn else unlogged for turn in turns], np.float64)
+    played = [turn or _NO_TURN for turn in turns]
+    # Polars turns None into NaN ten times as fast as NumPy does.
+    heroes = pl.Series(list(chain.from_iterable(map(attrgetter("hero"), played))), dtype=pl.Float64).to_numpy()
+    damage = pl.Series(list(map(attrgetter("damage"), played)), dtype=pl.Float64).to_numpy()
+    logged = np.column_stack([heroes.reshape(-1, LOGGED_FIELDS), damage])
     ours = np.column_stack([plays.heroes[:, :LOGGED_FIELDS], plays.costs])
     wrong = ~np.isnan(logged) & (logged != ours)
     # The rules say nothing of a dead hero's spoils, and a log may stop HP at 0.

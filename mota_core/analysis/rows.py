@@ -24,7 +24,7 @@ _NO_LINE = Line(*np.zeros((len(Line._fields), 0), np.int64))
 def series(column: Column) -> pl.Series:
     """What is missing becomes null."""
     if isinstance(column, Partial):
-        return pl.Series(column.entries).scatter(np.flatnonzero(~column.known), None)
+        return pl.Series(column.entries).zip_with(pl.Series(column.known), pl.Series([None]))
     return column if isinstance(column, pl.Series) else pl.Series(column)
 
 
@@ -49,7 +49,7 @@ class ActionColumns:
         self._actions = pl.DataFrame([node.action for node in floor.nodes], schema, orient="row")
 
     def of(self, nodes: Column, prefix: str = "", leave_out: tuple[str, ...] = ()) -> dict[str, pl.Series]:
-        rows = series(nodes)
+        rows = series(nodes).cast(pl.UInt32)
         return {prefix + column.name: column.gather(rows) for column in self._actions if column.name not in leave_out}
 
 
@@ -99,11 +99,11 @@ class TurnRows:
         before, after = self._valued.values.take(self._before), self._valued.values.take(self._after)
         is_loss = before.winnable & after.lost
         may_have_cost = (after.high < before.low) | (before.winnable & ~after.winnable)
-        actors = zip(self._played, routine.tolist(), strict=True)
+        by_default = texts([Actor.AGENT, Actor.ASSIST]).gather(routine.astype(np.uint32))
         return {
             **self._names(self._after),
             **self._played_actions(),
-            "actor": texts((turn.actor or (Actor.ASSIST if flag else Actor.AGENT)).value for turn, flag in actors),
+            "actor": texts(map(attrgetter("actor"), self._played)).fill_null(by_default),
             "routine": routine,
             "hp_before": plays.hp[self._before],
             "hp_after": plays.hp[self._after],
@@ -127,7 +127,7 @@ class TurnRows:
             **self._alternatives(),
             **dict(zip(HERO_COLUMNS, plays.heroes[self._after, 1:].T, strict=True)),
             **cost_columns([turn.cost for turn in self._played]),
-            "override_reason": texts(turn.override_reason for turn in self._played),
+            "override_reason": texts(map(attrgetter("override_reason"), self._played)),
             "reasoning": texts(
                 turn.reasoning if keep else None
                 for turn, keep in zip(self._played, may_have_cost.tolist(), strict=True)

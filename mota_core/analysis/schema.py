@@ -1,6 +1,6 @@
 """The tables as polars frames, with the columns, types and row order that `tables.py` declares."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -36,8 +36,17 @@ def conform(name: str, frame: pl.DataFrame) -> pl.DataFrame:
         for column, dtype in schema.items()
         if held.get(column) != dtype
     ]
-    ordered = frame.lazy().with_columns(mended).select(schema.names())
-    return ordered.sort(TABLES[name].order, maintain_order=True).collect()
+    frame, order = frame.lazy().with_columns(mended).select(schema.names()).collect(), TABLES[name].order
+    return frame if _is_ordered(frame, order) else frame.sort(order, maintain_order=True)
+
+
+def _is_ordered(frame: pl.DataFrame, columns: Sequence[str]) -> bool:
+    """Most rows are made in order, and checking that is far quicker than sorting. A null counts as out of order."""
+    in_order = None
+    for column in map(frame.get_column, reversed(columns)):
+        this, following = column[:-1], column[1:]
+        in_order = this <= following if in_order is None else (this < following) | ((this == following) & in_order)
+    return in_order is None or bool(in_order.all(ignore_nulls=False))
 
 
 def from_rows(name: str, rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:

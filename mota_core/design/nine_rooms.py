@@ -60,8 +60,9 @@ def new_workspace(formula: Formula) -> nine_rooms_kernels.Workspace:
     def zeros(*shape: int) -> Ints:
         return np.zeros(shape, np.int64)
 
-    count, masks, item_gains = MOST_OBSTACLES, zeros(4, 1), zeros(100, layout.AMOUNTS)
-    masks[layout.NODES], masks[layout.ROOMS] = (1 << count) - 1, -1 << count + 1
+    count, masks, item_gains = MOST_OBSTACLES, zeros(layout.UNASKED + 1, 1), zeros(100, layout.AMOUNTS)
+    masks[layout.NODES] = masks[layout.UNASKED] = (1 << count) - 1
+    masks[layout.ROOMS] = -1 << count + 1
     graph = Graph(
         words=1,
         won=count,

@@ -87,11 +87,11 @@ class Board:
         """The same states in a search graph."""
         search = self.encoding(pruning)
         if pruning not in self._projections:
-            node, room = np.full((2, len(self.floor.nodes)), -1)
-            node[search.blueprint.kept] = range(len(search.blueprint.kept))
-            room[list(search.blueprint.room_bit)] = list(search.blueprint.room_bit.values())
-            coin_mask = -1 if search.blueprint.counts_coins else 0
-            self._projections[pruning] = Projection(search.start, self.cleared_bits, node, room, coin_mask)
+            blueprint, cleared = search.blueprint, self.cleared_bits
+            items = np.array([(node, cleared[node], room) for node, room in blueprint.room_bit.items()], np.int64)
+            self._projections[pruning] = Projection(
+                search.start, cleared[list(blueprint.kept)], items.reshape(-1, 3), -1 if blueprint.counts_coins else 0
+            )
         results = np.empty((len(states), len(search.start)), np.int64)
         project(self.graph, search.graph, self._projections[pruning], states, results)
         return results

@@ -46,6 +46,7 @@ class Encoding:
                 for _, index, node in blueprint.numbered()
                 if blueprint.clear_all and node.monster
             ),
+            bit_set(np.flatnonzero(nodes["flags"] & (layout.AUTOMATIC | layout.SPARE_KEY)).tolist()),
         ]
         opens = pack_bits(blueprint.opens, blueprint.words)
         conditions = pack_bits([bits for node in blueprint.nodes for bits in self._conditions(node)], blueprint.words)

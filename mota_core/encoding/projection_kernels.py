@@ -8,14 +8,16 @@ from mota_core.jit.arrays import Ints
 from mota_core.jit.bits import has, meets
 from mota_core.jit.compiler import inline, kernel
 
+# An item's node and cleared bit in the full graph, and its room's bit in the search graph.
+NODE, CLEARED, ROOM = range(3)
+
 
 class Projection(NamedTuple):
-    """For each node of the full graph, what it became in a search graph."""
+    """What the nodes of the full graph became in a search graph."""
 
     start: Ints  # the search graph's first state
-    cleared_bit: Ints  # in the full graph
-    node: Ints  # in the search graph, or -1 for an item that is part of a room
-    room_bit: Ints  # that room, or -1
+    kept: Ints  # [node of the search graph]: the bit that says in the full graph that it is cleared
+    items: Ints  # [item, NODE | CLEARED | ROOM]: those that are part of a room
     coin_mask: int  # 0 where gold and EXP buy nothing
 
 
@@ -29,13 +31,14 @@ def _project(full: Graph, search: Graph, projection: Projection, state: Ints, re
     if state[HP] <= 0 or has_won(full, state):
         return
     reached = state[BITS:]
-    for node in range(len(full.nodes)):
-        if projection.node[node] >= 0 and has(reached, projection.cleared_bit[node]):
-            for word in range(search.words):
-                result[BITS + word] |= search.opens[projection.node[node], word]
-    for node in range(len(full.nodes)):
-        room = projection.room_bit[node]
-        lying = room >= 0 and has(result[BITS:], room) and not has(reached, projection.cleared_bit[node])
+    for word in range(search.words):
+        opened = result[BITS + word]
+        for node in range(len(projection.kept)):  # without a branch, since the CPU could not guess it
+            opened |= search.opens[node, word] * has(reached, projection.kept[node])
+        result[BITS + word] = opened
+    for item in projection.items:
+        node = item[NODE]
+        lying = has(result[BITS:], item[ROOM]) & (not has(reached, item[CLEARED]))
         if lying and not meets(reached, full.conditions[node, BARS], full.words):
             receive(result, full.gains[node])
     result[COINS] &= projection.coin_mask

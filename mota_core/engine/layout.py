@@ -64,8 +64,9 @@ FIGHTER = np.dtype(
 )
 MONSTER = np.dtype([*FIGHTER.descr, ("reward", np.int64), ("after", np.int64)])
 
-# Rows of `Graph.masks`: the bits of all nodes, of rooms with items, of shops, and of monsters that a win must clear.
-NODES, ROOMS, SHOPS, MUST_DIE = range(4)
+# Rows of `Graph.masks`: the bits of all nodes, of rooms with items, of shops, of monsters that a win must clear, and of
+# nodes that are AUTOMATIC or have a SPARE_KEY.
+NODES, ROOMS, SHOPS, MUST_DIE, UNASKED = range(5)
 # Rows of `Graph.conditions[node]`: the bits that must be set for its move to be allowed, those that must not be, and
 # those that must be set before the move is harmless enough to be automatic.
 NEEDS, BARS, HAZARDS = range(3)
@@ -88,7 +89,7 @@ class Graph(NamedTuple):
     conditions: Ints  # [node, NEEDS | BARS | HAZARDS, word]
     touches: Ints  # [node, index]: the few words in which its `opens`, NEEDS and BARS have bits
     gains: Ints  # [bit, amount]: given by a node's move, or by reaching a room
-    masks: Ints  # [NODES | ROOMS | SHOPS | MUST_DIE, word]
+    masks: Ints  # [NODES | ROOMS | SHOPS | MUST_DIE | UNASKED, word]
     # [bit, HP_WEIGHT | KEY_WEIGHT]: what an unset bit adds to the upper bound. The last row is the total for a state
     # with no bit set.
     bound_weights: Ints

@@ -15,7 +15,6 @@ from mota_core.engine.layout import (
     KEYS,
     MUST_DIE,
     NEEDS,
-    NODES,
     PURCHASE_SHIFT,
     REPEATS,
     ROOMS,
@@ -25,6 +24,7 @@ from mota_core.engine.layout import (
     STAT_BITS,
     STAT_MASK,
     STATS,
+    UNASKED,
     Graph,
 )
 from mota_core.jit.arrays import Int, Ints
@@ -213,11 +213,11 @@ def next_automatic(graph: Graph, state: Ints) -> int:
     if has_won(graph, state):
         return -1
     for word in range(graph.words):
-        in_reach = state[BITS + word] & graph.masks[NODES, word]
+        in_reach = state[BITS + word] & graph.masks[UNASKED, word]
         while in_reach:
             node: int = 64 * word + trailing_zeros(in_reach)
             in_reach = without_lowest(in_reach)
-            if graph.nodes[node]["flags"] & (AUTOMATIC | SPARE_KEY) and is_standing(graph, state, node):
+            if is_standing(graph, state, node):
                 cost = hp_cost(graph, state, node)
                 if cost < state[HP] and is_automatic(graph, state, node, cost):
                     return node

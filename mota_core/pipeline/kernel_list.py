@@ -79,7 +79,7 @@ def compile_steps() -> list[list[Callable[[], object]]]:
             partial(_kernel, store.rehash, rows, rows),
         ],
         [partial(_kernel, backward_kernels.look_up, graph, table, fronts, rows, row, row)],
-        [partial(_kernel, project, graph, graph, Projection(row, row, row, row, 0), rows, rows)],
+        [partial(_kernel, project, graph, graph, Projection(row, row, rows, 0), rows, rows)],
         [partial(_kernel, weighted_kernels.upper_bounds, graph, rows, row)],
         [partial(_kernel, formula.fill_costs, graph.damage, graph.monsters, 0, row, row, row, rows[None])],
     ]

@@ -34,7 +34,7 @@ def run(job: Job) -> None:
         upper_bounds[table.board.floor.hash] = table.root.high
         if not table.stored and table.root.high:
             say(f"judge: searching the states of {counted(len(pairs), 'episode')} on {table.board.floor.name}")
-        placements, episodes = zip(*sorted(pairs, key=lambda pair: pair[0].id), strict=True)
+        placements, episodes = zip(*pairs, strict=True)
         rivals = (
             (table_of(job, rival, solved[rival]), [index for index, p in enumerate(placements) if rival in p.rivals])
             for rival in dict.fromkeys(rival for p in placements for rival in p.rivals)
