@@ -5,16 +5,21 @@ import json
 import os
 import random
 import shutil
+import statistics
 import sys
 import tempfile
+import time
+from itertools import pairwise
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 import mota_core
 from benchmarks.measure import SHARED, Usage, report, run_command, seconds
+from benchmarks.workflow import ROOT
 from tests.run_logs import random_logs, write_json
 
+_ON_16_CORES = "import os; os.sched_getaffinity = lambda _: range(16); import mota_core.pipeline.launch"
 _WORDS = ["fight", "the", "slime", "at", "(4,7)", "costs", "55", "HP,", "so", "door", "first.\n", '"key"', "→", "gem"]
 
 
@@ -56,6 +61,33 @@ def overview_seconds(outputs: Path) -> str:
         return f"{seconds(lambda: (page.goto(address), page.locator('#episodes td').first.wait_for())):6.2f} s"
 
 
+def longest_chain(corpus: Path, folder: Path) -> float:
+    """Plan for 16 cores, and run the jobs one at a time on one thread each. Of each stage, only its longest job counts.
+
+    The time before the first job and after the last counts too, and so does the usual pause between two jobs.
+    """
+    folder.mkdir()
+    flags = "--snakefile", ROOT / "Snakefile", "--directory", folder, "--cores", 1, "--config", f"episodes={corpus}"
+    began = time.time()
+    run_command([sys.executable, "-c", _ON_16_CORES, *flags])
+    ended = time.time()
+    records = (json.loads(path.read_text()) for path in (folder / ".snakemake/metadata").rglob("*") if path.is_file())
+    jobs = sorted(
+        {
+            job["job_hash"]: (job["starttime"], job["endtime"], job["rule"])
+            for job in records
+            if job["rule"] != "targets"
+        }.values()
+    )
+    pause = statistics.median(later[0] - earlier[1] for earlier, later in pairwise(jobs))
+    longest = {rule: pause + end - start for start, end, rule in sorted(jobs, key=lambda job: job[1] - job[0])}
+    judged = longest["ingest"] + longest["catalog"] + longest["solve"] + max(longest["judge"], longest["describe"])
+    drawn = max(longest["report"], longest["pages"], longest["figures"])
+    work = max(judged, longest["provenance"]) + longest["tables"] + drawn + longest["publish"]
+    print("  ", ", ".join(f"{rule} {taken:.2f} s" for rule, taken in longest.items()))
+    return jobs[0][0] - began + work + ended - jobs[-1][1]
+
+
 def main(folder: Path, floors: Path, count: int, cores: int) -> None:
     corpus, outputs = folder / "logs", folder / "outputs"
     write_corpus(corpus, floors, count)
@@ -76,6 +108,8 @@ def main(folder: Path, floors: Path, count: int, cores: int) -> None:
     show("the tables alone, before pages and figures", run("--", "--until", "tables"))
     shutil.rmtree(outputs)
     show("whole run", run())
+    chain = longest_chain(corpus, folder / "chain")
+    report("its longest chain, planned for 16 cores", f"{chain:6.1f} s {chain / baseline:6.2f} x")
     report("opening the overview in Chromium", overview_seconds(outputs))
     show("nothing to do", run())
     for number, log in enumerate(logs[:: len(logs) // 10][:10]):

@@ -19,10 +19,13 @@ import mota_core
 from benchmarks.measure import SHARED, median_seconds, report, run_command, seconds
 from mota_core.agents.random_play import random_games
 from mota_core.analysis.judge import judge
+from mota_core.bounds.priced import find_prices
 from mota_core.encoding.board import Board
+from mota_core.encoding.pruning import OPTIMUM
 from mota_core.formats.floors.numeric import write_numeric
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.limits import SOLVE_BUDGET
+from mota_core.routes.planner import quick_route
 from mota_core.values.plays import replay_nodes, value_plays
 from mota_core.values.solve import search_state
 from mota_core.values.value_table import solve_floor
@@ -113,6 +116,16 @@ def report_threads(floor: mota_core.Floor) -> None:
     report(f"a search of {search().states:,} states on two cores", f"{times[0] / times[1]:.2f} times one")
 
 
+def report_prices(floor: mota_core.Floor) -> None:
+    """Both searches pass their budget. Finding the prices is not counted."""
+    board, budget = Board(floor), 1_000_000
+    route = quick_route(board, board.start, budget)
+    prices = find_prices(board.encoding(OPTIMUM), board.project(OPTIMUM, board.start[None])[0], route.final_hp, budget)
+    search = partial(search_state, board, board.start, budget, route)
+    plain, priced = (median_seconds(partial(search, prices=given), 3) for given in (None, prices))
+    report("a search past its budget, with prices", f"{priced / plain:.2f} times as long as without")
+
+
 def report_stairs(floors: Path) -> None:
     for name in ("three-levels", "four-levels"):
         floor = mota_core.load_floor(floors / f"{name}.txt")
@@ -127,6 +140,7 @@ def main(floors: Path, peer: Path | None, seeds: list[int], small_seeds: list[in
     report_optimum("complex", floor, run_peer(peer, path) if peer else PeerRun(STATED_PEER_SECONDS))
     report_judging(floor)
     report_threads(mota_core.load_floor(floors / "four-levels.txt").with_hp(1200))
+    report_prices(mota_core.load_floor(floors / "four-levels.txt").with_hp(3000))
     report_busy_machine(floor)
     if peer:
         for rooms, its_seeds in (4, small_seeds), (5, seeds):

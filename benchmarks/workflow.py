@@ -3,10 +3,12 @@
 Also a corpus of many small floors, in CPU seconds.
 """
 
+import argparse
 import json
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from itertools import count
@@ -50,7 +52,13 @@ def small_floors(folder: Path, floors: int) -> None:
         (folder / "episodes" / f"e{number}.jsonl").write_text(json.dumps({"floor": f"f{number}", "actions": actions}))
 
 
-def main(scratch: Path) -> None:
+def checked_out(commit: str, folder: Path) -> Path:
+    folder.mkdir()
+    subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(["git", "-C", ROOT, "archive", commit]))
+    return folder
+
+
+def main(scratch: Path, baseline: str) -> None:
     cache = scratch / "kernels"
     os.environ["NUMBA_CACHE_DIR"] = str(cache)
     first = clone(scratch / "first")
@@ -62,6 +70,9 @@ def main(scratch: Path) -> None:
 
     show("a warm run", warm)
     show("a first run on an empty cache", cold)
+    earlier = checked_out(baseline, scratch / "baseline")
+    run(earlier)
+    show(f"a warm run of {baseline}", statistics.median(run(earlier).seconds for _ in range(3)))
     compiled, second = set(cache.rglob("*.nbc")), clone(scratch / "second")
     show("a first run in a second clone", run(second).seconds)
     report("  kernels that it compiled", f"{len(set(cache.rglob('*.nbc')) - compiled):6}")
@@ -76,5 +87,7 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--baseline", default="972d399", help="a commit to compare a warm run with")
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary))
+        main(Path(temporary), parser.parse_args().baseline)

@@ -98,8 +98,7 @@ class LogEvent(Struct, gc=False):
 
     def tail(self, name: str) -> str:
         """The end of a long text field, found without decoding the rest."""
-        raw = memoryview(getattr(self, name))
-        if bytes(raw[:1]) != b'"':
+        if (field := getattr(self, name)) is NULL or (raw := memoryview(field))[0] != ord('"'):
             return ""
         cut = max(1, len(raw) - 3 * EXCERPT_LENGTH)
         # The cut may fall inside a character or an escape.
