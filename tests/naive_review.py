@@ -1,5 +1,6 @@
 """Checks the rows that say why, against the naive games. It shares no code with the product."""
 
+import re
 from functools import cache
 from types import SimpleNamespace
 
@@ -19,7 +20,7 @@ class FloorRules:
         self._remember()
 
     def _remember(self):
-        self.value, self.can_win, self.takes = cache(self._value), cache(self._can_win), cache(self._takes)
+        self.value, self.can_win, self.avoids = cache(self._value), cache(self._can_win), cache(self._avoids)
 
     def hp(self, state):
         return state.hero.hp
@@ -39,10 +40,10 @@ class FloorRules:
     def _can_win(self, state):
         return self.won(state) or any(map(self.can_win, self.moves(state).values()))
 
-    def _takes(self, state, target):
-        """Whether some optimal line from a winnable state takes the target."""
+    def _avoids(self, state, target):
+        """Whether some optimal line from a winnable state does without the target."""
         optimal = [(move, after) for move, after in self.moves(state).items() if self.value(after) == self.value(state)]
-        return any(move == target or self.takes(after, target) for move, after in optimal)
+        return self.won(state) or any(move != target and self.avoids(after, target) for move, after in optimal)
 
 
 class TowerRules(FloorRules):
@@ -161,13 +162,29 @@ class Review:
         elif cause is None:
             assert not self.complete
         elif kind != "stairs":  # which are no moves of the naive tower
-            assert cause == ("too_early" if rules.takes(before, place(row)) else "needless")
+            assert cause == ("needless" if rules.avoids(before, place(row)) else "too_early")
         principles = {("fight", "too_early"): "S3", ("fight", "needless"): "S5", ("shop", "wrong_purchase"): "S9"}
         is_multiplier = row["target"].lower() == "elixir" and cause == "too_early"
-        assert row["principle"] == (
-            "S6" if kind == "door" else "S14" if is_multiplier else principles.get((kind, cause))
-        )
+        if row["explanation"].startswith("A purchase was skipped"):
+            assert rules.won(after) and (cause, row["principle"]) == ("too_early", "S9")
+        else:
+            usual = "S6" if kind == "door" else "S14" if is_multiplier else principles.get((kind, cause))
+            assert row["principle"] == usual
+        self.parts(row)
         assert row["explanation"].endswith(".") and "None" not in row["explanation"]
+
+    def parts(self, row):
+        """The numbers in the last sentence add up, and come largest first."""
+        text = row["explanation"]
+        amounts = re.findall(r"(\d+)(?: HP)? (lost|missing there|needed|that would be|won back|made up|fewer)", text)
+        signed = [int(hp) * (-1 if words in ("won back", "made up", "fewer") else 1) for hp, words in amounts]
+        if signed:
+            assert sum(signed) == (row["hp_short_after"] or row["regret"]), text
+            assert list(map(abs, signed)) == sorted(map(abs, signed), reverse=True), text
+        elif met := re.search(r"with (\d+) HP, and it costs (\d+)", text):
+            assert int(met[2]) + 1 - int(met[1]) == row["hp_short_after"], text
+        elif self.complete and row["cause"] != "lethal" and (row["value_after"] or row["hp_short_after"]):
+            assert row["cost"] - (row["cost_on_best_line"] or 0) == row["regret"], text
 
     def _replay(self, state, steps):
         for step in steps:
@@ -177,7 +194,7 @@ class Review:
 
     def best_line(self, before, row, steps):
         if not steps:
-            assert not self.complete and row["cost_on_best_line"] is None and row["cause"] != "too_early"
+            assert not self.complete and row["cost_on_best_line"] is None and row["cause"] != "needless"
             return
         end = self._replay(before, steps)
         assert self.rules.won(end) and self.rules.hp(end) == self.rules.value(before)

@@ -20,6 +20,7 @@ import numpy as np
 from mota_core.agents.state_text import option_texts, state_text
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import Pruning
+from mota_core.engine.layout import UNASKED
 from mota_core.formats.logs.episode_lines import Thought
 from mota_core.game.episode import Episode, Stop
 from mota_core.game.errors import IllegalActionError, InputError
@@ -168,7 +169,8 @@ def _safe_pickups(state: State) -> list[int]:
     """The items, in the order of play, that the solver too takes at once because that is proven to lose nothing."""
     board = state.board
     moves, count = np.empty((1, len(board.floor.nodes)), np.int64), np.zeros(1, np.int64)
-    make_safe_moves(board.graph, board.encoding(Pruning(pickups=True)).graph, state.row[None].copy(), moves, count)
+    eager = board.encoding(Pruning(pickups=True)).graph
+    make_safe_moves(board.graph, eager, eager.masks[[UNASKED]], state.row[None].copy(), moves, count)
     return list(moves[0, : count[0]].tolist())
 
 

@@ -1,6 +1,8 @@
 """Values, shortfalls and counts in words. The terminal and the exported tables share this one wording."""
 
-from mota_core.game.floor import Node
+from collections.abc import Sequence
+
+from mota_core.game.floor import Node, Scale
 from mota_core.game.pieces import Monster, Resources
 
 # Each value of the column `failure`, as it reads after a number of games.
@@ -41,6 +43,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + "s" * (count != 1)
 
 
+def listed(things: Sequence[str]) -> str:
+    """For example `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(things[:-1]), *things[-1:]]))
+
+
+def describe_scale(scale: Scale) -> str:
+    factor = f"{scale.numerator}/{scale.denominator}".removesuffix("/1")
+    return f"multiplies {'HP, ATK and DEF' if scale.stats else 'HP'} by {factor}"
+
+
 def _describe_monster(monster: Monster) -> str:
     abilities = "".join(f", {ability.label}" for ability in monster.abilities)
     spoils = Resources(gold=monster.gold, exp=monster.exp).describe()
@@ -53,7 +65,5 @@ def describe_node(node: Node, price: Resources) -> str:
     parts += [
         f"{verb} {amounts.describe()}" for verb, amounts in (("costs", price), ("gives", node.gain)) if any(amounts)
     ]
-    if scale := node.scale:
-        factor = f"{scale.numerator}/{scale.denominator}".removesuffix("/1")
-        parts.append(f"multiplies {'HP, ATK and DEF' if scale.stats else 'HP'} by {factor}")
+    parts += [describe_scale(node.scale)] if node.scale else []
     return "; ".join(parts + ["wins the game"] * node.wins)

@@ -56,8 +56,8 @@ def compile_steps() -> list[list[Callable[[], object]]]:
             partial(_kernel, replay.play_options, graph, rows, rows, rows),
             partial(_kernel, replay.list_options, graph, rows, rows),
             partial(_kernel, moves.list_costs, graph, row, row),
-            partial(_kernel, line_kernels.make_safe_moves, graph, graph, rows, rows, row),
-            partial(_kernel, line_kernels.trim, graph, row, row, rows, row, 0),
+            partial(_kernel, line_kernels.make_safe_moves, graph, graph, rows, rows, rows, row),
+            partial(_kernel, line_kernels.trim, graph, row, row, rows, row),
         ],
         [
             partial(_kernel, successors.list_children, graph, row, scratch, 0),

@@ -33,7 +33,7 @@ class Explanation:
         after: The value after the move.
         regret: The value given up. None if the game was already lost, or if a value is not exact.
         short_of: After the move, "hp" or what else is lacking. None if a win exists, or if that is unknown.
-        text: One or two sentences, which say only what is proven.
+        text: A few sentences, which say only what is proven.
         cause: "lethal", "wrong_purchase", "too_early" or "needless". None if the budget does not settle it.
         severity: "blunder", "mistake" or "inaccuracy".
         principle: The strategy principle that the move breaks, such as "S3", if one applies.

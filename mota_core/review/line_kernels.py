@@ -1,6 +1,6 @@
 """Steps of finding a line of play that go move by move. All states are rows of the full graph."""
 
-from mota_core.engine.layout import HP, IMPOSSIBLE, Graph
+from mota_core.engine.layout import HP, IMPOSSIBLE, UNASKED, Graph
 from mota_core.engine.moves import copy_state, has_won, next_automatic
 from mota_core.engine.replay import step
 from mota_core.jit.arrays import Ints
@@ -12,9 +12,14 @@ DROPPED = -1
 
 
 @kernel
-def make_safe_moves(full: Graph, eager: Graph, states: Ints, moves: Ints, lengths: Ints) -> None:
-    """Make in place every move that `eager` marks as automatic, and append each to the state's row of `moves`."""
+def make_safe_moves(full: Graph, eager: Graph, unasked: Ints, states: Ints, moves: Ints, lengths: Ints) -> None:
+    """Make in place the moves that `eager` marks as automatic, and append each to the state's row of `moves`.
+
+    `unasked` has each state's own row of that name, and overwrites the graph's.
+    """
     for index in range(len(states)):
+        for word in range(eager.words):
+            eager.masks[UNASKED, word] = unasked[index, word]
         while True:
             node = next_automatic(eager, states[index])
             if node < 0:
@@ -25,14 +30,12 @@ def make_safe_moves(full: Graph, eager: Graph, states: Ints, moves: Ints, length
 
 
 @inline
-def _replay(graph: Graph, start: Ints, state: Ints, steps: Ints, target: int, skipped: int, record: bool) -> int:
-    """The final HP without the step `skipped` and those that it made possible; 0 if the target is among them."""
+def _replay(graph: Graph, start: Ints, state: Ints, steps: Ints, skipped: int, record: bool) -> int:
+    """The final HP without the step `skipped` and those that it made possible."""
     copy_state(start, state, graph.words)
     for index in range(len(steps)):
         node, hp = steps[index, NODE], state[HP]
         cost = IMPOSSIBLE if node == DROPPED or index == skipped else step(graph, state, node)
-        if cost == IMPOSSIBLE and node == target:
-            return 0
         if record:
             steps[index, NODE] = DROPPED if cost == IMPOSSIBLE else node
             steps[index, COST], steps[index, HP_CHANGE], steps[index, HP_AFTER] = cost, state[HP] - hp, state[HP]
@@ -40,8 +43,8 @@ def _replay(graph: Graph, start: Ints, state: Ints, steps: Ints, target: int, sk
 
 
 @kernel
-def trim(graph: Graph, start: Ints, state: Ints, steps: Ints, is_obstacle: Ints, target: int) -> int:
-    """Drop the free fights and doors that a winning line does not need, except `target`, and fill in its steps.
+def trim(graph: Graph, start: Ints, state: Ints, steps: Ints, is_obstacle: Ints) -> int:
+    """Drop the free fights and doors that a winning line does not need, and fill in its steps.
 
     Returns the final HP. `state` is working memory.
     """
@@ -50,7 +53,7 @@ def trim(graph: Graph, start: Ints, state: Ints, steps: Ints, is_obstacle: Ints,
         if index < len(steps) and (steps[index, COST] or not is_obstacle[steps[index, NODE]]):
             continue
         for record in (False, True):
-            reached = _replay(graph, start, state, steps, target, index, record)
+            reached = _replay(graph, start, state, steps, index, record)
             if reached < final_hp:
                 break
             final_hp = reached

@@ -1,18 +1,17 @@
 """For a move that gave up value: the best line from the state before it, and the best line that the move left."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from mota_core.encoding.board import Board, Route
-from mota_core.encoding.packing import is_set
-from mota_core.encoding.pruning import TABLE
+from mota_core.encoding.pruning import NO_PRUNING, TABLE
 from mota_core.engine.layout import HP
 from mota_core.game.floor import Goal
-from mota_core.game.pieces import Kind
+from mota_core.game.pieces import Action, Kind
 from mota_core.jit.arrays import Ints
 from mota_core.review.lines import Line, LineMaker, OptimalLines, single_move
 from mota_core.search.backward import build_table
@@ -35,15 +34,21 @@ class CostlyMove(NamedTuple):
     @property
     def targets(self) -> list[int]:
         """The nodes that a player knows as this target. A tile has one for each outcome of its event."""
-        nodes = self.before.board.floor.nodes
-        played = nodes[self.node]
-        return [index for index, node in enumerate(nodes) if node.at == played.at and node.action == played.action]
+        target_of = first_of_target(self.before.board)
+        return list(np.flatnonzero(target_of == target_of[self.node]).tolist())
+
+
+@lru_cache(maxsize=8)
+def first_of_target(board: Board) -> Ints:
+    """For each node, the first of those that a player knows as the same target."""
+    firsts: dict[Action, int] = {}
+    return np.array([firsts.setdefault(node.action, index) for index, node in enumerate(board.floor.nodes)])
 
 
 class LinePair(NamedTuple):
-    best: Line | None  # None past the budget. It takes the move's target if any optimal line does.
+    best: Line | None  # None past the budget. It does without the move's target if any optimal line does.
     played: Line  # the move alone if no HP would do, or past the budget
-    taken_later: bool | None  # some optimal line takes the move's target; None past the budget, and for a purchase
+    is_needed: bool | None  # every optimal line takes the move's target; None past the budget, and for a purchase
 
 
 def line_pairs(table: ValueTable, moves: Sequence[CostlyMove]) -> list[LinePair]:
@@ -64,6 +69,7 @@ def _left_by(move: CostlyMove) -> Ints:
 class _Finder:
     def __init__(self, table: ValueTable) -> None:
         self._table, self._board, self._maker = table, table.board, LineMaker(table.board)
+        self._without: dict[tuple[int, ...], Board] = {}
 
     def _played(self, move: CostlyMove, rest: Line | None) -> Line:
         first = single_move(move.node, move.cost, move.before.row, move.before.after(move.node).row)
@@ -77,7 +83,10 @@ class _Finder:
         left = np.array(list(map(_left_by, moves)))
         kept, lost = ([i for i, move in enumerate(moves) if which(move)] for which in (_kept_a_win, _can_borrow))
         assert self._table.stored
-        parts = [(kept, OptimalLines(self._board, self._table.stored, left[kept])), *self._on_loan(left, lost)]
+        parts = [
+            (kept, OptimalLines(self._board, self._table.stored, left[kept])),
+            *self._tables_with_extra_hp(left, lost),
+        ]
 
         def rests(guides: Sequence[Line | None]) -> list[Line | None]:
             lines: list[Line | None] = [None] * len(moves)
@@ -87,38 +96,53 @@ class _Finder:
             return lines
 
         bests = self._best_lines(moves, rests([None] * len(moves)))
-        for move, (best, taken_later), rest in zip(moves, bests, rests([best for best, _ in bests]), strict=True):
-            yield LinePair(best, self._played(move, rest), taken_later)
+        for move, (best, is_needed), rest in zip(moves, bests, rests([best for best, _ in bests]), strict=True):
+            yield LinePair(best, self._played(move, rest), is_needed)
 
-    def _on_loan(self, states: Ints, places: list[int]) -> list[tuple[list[int], OptimalLines]]:
+    def _tables_with_extra_hp(self, states: Ints, places: list[int]) -> list[tuple[list[int], OptimalLines]]:
         """The floor's own table holds no state with borrowed HP. These get one together, or else several."""
         if places and (table := build_table(self._board, TABLE, states[places], self._table.max_states)):
             return [(places, OptimalLines(self._board, table, states[places]))]
         half = len(places) // 2
-        return [*self._on_loan(states, places[:half]), *self._on_loan(states, places[half:])] if half else []
+        return [
+            found
+            for some in (places[:half], places[half:])
+            if half
+            for found in self._tables_with_extra_hp(states, some)
+        ]
 
     def _best_lines(
         self, moves: Sequence[CostlyMove], guides: Sequence[Line | None]
     ) -> list[tuple[Line | None, bool | None]]:
         assert self._table.stored
-        optimal = OptimalLines(self._board, self._table.stored, np.array([move.before.row for move in moves]))
+        stored, starts = self._table.stored, np.array([move.before.row for move in moves])
         targets: Ints = np.array([move.node for move in moves])
-        routes = optimal.closest_to(guides, targets)
-        in_doubt = [i for i, move in enumerate(moves) if move.node not in routes[i] and not self._is_purchase(move)]
-        found, too_many = optimal.taking(np.array(in_doubt, np.int64), targets)
-        return [
-            self._best_by_search(move) if i in too_many else self._best(move, found.get(i, routes[i]), True)
-            for i, move in enumerate(moves)
-        ]
+        doubted = [place for place, move in enumerate(moves) if self._may_be_needless(move)]
+        target_of = first_of_target(self._board)
+        without = OptimalLines(self._board, stored, starts[doubted], target_of == target_of[targets[doubted], None])
+        avoiding = without.closest_to([guides[place] for place in doubted])
+        found, too_many = without.any_line(np.setdiff1d(np.arange(len(doubted)), list(avoiding)).astype(np.int64))
+        results = {doubted[i]: (self._line(moves[doubted[i]], route), False) for i, route in (avoiding | found).items()}
+        rest = [place for place in range(len(moves)) if place not in results]
+        taking = OptimalLines(self._board, stored, starts[rest]).closest_to([guides[p] for p in rest], targets[rest])
+        lines: dict[int, tuple[Line | None, bool | None]] = dict(results)
+        for owner, place in enumerate(rest):
+            lines[place] = self._line(moves[place], taking[owner]), None if self._is_purchase(moves[place]) else True
+        for place in (doubted[owner] for owner in too_many):
+            lines[place] = self._with_verdict(moves[place], lines[place][0])
+        return [lines[place] for place in range(len(moves))]
 
-    def _best(self, move: CostlyMove, route: Ints | list[int], is_settled: bool) -> tuple[Line, bool | None]:
-        """`is_settled` says that if this route does not take the target, no optimal line does."""
-        if self._is_purchase(move):
-            return self._maker.winning_line(move.before.row, route, move.value_before), None
-        targets = move.targets
-        target = next((int(node) for node in route if node in targets), None)
-        line = self._maker.winning_line(move.before.row, route, move.value_before, target)
-        return line, True if target is not None else False if is_settled else None
+    def _line(self, move: CostlyMove, route: Ints | list[int]) -> Line:
+        return self._maker.winning_line(move.before.row, route, move.value_before)
+
+    def _may_be_needless(self, move: CostlyMove) -> bool:
+        """False for a purchase, and for a target that every win takes."""
+        board = self._board
+        if board.floor.goal == Goal.CLEAR:
+            is_unavoidable = bool(board.floor.nodes[move.node].monster)
+        else:
+            is_unavoidable = bool(board.encoding(NO_PRUNING).guards.of.get(board.graph.won, 0) >> move.node & 1)
+        return not (is_unavoidable or self._is_purchase(move))
 
     def by_search(self, move: CostlyMove) -> LinePair:
         left, rest = _left_by(move), None
@@ -126,43 +150,30 @@ class _Finder:
             found = search_state(self._board, left, self._table.max_states, _just_below(move.value_after))
             if found.exact:
                 rest = self._maker.winning_line(left, found.route, found.low)
-        best, taken_later = self._best_by_search(move)
-        return LinePair(best, self._played(move, rest), taken_later)
+        best, is_needed = self._best_by_search(move)
+        return LinePair(best, self._played(move, rest), is_needed)
 
     def _best_by_search(self, move: CostlyMove) -> tuple[Line | None, bool | None]:
-        mark, budget = _just_below(move.value_before), self._table.max_states
-        best = search_state(self._board, move.before.row, budget, mark)
-        is_found, is_settled = best.low == move.value_before, True
-        if not self._is_purchase(move) and not (is_found and set(move.targets) & set(best.route)):
-            for board in self._boards_that_demand(move):
-                found = search_state(board, move.before.row, budget, mark)
-                if found.low == move.value_before:
-                    return self._best(move, found.route, True)
-                is_settled &= found.exact
-                if not is_settled:
-                    break
-        if is_found:
-            return self._best(move, best.route, is_settled)
-        return None, False if is_settled and not self._is_purchase(move) else None
+        best = search_state(self._board, move.before.row, self._table.max_states, _just_below(move.value_before))
+        line = self._line(move, best.route) if best.low == move.value_before else None
+        return (line, None) if self._is_purchase(move) else self._with_verdict(move, line)
 
-    def _boards_that_demand(self, move: CostlyMove) -> Iterator[Board]:
-        """Floors with the same states. A line takes the move's target if and only if it wins on one of them.
-
-        On each, whatever ends the game waits for the target. Where the last monster does, each is tried as the last.
-        """
-        floor = self._board.floor
-        winners = {index for index, node in enumerate(floor.nodes) if node.wins}
-        is_cleared = [is_set(move.before.row, bit) for bit in self._board.cleared_bits.tolist()]
-        endings = [winners]
-        if floor.goal == Goal.CLEAR:
-            endings = [winners | {i} for i, node in enumerate(floor.nodes) if node.monster and not is_cleared[i]]
-        for target, waiting in product(move.targets, endings):
-            if not is_cleared[target]:
-                nodes = tuple(
-                    replace(node, needs=(*node.needs, target)) if index in waiting and index != target else node
-                    for index, node in enumerate(floor.nodes)
-                )
-                yield Board(replace(floor, nodes=nodes))
+    def _with_verdict(self, move: CostlyMove, best: Line | None) -> tuple[Line | None, bool | None]:
+        """Unless `best` does without the target already, search a floor on which the target cannot be taken."""
+        if best and set(move.targets).isdisjoint(best.nodes.tolist()):
+            return best, False
+        if not self._may_be_needless(move):
+            return best, True
+        if (targets := tuple(move.targets)) not in self._without:
+            # A node that needs itself is never allowed, and the states keep their layout.
+            nodes = enumerate(self._board.floor.nodes)
+            barred = tuple(replace(node, needs=(*node.needs, i)) if i in targets else node for i, node in nodes)
+            self._without[targets] = Board(replace(self._board.floor, nodes=barred))
+        mark = _just_below(move.value_before)
+        found = search_state(self._without[targets], move.before.row, self._table.max_states, mark)
+        if found.low == move.value_before:
+            return self._line(move, found.route), False
+        return best, True if found.high < move.value_before else None
 
 
 def _kept_a_win(move: CostlyMove) -> bool:

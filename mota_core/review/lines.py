@@ -1,7 +1,7 @@
 """Lines of play, and optimal ones from many states at once, read off a value table.
 
-Safe moves, such as harmless pickups, are made as soon as possible. That never makes a line worse, and never keeps it
-from taking a target, so only the order of the other moves has to be chosen.
+Safe moves, such as harmless pickups, are made as soon as possible, unless the line is to avoid them. That never makes a
+line worse, so only the order of the other moves has to be chosen.
 """
 
 from collections.abc import Sequence
@@ -12,16 +12,16 @@ import numpy as np
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import distinct_rows
 from mota_core.encoding.pruning import Pruning
-from mota_core.engine.layout import BITS, HP
+from mota_core.engine.layout import HP, UNASKED
 from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.errors import SolverError
-from mota_core.game.floor import Goal
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Flags, Ints
 from mota_core.review import line_kernels
 from mota_core.review.line_kernels import DROPPED, HP_AFTER, make_safe_moves
 from mota_core.search.backward import StoredValues
 
+_SAFE = Pruning(pickups=True, spare_keys=True, free_fights=True)
 _WIDEST_LAYER = 2_000  # optimal states of one start, at one depth
 
 
@@ -48,12 +48,11 @@ class LineMaker:
         self._board, self._state = board, board.start.copy()
         self._is_obstacle = np.array([node.kind in (Kind.FIGHT, Kind.DOOR) for node in board.floor.nodes], np.int64)
 
-    def winning_line(self, start: Ints, moves: Ints | list[int], final_hp: int, target: int | None = None) -> Line:
-        """Replays the moves, and leaves out the free fights and doors that add nothing, unless one is `target`."""
+    def winning_line(self, start: Ints, moves: Ints | list[int], final_hp: int) -> Line:
+        """Replays the moves, and leaves out the free fights and doors that add nothing."""
         steps = np.zeros((len(moves), HP_AFTER + 1), np.int64)
         steps[:, line_kernels.NODE] = moves
-        kept = len(self._is_obstacle) if target is None else target
-        if line_kernels.trim(self._board.graph, start, self._state, steps, self._is_obstacle, kept) != final_hp:
+        if line_kernels.trim(self._board.graph, start, self._state, steps, self._is_obstacle) != final_hp:
             raise SolverError(f"a line on {self._board.floor.name} does not replay to {final_hp} HP")
         return Line(*steps[steps[:, line_kernels.NODE] != DROPPED].T)
 
@@ -74,24 +73,27 @@ class _Walks(NamedTuple):
 
 
 class OptimalLines:
-    def __init__(self, board: Board, table: StoredValues, states: Ints) -> None:
-        """Each state must be winnable, and in the table."""
+    def __init__(self, board: Board, table: StoredValues, states: Ints, avoided: Flags | None = None) -> None:
+        """Each state must be winnable, and in the table. Its lines take no node that its row of `avoided` marks."""
         self._board, self._table, self._starts, self.values = board, table, states, table.values(states)
-        # Where the last monster ends the game, a free fight may have to wait until the target is taken.
-        safe = Pruning(pickups=True, spare_keys=True, free_fights=board.floor.goal != Goal.CLEAR)
-        self._eager, self._longest = board.encoding(safe).graph, board.longest_game
+        eager = board.encoding(_SAFE).graph
+        self._eager, self._longest = eager._replace(masks=eager.masks.copy()), board.longest_game
+        self._avoided = np.zeros((len(states), 64 * eager.words), bool)
+        self._avoided[:, : len(board.floor.nodes)] = False if avoided is None else avoided
+        self._unasked = eager.masks[UNASKED] & ~np.packbits(self._avoided, axis=1, bitorder="little").view(np.int64)
 
     def _begin(self, owners: Ints) -> _Walks:
         moves, lengths = np.empty((len(owners), self._longest), np.int64), np.zeros(len(owners), np.int64)
         return self._settled(_Walks(owners, self._starts[owners], moves, lengths))
 
     def _settled(self, walks: _Walks) -> _Walks:
-        make_safe_moves(self._board.graph, self._eager, walks.states, walks.moves, walks.lengths)
+        make_safe_moves(self._board.graph, self._eager, self._unasked[walks.owner], *walks[1:])
         return walks
 
     def _optimal_options(self, walks: _Walks) -> Ints:
         options = self._board.options(walks.states)
-        options = options[options[:, COST] < walks.states[options[:, STATE], HP]]
+        is_allowed = ~self._avoided[walks.owner[options[:, STATE]], options[:, NODE]]
+        options = options[is_allowed & (options[:, COST] < walks.states[options[:, STATE], HP])]
         values = self._table.values(self._board.results(walks.states, options))
         return np.compress(values == self.values[walks.owner[options[:, STATE]]], options, axis=0)
 
@@ -104,7 +106,7 @@ class OptimalLines:
         """The moves of an optimal line from each state, which is as much like its guide as a greedy choice makes it.
 
         Of the optimal moves it takes the state's target; else one that costs what it does in the guide; else any
-        other of the guide's; and among those, the guide's earliest.
+        other of the guide's; and among those, the guide's earliest. A state gets none if that leads to an avoided node.
         """
         shape = len(guides), len(self._board.floor.nodes)
         places, costs = np.full(shape, 2 * self._longest), np.full(shape, -1)
@@ -123,23 +125,16 @@ class OptimalLines:
             walks = self._extended(walks, options[np.unique(options[:, STATE], return_index=True)[1]])
         return found
 
-    def taking(self, owners: Ints, targets: Ints) -> tuple[dict[int, Ints], set[int]]:
-        """Search all optimal lines from some of the states for one that takes the state's target.
+    def any_line(self, owners: Ints) -> tuple[dict[int, Ints], set[int]]:
+        """Search all optimal lines from some of the states for one that wins without an avoided node.
 
         Returns the moves of those that were found, and the states whose optimal lines are too many to search.
         """
         walks, found, too_many = self._begin(owners), dict[int, Ints](), set[int]()
         while len(walks.owner):
-            bits = self._board.cleared_bits[targets[walks.owner]]
-            is_taken = (walks.states[np.arange(len(bits)), BITS + (bits >> 6)] >> (bits & 63)) & 1 == 1
-            found |= walks.take(is_taken & self._board.has_won(walks.states)).moves_by_owner()
-            # Once a line has the target, it alone goes on for its state.
-            settled, firsts = np.unique(walks.owner[is_taken], return_index=True)
-            crowded = np.setdiff1d(np.flatnonzero(np.bincount(walks.owner) > _WIDEST_LAYER), settled)
-            too_many.update(crowded.tolist())
-            goes_on = ~np.isin(walks.owner, [*settled, *crowded])
-            goes_on[np.flatnonzero(is_taken)[firsts]] = True
-            walks = walks.take(goes_on)
+            found |= walks.take(self._board.has_won(walks.states)).moves_by_owner()
+            too_many.update(np.flatnonzero(np.bincount(walks.owner) > _WIDEST_LAYER).tolist())
+            walks = walks.take(~np.isin(walks.owner, [*found, *too_many]))
             walks = self._extended(walks, self._optimal_options(walks))
             walks = walks.take(np.sort(distinct_rows(np.column_stack([walks.owner, walks.states]))[0]))
-        return found, too_many
+        return found, too_many - found.keys()
