@@ -16,7 +16,7 @@ def explore(
     path: FloorPath,
     out: Annotated[Path, typer.Option(help="The HTML page to write.")],
     hp: StartHp = None,
-    max_steps: Annotated[int, typer.Option(min=1, max=20_000, help="How many steps the page holds.")] = 1_000,
+    max_steps: Annotated[int, typer.Option(min=1, max=20_000, help="How many first steps the page holds.")] = 1_000,
     max_states: MaxStates = SOLVE_BUDGET,
     force: Force = False,
     engine: EnginePath = None,

@@ -1,7 +1,8 @@
 """The thesis's own search and its node graph, with and without its fault. It is here to be studied, not to solve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -97,7 +98,8 @@ class ThesisResult:
 class ThesisSearch:
     """One run of Algorithm 4.1, made when the object is.
 
-    `start` is a row of another run's queue. The other keywords each change a rule, to find out what it costs.
+    `recorded` are the steps whose events are kept. `start` is a row of another run's queue. The other
+    keywords each change a rule, to find out what it costs.
     """
 
     def __init__(
@@ -105,7 +107,7 @@ class ThesisSearch:
         board: Board,
         published: bool,
         max_states: int,
-        events: int = 0,
+        recorded: Sequence[int] = (),
         *,
         start: Ints | None = None,
         merge_chains: bool = True,
@@ -126,7 +128,8 @@ class ThesisSearch:
             queue=np.empty((room, width), np.int64),
             fates=np.zeros(room, np.int64),
             counts=np.zeros(4, np.int64),
-            events=np.zeros((events, 4), np.int64),
+            events=np.zeros((len(recorded) * (len(groups) + 1), 4), np.int64),
+            is_recorded=np.bincount(np.array(recorded, np.int64)),
             trial=np.zeros(width, np.int64),
             is_published=int(published),
         )
@@ -148,9 +151,14 @@ class ThesisSearch:
         self.best_hp = int(run.queue[wins, HP].max(initial=0))
         self.winning_sets = np.unique(obstacle_sets(board, run.queue[wins]), axis=0)
 
+    @cached_property
+    def order(self) -> Ints:
+        """The rows in the order in which they leave the queue."""
+        return np.concatenate(self._levels)
+
     def step_of(self, row: int) -> int:
         """The step at which a row left the queue, counted from 1."""
-        return int((np.concatenate(self._levels) == row).argmax()) + 1
+        return int((self.order == row).argmax()) + 1
 
     def rows_like(self, state: Ints) -> Ints:
         """The rows of the queue that differ from this state in HP at most."""
@@ -158,10 +166,6 @@ class ThesisSearch:
 
     def events(self) -> Ints:
         return self.run.events[: self.run.counts[EVENTS]]
-
-    def count(self, fate: int) -> int:
-        """How many of the states that left the queue met this fate."""
-        return int((self.run.fates[: self.run.counts[QUEUED]] == fate).sum())
 
     def path(self, row: int) -> list[tuple[int, int]]:
         """The decisions that led to a row of the queue: each one's group, and the row that it led to."""

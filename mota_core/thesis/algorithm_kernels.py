@@ -28,7 +28,8 @@ class Frontier(NamedTuple):
     queue: Ints  # every state ever queued
     fates: Ints
     counts: Ints
-    events: Ints  # as many as fit
+    events: Ints
+    is_recorded: Ints  # for each step up to the last that is, from step 0
     trial: Ints
     is_published: int
 
@@ -67,7 +68,7 @@ def fight_for_free(graph: Graph, groups: Ints, state: Ints) -> None:
 
 @helper
 def _note(run: Frontier, row: int, group: Int, outcome: int, hp: int) -> None:
-    if run.counts[EVENTS] < len(run.events):
+    if run.counts[TAKEN] < len(run.is_recorded) and run.is_recorded[run.counts[TAKEN]]:
         event = run.events[run.counts[EVENTS]]
         event[ROW], event[GROUP], event[OUTCOME], event[EVENT_HP] = row, group, outcome, hp
         run.counts[EVENTS] += 1

@@ -64,7 +64,7 @@ def _lift_rules(
 ) -> Iterator[tuple[str, _Wins | None]]:
     """Each rule, and the outcome without it and the ones before it. That is None past the budget."""
     board = corrected.board
-    if corrected.count(CUT_OFF):
+    if CUT_OFF in corrected.run.fates:
         yield "decisions", _outcome_of(ThesisSearch(board, False, max_states, most_decisions=None))
     if any(len(group) > 1 for group in corrected.groups):
         yield "merging", _outcome_of(ThesisSearch(board, False, max_states, most_decisions=None, merge_chains=False))

@@ -5,17 +5,21 @@ backwards, to the last state that the published search still holds, and searches
 If the rival can still beat the published result, its best route is followed in the same way.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from mota_core.encoding.board import Board
 from mota_core.engine.layout import HP
 from mota_core.jit.arrays import Ints
 from mota_core.thesis import algorithm_kernels
 from mota_core.thesis.algorithm import MOST_DECISIONS, NodeGraph, ThesisResult, ThesisSearch
-from mota_core.thesis.algorithm_kernels import SKIPPED
+from mota_core.thesis.algorithm_kernels import OPENED, ORIGIN, QUEUED, SKIPPED, TAKEN, WON
 from mota_core.values.state import State
 
+_FRONT = 5  # states of the queue that a step shows
 _OUTCOMES = {
     algorithm_kernels.SKIPPED: "skipped",
     algorithm_kernels.WON: "won",
@@ -41,63 +45,104 @@ class Attempt(NamedTuple):
     hp: int
 
 
-class Step(NamedTuple):
-    """One state that the search took from its queue."""
-
-    reached: Reached
-    fate: str  # skipped, won, cut off or expanded
-    attempts: list[Attempt]
-
-
 class Totals(NamedTuple):
-    """Numbers of states, over the whole search."""
+    """Numbers of states so far, and the best win so far or 0."""
 
     taken: int
     expanded: int
     queued: int
     skipped: int
+    best: int
+
+
+class Waiting(NamedTuple):
+    """A state in the queue."""
+
+    hp: int
+    path: list[int]
+
+
+class Step(NamedTuple):
+    """One state that the search took from its queue, and how the search stood after it."""
+
+    reached: Reached
+    fate: str  # skipped, won, cut off or expanded
+    attempts: list[Attempt]
+    totals: Totals
+    front: list[Waiting]
 
 
 @dataclass(frozen=True)
 class Trace:
     steps: list[Step]
     best: Reached  # the best win, or the start if no win was found
+    route: list[tuple[int, int]]  # the decisions that lead to it, each with the HP after it
     result: ThesisResult
     totals: Totals
     graph: NodeGraph
     groups: list[list[int]]  # for each decision, the nodes that it clears
 
 
-def recorded_search(board: Board, *, published: bool, max_steps: int, max_states: int) -> ThesisSearch:
-    """Run the whole search, with room for the events of its first `max_steps` steps."""
-    # A step records one event for its state, and at most one for each node.
-    return ThesisSearch(board, published, max_states, events=(max_steps + 1) * (len(board.floor.nodes) + 1))
+def _path(search: ThesisSearch, row: int) -> list[int]:
+    return [group for group, _ in search.path(row)]
 
 
 def reached(search: ThesisSearch, row: int) -> Reached:
-    return Reached(search.replay(row)[0], [group for group, _ in search.path(row)])
+    return Reached(search.replay(row)[0], _path(search, row))
 
 
-def trace_of(search: ThesisSearch, max_steps: int) -> Trace:
-    """The first `max_steps` steps of a recorded search, and its end."""
-    steps: list[Step] = []
+def parting_step(one: ThesisSearch, other: ThesisSearch) -> int | None:
+    """The first step at which two searches do not do the same. Until then their queues are equal, row for row."""
+    steps = min(one.run.counts[TAKEN], other.run.counts[TAKEN])
+    differs = one.run.fates[one.order[:steps]] != other.run.fates[other.order[:steps]]
+    return int(differs.argmax()) + 1 if differs.any() else None
+
+
+class _Progress:
+    """How a search stood after each of its steps."""
+
+    def __init__(self, search: ThesisSearch) -> None:
+        run, self._search = search.run, search
+        taken, queue = search.order[: run.counts[TAKEN]], run.queue[: run.counts[QUEUED]]
+        step_of, fates = np.zeros(len(queue), np.int64), run.fates[taken]
+        step_of[taken] = np.arange(1, len(taken) + 1)
+        self._queued_at = np.append(0, step_of[queue[1:, ORIGIN] // max(1, len(search.groups))])
+        self._totals = np.column_stack(
+            [
+                step_of[taken],
+                np.cumsum(fates == OPENED),
+                np.cumsum(np.bincount(self._queued_at, minlength=len(taken) + 1))[1:],
+                np.cumsum(fates == SKIPPED),
+                np.maximum.accumulate(queue[taken, HP] * (fates == WON)),
+            ]
+        )
+
+    def totals(self, step: int) -> Totals:
+        return Totals(*self._totals[step - 1].tolist())
+
+    def front(self, step: int) -> list[Waiting]:
+        rows = self._search.order[step : step + _FRONT]
+        if (self._queued_at[rows] > step).any():
+            rows = self._search.order[step:]
+            rows = rows[self._queued_at[rows] <= step][:_FRONT]
+        return [Waiting(int(self._search.run.queue[row, HP]), _path(self._search, row)) for row in rows.tolist()]
+
+
+def trace_of(board: Board, published: bool, max_states: int, recorded: Sequence[int]) -> Trace:
+    """Run the whole search, and keep those of the steps in `recorded` that it has. They are in rising order."""
+    search, steps = ThesisSearch(board, published, max_states, recorded), list[Step]()
+    progress = _Progress(search)
     for row, group, outcome, hp in search.events().tolist():
         if group != algorithm_kernels.NO_GROUP:
             steps[-1].attempts.append(Attempt(group, _OUTCOMES[outcome], hp))
-        elif len(steps) == max_steps:
-            break
         else:
-            steps.append(Step(reached(search, row), _OUTCOMES[outcome], []))
-    counts = search.run.counts.tolist()
-    totals = Totals(
-        taken=counts[algorithm_kernels.TAKEN],
-        expanded=counts[algorithm_kernels.EXPANDED],
-        queued=counts[algorithm_kernels.QUEUED],
-        skipped=search.count(algorithm_kernels.SKIPPED),
-    )
-    return Trace(
-        steps, reached(search, search.best_row or 0), search.result(), totals, search.node_graph, search.groups
-    )
+            number = recorded[len(steps)]
+            steps.append(
+                Step(reached(search, row), _OUTCOMES[outcome], [], progress.totals(number), progress.front(number))
+            )
+    best, totals = search.best_row or 0, progress.totals(int(search.run.counts[TAKEN]))
+    route = [(group, int(search.run.queue[row, HP])) for group, row in search.path(best)]
+    return Trace(steps, reached(search, best), route, search.result(), totals, search.node_graph, search.groups)
 
 
 class Rival(NamedTuple):

@@ -69,11 +69,11 @@ def test_controls_work_while_it_plays(open_page, sized_page):
     held = int(slider.input_value())
     page.clock.run_for(700)
     page.mouse.up()
-    assert int(taken.inner_text()) == held > 10
+    assert int(slider.input_value()) == held > 10
     page.clock.run_for(350)
     page.get_by_role("button", name="Pause").click()
     page.clock.run_for(700)
-    assert int(taken.inner_text()) == held + 1
+    assert int(slider.input_value()) == held + 1
 
 
 def test_the_drop_is_on_the_map_though_the_steps_stop_before_it(open_page, sized_page):
@@ -106,3 +106,17 @@ def test_complex(open_page, page, published):
     assert "merges" in page.locator("#gaps").inner_text()
     assert "176 HP" in page.locator(".dropped h3").first.inner_text()
     assert "166 HP" in page.locator(".kept h3").first.inner_text()
+    assert "Where 22 HP comes from" in page.locator("#published-win").inner_text()
+    page.get_by_role("button", name="Where they part").click()
+    seen = {}
+    for name in ("corrected", "published"):
+        page.get_by_role("radio", name=name).check()
+        seen[name] = [entry.split(":")[0] for entry in page.locator("#log li").all_inner_texts()]
+    assert seen["corrected"][1:] == seen["published"][1:]
+    assert "Skipped" in seen["corrected"][0] and "Expanded" in seen["published"][0]
+    page.get_by_role("button", name="The published win").click()
+    assert "A win: 22 HP" in page.locator("#log li").first.inner_text()
+    page.get_by_role("slider").fill("30")  # the last of the first steps
+    assert page.locator("#queue tbody tr").count() == 5
+    page.get_by_role("radio", name="published").press("ArrowRight")
+    assert "are not in this page" in page.locator("#log").inner_text()

@@ -9,11 +9,12 @@ from mota_core.game.floor import Floor
 from mota_core.game.limits import SOLVE_BUDGET, check_floor
 from mota_core.report.figures.tiles import floor_json
 from mota_core.report.pages.files import page
-from mota_core.thesis.algorithm import MOST_DECISIONS
+from mota_core.thesis.algorithm import MOST_DECISIONS, ThesisSearch
 from mota_core.thesis.gaps import find_gaps
-from mota_core.thesis.trace import Drop, Reached, Trace, costly_drops, recorded_search, trace_of
+from mota_core.thesis.trace import Drop, Reached, Trace, costly_drops, parting_step, trace_of
 
 MAX_STEPS = 1_000
+_AROUND = 20  # steps before and after each place that the page can jump to
 
 
 def explore(
@@ -25,7 +26,8 @@ def explore(
 
     Args:
         floor: A floor with nothing but monsters, doors and items.
-        max_steps: How many steps of each search the page holds. It also shows how each search ends.
+        max_steps: How many of each search's first steps the page holds. It also has those around the place where the
+            searches part, the costly drop and the published win.
         max_states: The most states that each search queues before giving up.
         engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
@@ -36,16 +38,21 @@ def explore(
         InputError: The floor has a shop or an event, or one of its numbers is past the limits.
     """
     board = Board(floor := with_engine(check_floor(floor), engine))
-    published, corrected = (
-        recorded_search(board, published=fault, max_steps=max_steps, max_states=max_states) for fault in (True, False)
-    )
+    published, corrected = (ThesisSearch(board, fault, max_states) for fault in (True, False))
     drops, gaps = costly_drops(published, corrected, max_states), find_gaps(corrected, max_states)
+    landmarks = {
+        "parting": parting_step(published, corrected),
+        "drop": drops[0].dropped.step if drops else None,
+        "win": None if published.best_row is None else published.step_of(published.best_row),
+    }
+    near = (step for at in landmarks.values() if at for step in range(max(1, at - _AROUND), at + _AROUND + 1))
+    recorded = sorted({*range(1, max_steps + 1), *near})
     contents = {
         "name": floor.name,
         "floor": floor_json(floor),
         "searches": {
-            "published": _trace_json(floor, trace_of(published, max_steps)),
-            "corrected": _trace_json(floor, trace_of(corrected, max_steps)),
+            "published": _trace_json(floor, trace_of(board, True, max_states, recorded)),
+            "corrected": _trace_json(floor, trace_of(board, False, max_states, recorded)),
         },
         "exact": {
             "low": gaps.optimum.low,
@@ -53,6 +60,7 @@ def explore(
             "winningSets": gaps.winning_sets,
             "settled": gaps.settled,
         },
+        "landmarks": landmarks,
         "gaps": [gap._asdict() for gap in gaps.causes],
         "drops": [_drop_json(floor, drop) for drop in drops],
         "mostDecisions": MOST_DECISIONS,
@@ -72,8 +80,13 @@ def _drop_json(floor: Floor, drop: Drop) -> dict[str, Any]:
 
 def _trace_json(floor: Floor, trace: Trace) -> dict[str, Any]:
     return {
-        "steps": [_state_json(floor, s.reached) | {"fate": s.fate, "tried": s.attempts} for s in trace.steps],
+        "steps": [
+            _state_json(floor, s.reached)
+            | {"fate": s.fate, "tried": s.attempts, "totals": s.totals._asdict(), "front": s.front}
+            for s in trace.steps
+        ],
         "best": _state_json(floor, trace.best),
+        "route": trace.route,
         "optimum": trace.result.optimum,
         "winningSets": trace.result.winning_sets,
         "finished": trace.result.finished,

@@ -11,6 +11,7 @@ const TERMS = {
   step: "Taking one state from the queue: the one with the fewest decisions, and of those the most HP.",
   expanded: "Each decision in reach was tried. A skipped state is thrown away without that.",
 };
+const JUMPS = { parting: "Where they part", drop: "The costly drop", win: "The published win" };
 const view = { search: "corrected", position: 0, timer: null, dragging: false };
 const lastPosition = () => searches[view.search].steps.length + 1;
 const parts = Object.fromEntries(["note", "state", "counters", "queue", "log"].map((id) => [id, html("div", { id })]));
@@ -35,9 +36,31 @@ function togglePlay() {
 }
 
 function chooser(which) {
-  const onchange = () => go({ search: which, position: view.position === lastPosition() ? Infinity : view.position });
+  const onchange = () => {
+    const { taken } = countersAt(searches[view.search], view.position);
+    go({ search: which, position: view.position === lastPosition() ? Infinity : positionOf(searches[which], taken) });
+  };
   const input = html("input", { type: "radio", name: "search", value: which, checked: which === view.search, onchange });
   return html("label", {}, input, ` ${which} `);
+}
+
+function partingWords() {
+  if (!landmarks.parting) return "The searches do the same at every step that both take.";
+  const { fate } = published.steps[positionOf(published, landmarks.parting) - 1];
+  const how =
+    fate === "skipped"
+      ? "the published one skips a state with more HP than its set had before"
+      : "the corrected one skips a state whose set is already queued with more HP";
+  return `The searches do the same until step ${figure(landmarks.parting)}, where ${how}.`;
+}
+
+function jumpButton([landmark, words]) {
+  const step = landmarks[landmark];
+  const jump = () => {
+    document.querySelector("input[value=published]").checked = true;
+    go({ search: "published", position: positionOf(published, step) });
+  };
+  return step && button(`${words} (${figure(step)})`, jump);
 }
 
 function go(change) {
@@ -57,13 +80,8 @@ function go(change) {
 function drawPosition(search, position, atEnd) {
   const state = atEnd ? search.best : position ? search.steps[position - 1] : { ...search.steps[0], tried: [] };
   const counters = countersAt(search, position);
-  const queue = queueAt(search, position).map((step) => [
-    step.path.length,
-    step.hero[0],
-    step.path.length ? groupName(search, step.path.at(-1)) : "start",
-  ]);
-  const recent = search.steps.slice(Math.max(0, position - 4), position).reverse();
-  const entries = atEnd ? ending(search) : recent.map((step, age) => logEntry(search, step, position - age));
+  const queue = queueAt(search, position).map(([hp, path]) => [path.length, hp, path.length ? groupName(search, path.at(-1)) : "start"]);
+  const entries = atEnd ? ending(search) : recentEntries(search, position);
   redraw("note", quiet(NOTES[view.search]));
   redraw(
     "state",
@@ -97,6 +115,8 @@ show(
     "Step by step",
     html("div", { class: "controls" }, Object.keys(searches).map(chooser)),
     html("div", { class: "controls" }, backward, forward[0], player, forward[1], slider),
+    html("div", { class: "controls", id: "jumps" }, Object.entries(JUMPS).map(jumpButton)),
+    quiet(partingWords()),
     parts.note,
   ),
   html(

@@ -1,6 +1,6 @@
 // A state of the search, drawn on the map.
 
-const { name, floor, searches, exact, gaps, drops, mostDecisions } = JSON.parse(
+const { name, floor, searches, exact, gaps, drops, landmarks, mostDecisions } = JSON.parse(
   document.getElementById("trace").textContent,
 );
 const START = { level: floor.start[0], x: floor.start[1], y: floor.start[2] };

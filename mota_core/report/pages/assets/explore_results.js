@@ -100,6 +100,30 @@ function laterDrop(drop, before) {
   return html("details", {}, html("summary", {}, summary, joined, "."), drawDrop(drop));
 }
 
+function publishedWin() {
+  const routes = [published.route, corrected.route];
+  const shared = published.route.findIndex(([group], index) => group !== corrected.route[index]?.[0]);
+  const cell = (route, index) => (route[index] ? `${groupName(published, route[index][0])}: ${win(route[index][1])}` : "");
+  const longest = routes.toSorted((one, other) => other.length - one.length)[0];
+  const rows = longest.map((_, index) => [index + 1, ...routes.map((route) => cell(route, index))]);
+  const origin =
+    drops.at(-1).kept.bestWin === published.optimum
+      ? "The published result is what the last kept state leads to."
+      : `The last kept state leads to only ${win(drops.at(-1).kept.bestWin)}. So the published result is the best of the other routes, on which no state was dropped.`;
+  return html(
+    "div",
+    { id: "published-win" },
+    html("h3", {}, `Where ${win(published.optimum)} comes from`),
+    html(
+      "p",
+      {},
+      `${origin} It leaves the queue at step ${figure(landmarks.win)}. `,
+      shared >= 0 && `It parts from the best route at decision ${shared + 1}. Each decision is given with the HP after it.`,
+    ),
+    html("details", {}, html("summary", {}, "Both routes"), table(["decision", "published", "corrected"], [true], rows)),
+  );
+}
+
 function dropsCard() {
   const [first, ...later] = drops;
   return card(
@@ -113,7 +137,6 @@ function dropsCard() {
     drawDrop(first),
     later.length > 0 && html("p", {}, "The best route from the kept state is then dropped in the same way:"),
     later.map(laterDrop),
-    drops.at(-1).kept.bestWin < published.optimum &&
-      html("p", {}, `The published search's own win, with ${win(published.optimum)}, comes by another route.`),
+    published.optimum && publishedWin(),
   );
 }
