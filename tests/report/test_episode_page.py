@@ -77,10 +77,13 @@ def test_the_lines_step_as_the_table_has_them(review_outputs, review_url, sized_
     for step in range(1, lines["step"].max() + 1):
         for row in lines.filter(step=step).to_dicts():
             words = page.locator(f"#{row['line']}-line .line-step").inner_text()
-            assert re.match(rf"{step} of \d+: {re.escape(row['target'])}.*\({row['x']},{row['y']}\) on ", words)
-            assert words.endswith(f"leaving {row['hp_after']} HP")
+            assert re.match(
+                rf"{step} of \d+: (borrows \d+ HP then )?{re.escape(row['target'])}.*\({row['x']},{row['y']}\) on ",
+                words,
+            )
+            assert f"leaving {row['hp_after']} HP" in words
         page.keyboard.press("Enter")
-    assert page.locator("#lines .line-step").first.inner_text().startswith("The end")
+    assert page.locator("#lines .line-step").first.inner_text().startswith("It would end with")
 
 
 def test_the_hero_and_the_best_move_are_on_their_levels(review_outputs, page):
@@ -171,6 +174,7 @@ def test_overrides_reasoning_and_divergence(review_url, sized_page):
 
 def test_keys_step_through_turns_and_mistakes(review_url, page):
     page.goto(review_url)
+    page.locator("#episodes").get_by_role("button", name="Show more").click()
     page.locator("#episodes").get_by_role("link", name="a #50% slip").click()
     page.get_by_role("heading", name="Turn 3 of 3").wait_for()
     page.keyboard.press("Home")
@@ -180,7 +184,7 @@ def test_keys_step_through_turns_and_mistakes(review_url, page):
         ("n", "Turn 3", 2),
         ("ArrowLeft", "Turn 2", 3),
         ("p", "Turn 1", 4),
-        ("End", "The end", 1),
+        ("End", "The end", 2),
     ):
         page.keyboard.press(key)
         page.get_by_role("heading", name=heading).wait_for()

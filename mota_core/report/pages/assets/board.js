@@ -23,13 +23,14 @@ function valueMark(at, { value, value_max: most, hp_short: short }) {
 }
 
 // A tile with several options shows the value of the one that was played, or else of its best.
-function turnMarks({ turn, options, best, isProven, position }, level) {
+function turnMarks({ turn, options, best, isProven, position, killer }, level) {
   const played = options.filter((option) => sameAction(option, turn));
   const here = [...played, ...options].filter((option) => option.level === level && option.x != null);
   const shown = here.filter((option, index) => here.findIndex((other) => sameTile(other, option)) === index);
   return [
     position.hero.level === level && heroMark(position.hero),
     turn?.level === level && turn.x != null && playedMark(turn),
+    killer?.level === level && markOf("killer", drawFrame(killer, "#b84a00", 2.5), drawLabel(killer, "killer", "#b84a00")),
     best?.level === level && bestMark(best, isProven),
     shown.map((option) => valueMark(option, option)),
   ];
@@ -57,7 +58,8 @@ function marksLegend({ options, best, isProven }) {
 }
 
 function heroFacts(floor, turns, index) {
-  const amounts = index ? HERO_FIELDS.map((field) => turns[index - 1][`${field}_after`]) : floor.hero;
+  const after = (count) => (count ? HERO_FIELDS.map((field) => turns[count - 1][`${field}_after`]) : floor.hero);
+  const amounts = isFatal(turns[index - 1]) ? [0, ...after(index - 1).slice(1)] : after(index);
   const matters = (column) => column < 3 || floor.hero[column] || turns.some((t) => t[`${HERO_FIELDS[column]}_after`]);
   return facts(HERO_LABELS.map((name, column) => [name, amounts[column]]).filter((_, column) => matters(column)));
 }
@@ -86,7 +88,7 @@ function boardPanel(floor, turns) {
     element: html("section", { class: "card", id: "board" }, levels.length > 1 && chooser, body),
     update(moment) {
       now = moment;
-      chooser.value = now.turn?.x == null ? now.position.hero.level : now.turn.level;
+      chooser.value = (now.turn?.x == null ? (now.killer ?? now.position.hero) : now.turn).level;
       draw();
     },
   };

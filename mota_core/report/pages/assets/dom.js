@@ -34,11 +34,11 @@ function show(...children) {
   document.querySelector("main").replaceChildren(html("div", {}, children));
 }
 
-// Leaves typing and the browser's own shortcuts alone.
+// The page's keys work whichever control has the focus. Only typing and the browser's own shortcuts are left alone.
 function onKeys(actionFor) {
   addEventListener("keydown", (event) => {
     const action = actionFor(event.key);
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.matches?.("input, select")) return;
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.type === "search") return;
     event.preventDefault();
     action();
   });

@@ -25,7 +25,8 @@ function momentAt(floor, play, index) {
     .filter((option) => option.turn === turn?.turn)
     .map((option) => ({ ...option, target: position.targetOf(option) }));
   const hp = play.turns[index - 1]?.hp_after ?? floor.hero[0];
-  return { index, turn, position, lines, hp, ...rankOptions(options, lines.best?.[0] ?? turn) };
+  const killer = !turn && isFatal(play.turns.at(-1)) ? play.turns.at(-1) : null;
+  return { index, turn, position, lines, hp, killer, ...rankOptions(options, lines.best?.[0] ?? turn) };
 }
 
 // A card whose content is drawn anew for each position. It is hidden while `draw` gives nothing.
@@ -49,7 +50,7 @@ function episodePanels(episode, optimum, floor, turns, goTo) {
     "p",
     {},
     outcomeOf(episode),
-    ` with ${episode.final_hp} HP`,
+    isFatal(turns.at(-1)) ? ` at the ${describeMove(floor, turns.at(-1))}` : ` with ${episode.final_hp} HP`,
     episode.hp_short_at_end > 0 && [", ", shortTag(episode.hp_short_at_end)],
   );
   const verdict = (now) => {
@@ -58,10 +59,15 @@ function episodePanels(episode, optimum, floor, turns, goTo) {
   };
   const curve = (now, body) => turns.length > 0 && drawCurve(turns, optimum, now.index, goTo, body.clientWidth);
   const isBracketed = turns.some((turn) => turn.value_after && turn.value_after < turn.value_after_max);
+  const board = boardPanel(floor, turns);
+  const showMistake = (index) => {
+    goTo(index);
+    board.element.querySelector("svg.map").scrollIntoView({ block: "nearest" });
+  };
   return {
     lines,
-    board: boardPanel(floor, turns),
-    mistakes: mistakesPanel(floor, turns, goTo),
+    board,
+    mistakes: mistakesPanel(floor, turns, showMistake),
     verdict: redrawnPanel(
       "turn",
       ({ turn }) => (turn ? `Turn ${turn.turn} of ${turns.at(-1).turn}` : "The end"),
@@ -87,10 +93,10 @@ function episodePanels(episode, optimum, floor, turns, goTo) {
   };
 }
 
-function buildEpisodePage(episode, optimum, floor, play) {
+function buildEpisodePage(run, episode, floor, play) {
   const { turns } = play;
   let index;
-  const panels = episodePanels(episode, optimum, floor, turns, goTo);
+  const panels = episodePanels(episode, run.byHash.get(episode.floor_hash).optimum, floor, turns, goTo);
   const stepper = stepButtons(
     [
       ["« mistake", () => panels.mistakes.indices.findLast((other) => other < index)],
@@ -134,6 +140,7 @@ function buildEpisodePage(episode, optimum, floor, play) {
     "div",
     { class: "episode" },
     episodeHeading(episode, turns),
+    versionNotice(run, episode.floor_hash),
     html("div", { class: "controls turn-controls" }, stepper.buttons, hint, link),
     notice,
     html(
@@ -147,7 +154,13 @@ function buildEpisodePage(episode, optimum, floor, play) {
   );
   const actions = new Map(["p", "ArrowLeft", "ArrowRight", "n"].map((key, n) => [key, stepper.actions[n]]));
   actions.set("Home", () => goTo(0)).set("End", () => goTo(turns.length));
-  return { episode, turns, element, update, actions };
+  const leaveLines = () => {
+    element.scrollIntoView();
+    stepper.buttons[2].focus({ preventScroll: true });
+  };
+  const inLines = new Map([...actions, ...panels.lines.actions, ["Escape", leaveLines]]);
+  const actionFor = (key) => (panels.lines.element.contains(document.activeElement) ? inLines : actions).get(key);
+  return { episode, turns, element, update, actionFor };
 }
 
 // The position that an address names, and a complaint if there is none such. Without a turn, it is the loss.
@@ -168,14 +181,13 @@ async function openEpisode(run, episode, wanted) {
   const [floor, file] = await Promise.all([load(`floor-${episode.floor_hash}`), load(`episodes-${episode.file}`)]);
   if (address !== location.hash) return;
   if (shownEpisode?.episode !== episode || !shownEpisode.element.isConnected) {
-    const { optimum } = run.floors.find((other) => other.floor_hash === episode.floor_hash);
     const play = readPlay(
       run,
       file.find(([id]) => id === episode.episode),
     );
-    shownEpisode = buildEpisodePage(episode, optimum, floor, play);
+    shownEpisode = buildEpisodePage(run, episode, floor, play);
     show(shownEpisode.element);
   }
   shownEpisode.update(...positionNamed(shownEpisode, wanted));
-  keys = shownEpisode.actions;
+  actionForKey = shownEpisode.actionFor;
 }

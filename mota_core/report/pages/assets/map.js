@@ -23,6 +23,7 @@ function drawNode(node, tooltip) {
     "g",
     { class: "node" },
     svg("title", {}, tooltip),
+    svg("rect", { x: TILE * node.x, y: TILE * node.y, width: TILE, height: TILE, fill: "transparent" }),
     drawShape(node, node.shape, node.colour),
     letter || null,
   );
@@ -61,6 +62,15 @@ function drawLabel(at, words, fill, ink = "#fff") {
   return svg("g", { "pointer-events": "none" }, box, svg("text", { x, y: y + 12.8, fill: ink }, words));
 }
 
+// A touch screen has no tooltips, so a tile that is tapped has its own written under the map.
+function describeTile({ target, currentTarget: map }) {
+  const words = target.closest(".node")?.querySelector("title").textContent;
+  if (map.nextElementSibling?.matches(".tile-words")) map.nextElementSibling.remove();
+  if (!words) return;
+  map.after(html("p", { class: "tile-words", role: "status" }, words));
+  map.nextElementSibling.scrollIntoView({ block: "nearest" });
+}
+
 // `standing` are the nodes to draw; `under` and `over` go below and above them.
 function drawMap(floor, level, standing, { under = [], over = [] }) {
   const rows = floor.terrain[level];
@@ -75,7 +85,7 @@ function drawMap(floor, level, standing, { under = [], over = [] }) {
   const viewBox = `-12 ${-head} ${width + 16} ${height + head + 5}`;
   return svg(
     "svg",
-    { class: "map", viewBox, role: "img", "aria-label": name ? `map of ${name}` : "map" },
+    { class: "map", viewBox, onclick: describeTile, role: "img", "aria-label": name ? `map of ${name}` : "map" },
     name && svg("text", { class: "level-name", y: -12 }, name),
     svg("rect", { width, height, fill: "#f4f1ea", stroke: "#39415a" }),
     svg("path", { d: walls.join(""), fill: "#39415a" }),

@@ -1,6 +1,7 @@
 // What the map holds after some moves, and where the hero stands. All numbers come from the tables, and none from here.
 
 const sameAction = (one, other) => sameTile(one, other) && one.choice === other.choice;
+const isFatal = (move) => move?.hp_after <= 0; // its monster stays on the map
 const isAllowed = (node, done) =>
   node.needs.every((other) => done.has(other)) && !node.barredBy.some((other) => done.has(other));
 
@@ -56,7 +57,7 @@ function positionAfter(floor, moves) {
   const done = new Set();
   let [purchases, last, earlier] = [0, tileAt(floor.start), tileAt(floor.start)];
   openPassages(floor, done);
-  for (const move of moves.filter(({ x }) => x != null)) {
+  for (const move of moves.filter((one) => one.x != null && !isFatal(one))) {
     const index = nodeOfMove(floor, move, done);
     const node = floor.nodes[index];
     if (node?.rising) purchases++;

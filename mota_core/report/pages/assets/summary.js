@@ -4,7 +4,8 @@ const turnUrl = (episode, turn) => `${episodeUrl(episode.episode)}/${turn}`;
 
 function lossWords({ loss_turn: turn, first_lost_turn: first, loss_reason: reason }) {
   const when = turn != null ? `at turn ${turn}` : first === 0 ? "from the start" : `by turn ${first}`;
-  return [html("b", {}, `Lost ${when}`), reason ? `: ${reason}.` : "."];
+  const blameless = first === 0 && " No agent could have won this floor, so no move is to blame.";
+  return [html("b", {}, `Lost ${when}`), reason ? `: ${reason}.` : ".", blameless];
 }
 
 function stopWords({ ended_by: stop, failure, last_reply: reply }, last) {
@@ -23,7 +24,7 @@ function episodeHeading(episode, turns) {
     episode.condition,
     episode.rules && `rules: ${episode.rules}`,
     episode.highest_floor && `reached ${episode.highest_floor}`,
-    `${episode.final_hp} HP at the end`,
+    episode.final_hp > 0 && `${episode.final_hp} HP at the end`,
   ];
   const diverged = episode.diverged_turn != null && tag(`diverged at turn ${episode.diverged_turn}`, "diverged");
   return [
@@ -36,6 +37,8 @@ function episodeHeading(episode, turns) {
       diverged && [" · ", html("a", { href: "#/problems" }, diverged)],
     ),
     episode.first_lost_turn != null && html("p", { id: "loss" }, lossWords(episode)),
+    isFatal(turns.at(-1)) &&
+      html("p", { id: "death" }, "The hero died at ", episodeLink(episode.episode, turns.at(-1).turn, `turn ${turns.at(-1).turn}`), "."),
     stopWords(episode, turns.at(-1)?.turn ?? 0),
     turns.some(hasOpenValue) &&
       html(
@@ -83,6 +86,6 @@ function termLinks() {
   const terms = ["value", "shortfall", "regret", "critical", "forced", "assist", "stuck"];
   return quiet(
     "Terms: ",
-    terms.map((term, n) => [n > 0 && ", ", html("a", { href: "#/help" }, term)]),
+    terms.map((term, n) => [n > 0 && ", ", html("a", { href: `#/help/${term}` }, term)]),
   );
 }

@@ -65,6 +65,11 @@ function shortfallWords({ hp_short_before: before, hp_short_after: after, short_
   return lacking && lacking !== "hp" ? " No amount of HP would win it now." : "";
 }
 
+function deathWords(floor, turn, hp) {
+  const cause = turn.explanation ?? `The ${describeMove(floor, turn)} takes all the ${hp} HP that were left.`;
+  return [html("b", {}, "The hero dies here. "), cause, turn.value_before_max === 0 && " The game was already lost."];
+}
+
 function effectWords(turn) {
   if (turn.value_before_max === 0) return ["The game was already lost.", shortfallWords(turn)];
   if (turn.explanation) return turn.explanation;
@@ -81,11 +86,11 @@ function ownChoiceWords(floor, turn) {
   return [`The agent wanted ${describeMove(floor, own)}: `, value];
 }
 
-const dropKind = (turn) => (!isProvenDrop(turn) ? "" : turn.value_after_max ? "costly" : "fatal");
+const dropKind = (turn) => (isFatal(turn) ? "fatal" : !isProvenDrop(turn) ? "" : turn.value_after_max ? "costly" : "fatal");
 const severityTag = (turn) =>
   tag(turn.severity ?? (turn.value_after_max ? "drop" : "blunder"), turn.value_after_max ? "played" : "lost");
 
-function turnVerdict(floor, { turn, best, isProven }) {
+function turnVerdict(floor, { turn, best, isProven, hp }) {
   const isDrop = isProvenDrop(turn);
   const stakes = turn.forced ? "Only one option still won." : turn.critical && "Some options won and some lost.";
   const better = isDrop &&
@@ -98,7 +103,7 @@ function turnVerdict(floor, { turn, best, isProven }) {
     ];
   const paragraphs = [
     [isDrop && [severityTag(turn), " "], `${ACTORS[turn.actor]} `, html("b", {}, describeMove(floor, turn)), "."],
-    effectWords(turn),
+    isFatal(turn) ? deathWords(floor, turn, hp) : effectWords(turn),
     (better || stakes) && [better, stakes],
     turn.own_target && ownChoiceWords(floor, turn),
   ];
