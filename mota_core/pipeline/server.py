@@ -146,6 +146,7 @@ def _serve(listener: socket.socket) -> None:
     for job in JOBS:
         steps += partial(job_fingerprint, job), partial(import_module, f"mota_core.pipeline.jobs.{job}")
         steps += [_load_kernels_if_compiled] * (job == "solve")
+    steps.append(partial(import_module, "scipy.special"))
     while sys.stdin not in (ready := select.select([listener, sys.stdin], [], [], 0 if steps else 0.05)[0]):
         with suppress(ChildProcessError):
             os.waitpid(-1, os.WNOHANG)

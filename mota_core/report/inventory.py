@@ -49,7 +49,7 @@ def _figure_files(floors: Iterable[str], release_1_only: bool = False) -> list[s
     printed = [*figures, *(f"{name}.column" for name in charts)]
     return [
         *(f"figures/{name}.{suffix}" for name in printed for suffix in ("svg", "pdf")),
-        *(f"report/figures/{name}.svg" for name in figures),
+        *(f"report/figures/{name}.svg" for name in printed),
     ]
 
 

@@ -1,21 +1,83 @@
 """What a run's tables say, in sentences, for the terminal and the report."""
 
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 import polars as pl
 from polars import col
 
-from mota_core.game.wording import counted
-from mota_core.study.corpus import Corpus
+from mota_core.game.wording import FAILURE_WORDS, counted, listed
+from mota_core.study.corpus import PLAY, Corpus
 from mota_core.study.pairing import pair_episodes
-from mota_core.study.statistics import FEWEST_FLOORS, LEVEL
+from mota_core.study.statistics import FEWEST_FLOORS, LEVEL, mean_rate_interval, wilson_interval
 
 Row = dict[str, Any]
+_CAUSE_WORDS = {
+    "too_early": "came too early",
+    "needless": "had no use",
+    "wrong_purchase": "bought the wrong thing",
+    "lethal": "killed the hero",
+    "unknown": "for an unknown cause",
+}
 
 
 def p_value(p: float) -> str:
     """With enough digits to show on which side of the level it lies."""
     return next(text for digits in range(2, 18) if (float(text := f"{p:.{digits}g}") < LEVEL) == (p < LEVEL))
+
+
+def _wins(name: str, floors: pl.DataFrame) -> str:
+    """`floors` has a row for each floor that the group played."""
+    wins, games, plays = floors["wins", "games", "plays"].sum().row(0)
+    rates = (floors["wins"] / floors["games"]).to_list()
+    low, high = mean_rate_interval(rates, plays) if rates[1:] else wilson_interval(wins / games, games)
+    where = f" on {len(rates)} floors. Its mean win rate over floors is" if rates[1:] else ". Its win rate is"
+    repeats = f" Only {counted(plays, 'play')} of these {'is' if plays == 1 else 'are'} distinct." * (plays < games)
+    rate = f"{fmean(rates):.0%} (95% interval {low:.0%} to {high:.0%})"
+    return f"{name} won {wins} of {counted(games, 'game')}{where} {rate}.{repeats}"
+
+
+def win_findings(corpus: Corpus) -> list[str]:
+    """A sentence for each group over all its floors, the best first. Each floor counts once, as in a comparison."""
+    keys = [key for key in corpus.group_keys if key not in ("floor", "floor_hash")]
+    games = corpus.episodes.filter(~col("interrupted"))
+    by_floor = games.group_by(*keys, "floor_hash").agg(
+        **{"<wins>": (col("outcome") == "won").sum(), "<games>": pl.len(), "<plays>": PLAY.n_unique()}
+    )
+    found, played = [], set()
+    for group in by_floor.sort("floor_hash").partition_by(keys) if keys else [by_floor] * bool(len(by_floor)):
+        floors = group.select(wins="<wins>", games="<games>", plays="<plays>")
+        sentence = _wins(group_label(group.row(0, named=True), keys), floors)
+        found.append((-fmean(floors["wins"] / floors["games"]), sentence))
+        played.add(frozenset(group["floor_hash"]))
+    caution = ["These groups did not all play the same floors, so their rates do not rank them."] * (len(played) > 1)
+    return caution + [sentence for _, sentence in sorted(found)]
+
+
+def group_label(row: Mapping[str, object], keys: Sequence[str]) -> str:
+    """A metadata key or a setting is named, since a bare number says nothing."""
+    named = {key: "" if key in ("agent", "condition", "arm") else f"{key} " for key in keys}
+    words = [f"{named[key]}{row[key]}" for key in keys if row[key] is not None]
+    return " · ".join(words) or ("unnamed" if keys else "all episodes")
+
+
+def failure_findings(corpus: Corpus, mistake_kinds: pl.DataFrame) -> list[str]:
+    """How the failures came about, and the causes of the agents' own moves that lost a game."""
+
+    def largest_first(counts: pl.DataFrame) -> list[tuple[str, int]]:
+        return sorted((row for row in counts.rows() if row[1]), key=lambda row: (-row[1], row[0]))
+
+    failures = largest_first(corpus.scan("episodes").collect()["failure"].drop_nulls().value_counts())
+    causes = largest_first(mistake_kinds.group_by(col("cause").fill_null("unknown")).agg(col("losses").sum()))
+    return [
+        f"{opening.format(sum(count for _, count in counts))}: {listed([f'{n} {words[name]}' for name, n in counts])}."
+        for opening, counts, words in (
+            ("Games not won, {} in all", failures, FAILURE_WORDS),
+            ("The agents' own losing moves, {} in all", causes, _CAUSE_WORDS),
+        )
+        if counts
+    ]
 
 
 def _comparison(row: Row) -> str:

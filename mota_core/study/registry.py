@@ -144,7 +144,7 @@ _ENTRIES = (
         ),
         order=(GROUP,),
         builder="outcomes.summary",
-        heading="Summary",
+        heading="Win rates",
     ),
     StudyTable(
         "comparisons",

@@ -99,16 +99,27 @@ def sign_flip_test(differences: Sequence[float]) -> float:
     return min(1.0, round_off(2 * min(float(chances[sums <= slack].sum()), float(chances[sums >= -slack].sum()))))
 
 
+def _half_width(values: Sequence[float]) -> float:
+    """Of Student's interval for their mean."""
+    from scipy.special import stdtrit  # a run on a single floor is spared this import
+
+    return float(stdtrit(len(values) - 1, 1 - LEVEL / 2)) * math.sqrt(variance(values) / len(values))
+
+
+def mean_rate_interval(rates: Sequence[float], plays: int) -> tuple[float, float]:
+    """For the mean of several floors' win rates: Student's interval, widened to hold Wilson's on the distinct plays."""
+    mean, half_width = fmean(rates), _half_width(rates)
+    low, high = wilson_interval(mean, plays)
+    return max(0.0, min(low, mean - half_width)), min(1.0, max(high, mean + half_width))
+
+
 def floors_interval(differences: Sequence[float], p: float, at_least: tuple[float, float]) -> tuple[float, float]:
     """Student's interval for the mean of the floors' differences, widened to hold `at_least`.
 
     Differences that all tie would otherwise give an interval without width. Whether it holds 0 is left to `p`, from
     the sign-flip test, which is exact where Student's is not.
     """
-    from scipy.special import stdtrit  # a run that compares nothing is spared this import
-
-    mean, floors = fmean(differences), len(differences)
-    half_width = float(stdtrit(floors - 1, 1 - LEVEL / 2)) * math.sqrt(variance(differences) / floors)
+    mean, half_width = fmean(differences), _half_width(differences)
     low, high = max(-1.0, min(mean - half_width, at_least[0])), min(1.0, max(mean + half_width, at_least[1]))
     if p >= LEVEL:
         return min(low, 0.0), max(high, 0.0)

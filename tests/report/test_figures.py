@@ -102,8 +102,9 @@ def test_groups_keep_distinct_styles_as_others_come_and_go():
     last = assign_styles("abcdefg", assign_styles("defg", first))
     assert first.items() <= last.items()
     assert len({Series(name, style).colour for name, style in last.items()}) == 7
-    many = [Series(*item) for item in assign_styles(map(str, range(42)), {}).items()]
-    assert len({(series.colour, series.dash) for series in many}) == 42
+    many = [Series(*item) for item in assign_styles(map(str, range(150)), {}).items()]
+    assert len({(series.colour, series.dash) for series in many}) == 150
+    assert len({(series.colour, series.shape) for series in many}) == 150
 
 
 @pytest.mark.parametrize("width", [COLUMN, PAGE])

@@ -23,8 +23,8 @@ def test_the_cells():
         cells(
             {"floor": "a", "wins": 4, "mean_hp_ratio": 0.2, "deaths": 3},
             {"floor": "a", "agent": "y"},
-            {"floor": "b", "floor_hash": "1", "optimum": 40, "wins": 1},
-            {"floor": "b", "floor_hash": "2", "optimum": None, "upper_bound": 0},
+            {"floor": "b #1", "optimum": 40, "wins": 1},
+            {"floor": "b #2", "optimum": None, "upper_bound": 0},
             {"floor": "tower", "optimum": None, "highest_floor": "MT18"},
         )
     )

@@ -17,5 +17,5 @@ def test_each_row_selects_as_many_episodes_as_it_counts(review_outputs, group_by
         table = found["tables"][name]
         assert table["rows"] and table["selections"]
         for column, ids in table["selections"].items():
-            counts = [int(row[table["columns"].index(column)]) for row in table["rows"]]
+            counts = [int(row[table["fields"].index(column)]) for row in table["rows"]]
             assert [sizes.get(each, 0) for each in ids] == counts, name

@@ -21,7 +21,7 @@ def floor_url(url, outputs, name):
 
 
 def cells(page, table, column):
-    return page.locator(f"#{table} td[data-label='{column}']").all_text_contents()
+    return page.locator(f"#{table} td[data-name='{column}']").all_text_contents()
 
 
 def sort_by(page, table, column):
@@ -30,9 +30,9 @@ def sort_by(page, table, column):
 
 def test_the_overview_leads_from_the_largest_loss_to_its_turn(review_url, sized_page):
     page = sized_page
-    visit(page, review_url, "Overview")
+    visit(page, f"{review_url}#/?episodes.rows=50&losses_by_target.rows=50", "Overview")
     headings = page.locator("h2").all_inner_texts()
-    assert headings[:4] == ["What loses games", "Mistakes by kind", "Comparisons", "Agents by floors"]
+    assert headings[:4] == ["Findings", "Win rates", "Comparisons", "What loses games"]
     facts = {" ".join(fact.split()) for fact in page.locator(".facts > div").all_inner_texts()}
     assert {"6 of 19 won", "12 lost", "1 interrupted, so not counted"} <= facts
     sizes = list(map(int, cells(page, "losses_by_target", "episodes")))
@@ -80,14 +80,14 @@ def test_filters_and_sort_outlive_back_and_keep_the_focus(review_url, sized_page
     page.wait_for_function("document.title === 'Overview · mota-core'")
     assert cells(page, "episodes", "episode") == expected
     assert page.get_by_label("outcome").input_value() == "lost"
-    assert page.evaluate("scrollY") == place > 0
+    page.wait_for_function(f"scrollY === {place} && scrollY > 0")
 
 
 def test_numbers_and_brackets_sort_by_size(bracketed_url, page):
     visit(page, bracketed_url, "Overview")
-    sort_by(page, "floors", "start hp")
-    assert cells(page, "floors", "start hp") == ["360", "200", "80", "60"]
-    sort_by(page, "floors", "optimum")
+    sort_by(page, "floors", "Start HP")
+    assert cells(page, "floors", "start_hp") == ["360", "200", "80", "60"]
+    sort_by(page, "floors", "Optimum")
     lower_ends = [int(text.split()[0]) for text in cells(page, "floors", "optimum")]
     assert lower_ends == sorted(lower_ends, reverse=True)
 
@@ -96,15 +96,13 @@ def test_a_long_list_keeps_its_place_and_says_what_it_lacks(review_url, review_o
     page, total = sized_page, len(pl.read_parquet(review_outputs / "problems.parquet"))
     visit(page, f"{review_url}#/problems", "rejected")
     assert f"Only 2000 of {total} rows" in page.locator(".notice").inner_text()
-    scroller = page.locator("#problems .scroll")
-    scroller.evaluate("box => box.scrollTop = 900")
     page.get_by_role("button", name="Show more").focus()
+    place = page.locator("#problems tbody tr").nth(99).bounding_box()["y"]
     for length in (500, 2000):
         page.keyboard.press("Enter")
         assert page.locator("#problems tbody tr").count() == length
-        assert scroller.evaluate("box => box.scrollTop") == 900
+        assert page.locator("#problems tbody tr").nth(99).bounding_box()["y"] == place
         assert page.evaluate("document.activeElement.closest('#problems') !== null")
-    assert 0 <= page.locator("#problems th").first.bounding_box()["y"] - scroller.bounding_box()["y"] < 5
 
 
 def test_changes_say_added_and_gone(review_url, page):
@@ -142,7 +140,7 @@ def test_the_floor_page_has_pickups_levels_and_traps(review_url, review_outputs,
     assert "collect" in cells(page, "route_moves", "kind")
     for table in ("route_moves", "losses_by_target", "departures"):
         assert all(re.search(r" on T\d$", target) for target in cells(page, table, "target"))
-    assert page.locator(".notice").count() == 0
+    assert page.locator(".notice").count() == 0 and cells(page, "comparisons", "difference")
     visit(page, floor_url(review_url, review_outputs, "yard"), "yard")
     assert "Bat (2,1)" in cells(page, "losses_by_target", "target")
     visit(page, floor_url(review_url, review_outputs, "market"), "market")
@@ -162,7 +160,7 @@ def test_help_is_linked_and_explains_the_words(review_url, page):
     visit(page, review_url, "Overview")
     page.get_by_role("link", name="Help").click()
     page.wait_for_function("document.title === 'Help · mota-core'")
-    words = "value regret shortfall stuck critical forced assist bracket too_early blunder S3"
+    words = "value regret shortfall stuck critical forced assist bracket needless blunder S3"
     assert set(words.split()) <= set(page.locator("dt").all_inner_texts())
 
 

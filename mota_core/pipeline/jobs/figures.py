@@ -25,7 +25,9 @@ def run(job: Job) -> None:
     on_pages = set(names.on_pages())
 
     def write(name: str, svg: str, with_pdf: bool) -> None:
-        for folder in [stage / "figures", *[stage / "report" / "figures"] * (name in on_pages)]:
+        is_wanted = study.floor_pdfs or not name.endswith(".values.column")
+        in_report = [stage / "report" / "figures"] * (name.removesuffix(".column") in on_pages)
+        for folder in [stage / "figures"] * is_wanted + in_report:
             folder.mkdir(parents=True, exist_ok=True)
             (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
         if with_pdf:
@@ -33,7 +35,7 @@ def run(job: Job) -> None:
 
     for name, svg in figures.overall(names):
         write(name, svg, with_pdf=True)
-    for name, svg in figures.value_charts(names, both_widths=study.floor_pdfs):
+    for name, svg in figures.value_charts(names):
         write(name, svg, study.floor_pdfs)
     for name, svg, in_full in figures.maps(names, floors):
         write(name, svg, study.floor_pdfs and in_full)

@@ -13,6 +13,7 @@ from mota_core.pipeline.records import Findings
 from mota_core.report.figures.of_run import FigureNames
 from mota_core.report.pages.site import write_report
 from mota_core.report.tables.export import export_tables
+from mota_core.report.tables.readable import floor_labels
 from mota_core.study.build import build_tables
 from mota_core.study.conclusions import find_conclusions, summarise_conclusions
 from mota_core.study.corpus import Corpus
@@ -35,4 +36,4 @@ def run(job: Job) -> None:
     files.save(stage / files.FINDINGS, Findings(summarise_conclusions(moved, _CONCLUSIONS_SHOWN), compared))
     figures = FigureNames(stage, tables, study.figure_floors).on_pages()
     write_report(stage, corpus, floors, tables, figures, metadata["run_id"])
-    export_tables(tables, floors, stage / "tables", metadata)
+    export_tables(tables, floors, floor_labels(corpus.scan("floors").collect()), stage / "tables", metadata)

@@ -18,7 +18,7 @@ from mota_core.pipeline.job import Job
 from mota_core.pipeline.jobs.provenance import run_metadata
 from mota_core.pipeline.ownership import PREVIOUS
 from mota_core.pipeline.records import Catalog, Described, Summary
-from mota_core.report.tables.readable import as_text
+from mota_core.report.tables.readable import as_text, floor_labels, with_floor_labels
 from mota_core.study import changes, derived
 from mota_core.study.changes import outdated_maps
 
@@ -55,7 +55,9 @@ def summarise_run(tables: dict[str, pl.DataFrame], copies: int) -> list[str]:
     lines.append(
         f"{len(floors)} floors, {floors['exact'].sum()} solved exactly; {len(tables['loss_points'])} loss points"
     )
-    lines += _commonest_loss(tables["loss_points"], episodes["first_lost_turn"].count())
+    lines += _commonest_loss(
+        with_floor_labels(tables["loss_points"], floor_labels(floors)), episodes["first_lost_turn"].count()
+    )
     lines += [f"  {line}" for line in outdated_maps(floors, episodes)]
     lines.append(f"{len(problems)} problems" + (f": {_counted(problems['code'])}" if len(problems) else ""))
     for source, episode, message in problems["source", "episode", "message"].head(_PROBLEMS_SHOWN).rows():

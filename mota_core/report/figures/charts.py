@@ -12,6 +12,8 @@ from mota_core.report.figures.styles import Series
 from mota_core.report.figures.svg import FONT_SIZE, GREY, GRID, LINE_HEIGHT, text_width, wrap
 from mota_core.report.figures.tiles import INK
 
+_WIDEST_FONT = 1.14  # a reader who lacks our fonts may get one that is this much wider
+
 
 class Row(NamedTuple):
     section: str  # rows of one section stand together
@@ -34,8 +36,8 @@ def _label_lines(row: Row, room: float) -> list[str]:
 
 def _row_chart(rows: Sequence[Row], title: str, least: float, most: float, width: int) -> str:
     """Each row is a point on a line from `low` to `high`. A row without an estimate has only its label."""
-    labels = [_label_lines(row, width * 0.56) for row in rows]
-    left = 9 + round(max([30, *(text_width(line, FONT_SIZE) for lines in labels for line in lines)]))
+    labels = [_label_lines(row, width * 0.52) for row in rows]
+    left = 9 + round(_WIDEST_FONT * max([30, *(text_width(line, FONT_SIZE) for lines in labels for line in lines)]))
     plot = width - left - 12
     step = svg.tick_step(most - least, 2 if plot < 160 else 5)
     ticks = [step * index for index in range(round(least / step), math.ceil(most / step - 1e-9) + 1)]

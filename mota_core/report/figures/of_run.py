@@ -17,8 +17,9 @@ from mota_core.report.figures.pdf import as_pdf
 from mota_core.report.figures.styles import Series, assign_styles
 from mota_core.report.figures.svg import COLUMN, PAGE
 from mota_core.report.inventory import floor_file_names
-from mota_core.report.tables.readable import as_text
+from mota_core.report.tables.readable import floor_labels
 from mota_core.study.corpus import Corpus
+from mota_core.study.findings import group_label
 
 TABLES_DRAWN = "summary", "mistake_kinds", "comparisons"
 _WIDTHS = {"": PAGE, ".column": COLUMN}
@@ -40,7 +41,7 @@ class FigureNames:
         self.overall = [name for name, rows in has_rows.items() if rows]
 
     def on_pages(self) -> list[str]:
-        """Every figure but those of column width."""
+        """A chart also has the form NAME.column there, for narrow screens."""
         return [
             *self.overall,
             *(f"{name}.route" for name in self.files.values()),
@@ -55,23 +56,23 @@ def _series_id(keys: list[str]) -> pl.Expr:
     return pl.concat_str(pl.lit(""), *parts, separator="\x1f", ignore_nulls=True)
 
 
-def _floor_labels(table: pl.DataFrame) -> list[str]:
-    if "floor" not in table:
-        return [""] * len(table)
-    return [row[0] for row in as_text(table.select(col("^floor(_hash)?$"))).rows]
-
-
 class Figures:
     """`styles` holds the style of every group so far, to be handed to the next run as `earlier`."""
 
     def __init__(self, corpus: Corpus, tables: Mapping[str, pl.DataFrame], earlier: Mapping[str, int]) -> None:
         self._corpus, self._tables = corpus, tables
         keys = [key for key in corpus.group_keys if key not in ("floor", "floor_hash")]
+        self._labels = floor_labels(corpus.scan("floors").collect())
         self._id = _series_id(keys)
         groups = tables["summary"].with_columns(self._id.alias(_ID)).unique(_ID, maintain_order=True)
         groups = groups.sort(*(by for k in keys for by in (col(k).cast(pl.Float64, strict=False), col(k))), _ID)
         self.styles = assign_styles(groups[_ID], earlier)
-        self._series = {row[_ID]: Series(_group_label(row, keys), self.styles[row[_ID]]) for row in groups.to_dicts()}
+        self._series = {row[_ID]: Series(group_label(row, keys), self.styles[row[_ID]]) for row in groups.to_dicts()}
+
+    def _floors_of(self, table: pl.DataFrame) -> list[str]:
+        if "floor" not in table:
+            return [""] * len(table)
+        return [self._labels.get(key, name or "") for name, key in table["floor", "floor_hash"].rows()]
 
     def _grouped(self, table: pl.DataFrame, *columns: str) -> pl.DataFrame:
         return table.with_columns(self._id.alias(_ID)).select(*columns, series=_ID)
@@ -83,13 +84,13 @@ class Figures:
         series = [self._series[group] for group in decisions["series"]]
         shown = comparisons.filter(col("floor").is_null() | col("floor_hash").is_in(names.in_full))
         for suffix, width in _WIDTHS.items():
-            yield f"win_rates{suffix}", charts.win_rate_chart(summary, _floor_labels(summary), series, width)
+            yield f"win_rates{suffix}", charts.win_rate_chart(summary, self._floors_of(summary), series, width)
             if "mistakes_by_cause" in names.overall:
                 yield f"mistakes_by_cause{suffix}", charts.mistake_chart(kinds, decisions, self._series, width)
             if "comparisons" in names.overall:
-                yield f"comparisons{suffix}", charts.forest_plot(shown, _floor_labels(shown), width)
+                yield f"comparisons{suffix}", charts.forest_plot(shown, self._floors_of(shown), width)
 
-    def value_charts(self, names: FigureNames, both_widths: bool) -> Iterator[tuple[str, str]]:
+    def value_charts(self, names: FigureNames) -> Iterator[tuple[str, str]]:
         episodes = self._grouped(self._corpus.episodes, "episode", "floor_hash", "outcome")
         curves = value_curves(episodes.filter(col("floor_hash").is_in(names.in_full)), self._corpus.scan("decisions"))
         optima = self._corpus.scan("floors").select("floor_hash", "optimum", "exact").collect()
@@ -98,7 +99,7 @@ class Figures:
                 on_floor = curves.filter(floor_hash=key)
                 parts = on_floor.partition_by("series", as_dict=True)
                 groups = {s: distinct_curves(parts[group,]) for group, s in self._series.items() if (group,) in parts}
-                for suffix, width in _WIDTHS.items() if both_widths else [("", PAGE)]:
+                for suffix, width in _WIDTHS.items():
                     drawn = value_chart(groups, optimum, exact and on_floor["exact"].all(), width)
                     yield f"{names.files[key]}.values{suffix}", drawn
 
@@ -116,13 +117,6 @@ class Figures:
             if key in names.played:
                 groups = {s: losses[key, group] for group, s in self._series.items() if (key, group) in losses}
                 yield f"{name}.losses", maps.loss_map(floors[key], groups), key in names.in_full
-
-
-def _group_label(row: Mapping[str, object], keys: list[str]) -> str:
-    """A metadata key or a setting is named, since a bare number says nothing."""
-    named = {key: "" if key in ("agent", "condition", "arm") else f"{key} " for key in keys}
-    words = [f"{named[key]}{row[key]}" for key in keys if row[key] is not None]
-    return " · ".join(words) or ("unnamed" if keys else "all episodes")
 
 
 def episode_figure(episode: pl.DataFrame, decisions: pl.DataFrame, path: Path) -> bytes:

@@ -6,10 +6,12 @@ from typing import Any
 import polars as pl
 from polars import col
 
+from mota_core.analysis.tables import TABLES
 from mota_core.game.floor import Floor
 from mota_core.jit.fingerprint import digest
+from mota_core.report.pages.table_text import page_table
 from mota_core.report.tables.grid import grid
-from mota_core.report.tables.readable import as_text, level_names_of
+from mota_core.report.tables.readable import floor_labels, level_names_of, with_floor_labels
 from mota_core.study.changes import by_importance
 from mota_core.study.corpus import AGENTS_DECISION, IS_LOST, Corpus
 from mota_core.study.pairing import COUPLE, FLOOR, pair_episodes
@@ -25,6 +27,7 @@ class Selections:
 
     def __init__(self, corpus: Corpus, level_names: Mapping[str, Sequence[str]]) -> None:
         self._corpus, self._level_names = corpus, level_names
+        self.labels = floor_labels(corpus.scan("floors").collect())
         self._numbers = corpus.scan("episodes").select("episode").with_row_index("<number>").collect()
         self.by_id: dict[str, dict[str, Any]] = {}
 
@@ -45,7 +48,7 @@ class Selections:
             case "losses_by_target":
                 return {"episodes": self._losses(rows)}
             case "comparisons" if len(rows):
-                return {f"episodes {side}": self._side(rows, side) for side in "ab"}
+                return {f"episodes_{side}": self._side(rows, side) for side in "ab"}
         return {}
 
     def _losses(self, rows: pl.DataFrame) -> list[str | None]:
@@ -70,12 +73,12 @@ class Selections:
     ) -> list[str | None]:
         numbered = members.lazy().select("episode", *keys).join(self._numbers.lazy(), on="episode").collect()
         found = {row[:-1]: row[-1] for row in numbered.group_by(keys).agg(col("<number>").unique().sort()).rows()}
-        words = as_text(rows.select(keys), self._level_names)
+        words = page_table(with_floor_labels(rows.select(keys), self.labels), (), self._level_names)
         ids: list[str | None] = []
-        for key, cells in zip(rows.select(keys).rows(), words.rows, strict=True):
+        for key, cells in zip(rows.select(keys).rows(), words["rows"], strict=True):
             ids.append(name := digest(title, key) if key in found else None)
             if name:
-                about = [pair for pair in zip(words.columns, cells, strict=True) if pair[1]]
+                about = [pair for pair in zip(words["headings"], cells, strict=True) if pair[1]]
                 self.by_id[name] = {"title": title, "about": about, "episodes": found[key]}
         return ids
 
@@ -92,7 +95,8 @@ def page_tables(corpus: Corpus, floors: Mapping[str, Floor], tables: Mapping[str
     for name, table in whole.items():
         by_floor = "floor_hash" in table
         shown = table.filter(pl.int_range(pl.len()).over("floor_hash" if by_floor else 0) < _ROWS_SHOWN)
-        encoded[name] = as_text(shown, level_names)._asdict() | {
+        declared = STUDY_TABLES[name].columns if name in tables else TABLES[name.removeprefix("turn_")].columns
+        encoded[name] = page_table(with_floor_labels(shown, selections.labels), declared, level_names) | {
             "floors": shown["floor_hash"].to_list() if by_floor else None,
             "total": len(table),
             "totals": dict(table["floor_hash"].drop_nulls().value_counts().rows()) if by_floor else None,
@@ -107,6 +111,7 @@ def _grid_json(cells: pl.DataFrame, selections: Selections) -> dict[str, Any]:
     """The grid twice: with its numbers, and with the id of each cell's episodes in their place."""
     keys = [name for name in cells.columns if name != "floor"]  # the grid adds to the names that floors share
     ids = dict(zip(cells.select(keys).rows(), selections.for_table("grid_cells", cells)["episodes"], strict=True))
+    cells = with_floor_labels(cells, selections.labels)
     texts = grid(cells)
     links = grid(cells, lambda row: ids[tuple(row[key] for key in keys)] or "")
     return {"columns": texts.columns, "rows": texts.rows(), "selections": links.rows()}

@@ -14,7 +14,7 @@ from mota_core.report.inventory import floor_file_names
 from mota_core.report.tables.grid import grid
 from mota_core.report.tables.latex import as_latex, page_wide_parts
 from mota_core.report.tables.layouts import NOTES, printed
-from mota_core.report.tables.readable import BLANKS, TextTable, level_names_of
+from mota_core.report.tables.readable import BLANKS, TextTable, level_names_of, with_floor_labels
 from mota_core.study.registry import GRID, GROUP_KEYS, STUDY_TABLES, group_column
 
 # A spreadsheet would run a cell that starts like this as a formula, unless an apostrophe comes first.
@@ -34,7 +34,11 @@ def as_markdown(cells: TextTable, note: str = "") -> str:
 
 
 def export_tables(
-    tables: Mapping[str, pl.DataFrame], floors: Mapping[str, Floor], folder: Path, metadata: dict[str, str]
+    tables: Mapping[str, pl.DataFrame],
+    floors: Mapping[str, Floor],
+    labels: Mapping[str, str],
+    folder: Path,
+    metadata: dict[str, str],
 ) -> None:
     """Write the error-analysis tables into `folder`. `metadata` goes into each Parquet file."""
     file_names, level_names = floor_file_names(tables["floors"]), level_names_of(floors)
@@ -43,7 +47,7 @@ def export_tables(
         declared |= {
             key: group_column(key, table[key].dtype.to_python()) for key in table.columns if key not in declared
         }
-        parts = [(table, printed(name, table, level_names), folder, name)]
+        parts = [(table, printed(name, with_floor_labels(table, labels), level_names), folder, name)]
         if STUDY_TABLES[name].file_per_floor:
             for (key,), rows in table.drop("floor").group_by("floor_hash"):
                 cells = printed(name, rows, {key: level_names[key]} if key in level_names else {})
@@ -52,7 +56,7 @@ def export_tables(
             columns = [declared[column] for column in rows.columns]
             note = NOTES.get(name, "")
             _write(rows, columns, its_folder, its_name, metadata, as_markdown(cells, note), as_latex(cells, note=note))
-    export_grid(tables["grid_cells"], folder, metadata)
+    export_grid(with_floor_labels(tables["grid_cells"], labels), folder, metadata)
 
 
 def export_grid(grid_cells: pl.DataFrame, folder: Path, metadata: dict[str, str]) -> None:

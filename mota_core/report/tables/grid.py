@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 
 from mota_core.game.wording import describe_bracket
-from mota_core.report.tables.readable import floor_label
 from mota_core.study.registry import STUDY_TABLES
 
 _DASH = "—"
@@ -24,9 +23,7 @@ def grid(cells: pl.DataFrame, cell: Callable[[dict[str, Any]], str] | None = Non
     agents = cells.select(keys).unique().sort(keys).rows() if keys else [()] * (not cells.is_empty())
     labels = [", ".join(_DASH if part is None else str(part) for part in agent) or "all episodes" for agent in agents]
     names, columns = [", ".join(keys) or "agent"], [[_TOP_ROW, *labels]]
-    for (floor, _), rows in (
-        cells.with_columns(floor=floor_label()).sort("floor").group_by("floor", "floor_hash", maintain_order=True)
-    ):
+    for (floor, _), rows in cells.sort("floor").group_by("floor", "floor_hash", maintain_order=True):
         texts = {tuple(row[key] for key in keys): (cell or _cell)(row) for row in rows.to_dicts()}
         names.append(str(floor))
         columns.append([_optimum(*rows["optimum", "upper_bound"].row(0)), *(texts.get(a, _DASH) for a in agents)])

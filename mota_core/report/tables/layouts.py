@@ -210,7 +210,7 @@ _DERIVED: dict[str, dict[str, pl.Expr]] = {
 _MOST_GROUP_COLUMNS = 3
 
 
-def _field(table: pl.DataFrame, name: str, form: str) -> pl.Expr:
+def formatted(table: pl.DataFrame, name: str, form: str) -> pl.Expr:
     if not form:
         return cell_text(name, table.schema[name]).replace("", None)
     texts = {value: _FORMATS[form](value) for value in table[name].drop_nulls().unique()}
@@ -220,7 +220,7 @@ def _field(table: pl.DataFrame, name: str, form: str) -> pl.Expr:
 def _part(table: pl.DataFrame, template: str) -> pl.Expr:
     pieces = []
     for literal, name, form, _ in Formatter().parse(template):
-        pieces += [pl.lit(literal), *([_field(table, name, form or "")] if name else [])]
+        pieces += [pl.lit(literal), *([formatted(table, name, form or "")] if name else [])]
     return pl.concat_str(pieces)
 
 

@@ -13,7 +13,7 @@ from mota_core.study.registry import COLUMN_NAMES, P_VALUES
 
 BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # Each column of values, and the column that holds its upper bound.
-_BOUNDS = {
+BOUNDS = {
     "optimum": "upper_bound",
     **{name: f"{name}_max" for name in ("value_before", "value_after", "own_value")},
     **{f"value_after_{side}": f"value_after_max_{side}" for side in "ab"},
@@ -56,10 +56,28 @@ def level_names_of(floors: Mapping[str, Floor]) -> dict[str, list[str]]:
     }
 
 
-def floor_label() -> pl.Expr:
-    """The floor's name, with the start of its hash where that tells apart floors with the same name."""
-    is_shared = col("floor_hash").drop_nulls().n_unique().over("floor") > 1
-    return pl.coalesce(pl.when(is_shared).then(pl.format("{} #{}", "floor", col("floor_hash").str.head(6))), "floor")
+def floor_labels(floors: pl.DataFrame) -> dict[str, str]:
+    """What each of a run's floors is called wherever people read it, by its hash. No two are called the same."""
+    is_file = col("source").is_not_null() & col("rules").is_null()
+    short_hash = col("floor_hash").str.head(6)
+    label = (
+        pl.when(pl.len().over("floor") == 1)
+        .then("floor")
+        .when(is_file.sum().over("floor") != 1)
+        .then(pl.format("{} #{}", "floor", short_hash))
+        .when(is_file)
+        .then(pl.format("{} (current)", "floor"))
+        .otherwise(pl.format("{} (old map #{})", "floor", short_hash))
+    )
+    return dict(floors.select("floor_hash", label).rows())
+
+
+def with_floor_labels(table: pl.DataFrame, labels: Mapping[str, str]) -> pl.DataFrame:
+    if "floor" not in table or "floor_hash" not in table:
+        return table
+    return table.with_columns(
+        floor=col("floor_hash").replace_strict(labels, default=col("floor"), return_dtype=pl.String)
+    )
 
 
 def with_minus(number: str) -> str:
@@ -67,18 +85,17 @@ def with_minus(number: str) -> str:
 
 
 def folded(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None = None) -> pl.DataFrame:
-    """Bounds, positions and hashes are merged into the columns that they belong to.
+    """Bounds and positions are merged into the columns that they belong to, and the floor's hash is left out.
 
     Positions on a floor whose hash is in `level_names` always name their level.
     """
-    for value, bound in _BOUNDS.items():
+    for value, bound in BOUNDS.items():
         if bound in table:
             table = _fold_bound(table, value, bound)
     for pattern in _ACTIONS:
         if pattern.format("target") in table:
             table = _fold_action(table, pattern, level_names or {})
-    if "floor_hash" in table:
-        table = (table.with_columns(floor=floor_label()) if "floor" in table else table).drop("floor_hash")
+    table = table.drop("floor_hash", strict=False)
     if "difference" in table and "floor" in table:
         table = table.with_columns(col("floor").fill_null("all floors"))
     if "state" in table:  # the long ids become 1, 2, 3 and so on
@@ -90,7 +107,7 @@ def as_text(table: pl.DataFrame, level_names: Mapping[str, Sequence[str]] | None
     """Every column, folded and as text."""
     table = folded(table, level_names)
     columns = [name.replace("_", " ") if name in COLUMN_NAMES else name for name in table.columns]
-    numeric = [dtype.is_numeric() or name in _BOUNDS for name, dtype in table.schema.items()]
+    numeric = [dtype.is_numeric() or name in BOUNDS for name, dtype in table.schema.items()]
     return TextTable(
         columns, numeric, table.select(cell_text(name, dtype) for name, dtype in table.schema.items()).rows()
     )

@@ -6,7 +6,7 @@ const GLOSSARY = {
     optimum: "The value at the start of a floor.",
     regret: "The value that a turn gives up. An episode's regret is the optimum minus the value at its end.",
     shortfall:
-      "The least extra HP with which a lost game could be won; hp short in tables. There is none if the hero is dead, " +
+      "The least extra HP with which a lost game could be won; HP short in tables. There is none if the hero is dead, " +
       "or lacks something that HP cannot replace, such as a key.",
     bracket:
       "Where the search budget runs out, a value is given as 40 to 68: a win with 40 HP was found, and none can " +
@@ -32,9 +32,9 @@ const GLOSSARY = {
   },
   "Causes of a mistake": {
     lethal: "The move killed the hero.",
-    wrong_purchase: "Another offer at the shop, or buying nothing yet, was better.",
-    too_early: "Some best line takes the same target, but later.",
-    needless: "No best line takes this target.",
+    "wrong purchase": "Another offer at the shop, or buying nothing yet, was better.",
+    "too early": "Every best line takes the same target, but later.",
+    needless: "Some best line does without this target.",
   },
   Severities: {
     blunder: "It loses the game.",
@@ -45,20 +45,27 @@ const GLOSSARY = {
     S3: "Take a stat item before the fights that it makes cheaper.",
     S5: "Pay for no fight that unlocks nothing needed.",
     S6: "A key spent is lost for every other door.",
-    S9: "Buy the right thing.",
+    S9: "Buy the right thing, and skip no purchase.",
     "S10, S14": "Take a multiplier late: one of stats (S10), or of HP alone (S14).",
   },
   Comparisons: {
-    difference: "The win rate of a minus that of b. Low and high are the ends of its 95 % interval.",
-    "p floors": "The sign-flip test, in which each floor counts once. It is the one to quote over all floors.",
-    "p fisher": "The exact test in which each episode counts once. It says nothing about other floors.",
-    "p sign": "The exact sign test on the pairs in which only a or only b won, two-sided.",
-    holm: "The same p value, adjusted for the number of comparisons.",
+    difference: "The win rate of a minus that of b. It is given in percentage points, with its 95 % interval.",
+    "p by floor": "The sign-flip test, in which each floor counts once. It is the one to quote over all floors.",
+    "p by game": "The exact test in which each episode counts once. It says nothing about other floors.",
+    "p by pair": "The exact sign test on the pairs in which only a or only b won, two-sided.",
+    adjusted: "The same p value, with Holm's adjustment for the number of comparisons.",
   },
 };
 
-function showHelp() {
-  const entry = ([word, meaning]) => [html("dt", {}, word), html("dd", {}, meaning)];
+const CODE_MEANINGS = Object.fromEntries(
+  Object.entries(GLOSSARY)
+    .filter(([heading]) => /^(Causes|Principles)/.test(heading))
+    .flatMap(([, words]) => Object.entries(words))
+    .flatMap(([names, meaning]) => names.split(", ").map((name) => [name, meaning])),
+);
+
+function showHelp(term) {
+  const entry = ([word, meaning]) => [html("dt", { class: word === term && "wanted" }, word), html("dd", {}, meaning)];
   const section = ([heading, words]) => card(heading, html("dl", { class: "glossary" }, Object.entries(words).map(entry)));
   show(html("h1", {}, "Help"), Object.entries(GLOSSARY).map(section));
 }

@@ -1,8 +1,12 @@
 // The lists of episodes, changes and problems.
 
 const isLost = (episode) => episode.first_lost_turn != null;
-const episodeColumn = (name, field, draw, numeric = false) => ({ name, key: (e) => e[field], draw, numeric });
-const EPISODE_COLUMNS = [
+const LONG_LIST = 100; // the first rows of a table that has a page to itself
+const episodeColumn = (name, field, draw, numeric = false) => {
+  const heading = name[0].toUpperCase() + name.slice(1);
+  return { name, heading, meaning: GLOSSARY.Values[name], key: (e) => e[field], draw, numeric };
+};
+const episodeColumns = () => [
   episodeColumn("episode", "episode", (e) => episodeLink(e.episode)),
   episodeColumn("floor", "floor", (e) => floorLink(e.floor_hash, e.floor)),
   episodeColumn("agent", "agent"),
@@ -26,12 +30,13 @@ function passesFilters(episode, wanted) {
     if (field === "outcome" && WIDER_OUTCOMES.has(value)) return WIDER_OUTCOMES.get(value)(episode);
     return !value || episode[field] === value;
   };
-  return FILTERS.every(fits) && episode.episode.toLowerCase().includes((wanted.get("search") ?? "").toLowerCase());
+  return FILTERS.every(fits) && episode.episode.toLowerCase().includes((wanted.get("search") ?? "").trim().toLowerCase());
 }
 
-function episodeList(episodes) {
-  const columns = EPISODE_COLUMNS.filter(({ name }) => name !== "condition" || episodes.some((e) => e.condition));
-  const [list, setRows] = sortableTable("episodes", columns, [], "-regret");
+function episodeList(episodes, firstRows) {
+  if (!episodes.length) return quiet("There are no episodes.");
+  const columns = episodeColumns().filter(({ name }) => name !== "condition" || episodes.some((e) => e.condition));
+  const [list, setRows] = sortableTable("episodes", columns, [], "-regret", firstRows);
   const count = html("span", { class: "quiet", role: "status" });
   const update = () => {
     const wanted = settings();
@@ -64,13 +69,13 @@ function episodeList(episodes) {
 
 // `id` names the episodes that one row of a table counts. Without it, all are listed.
 function showEpisodeList(run, id) {
-  if (!id) return show(html("h1", {}, "Episodes"), card(null, episodeList(run.episodes)));
+  if (!id) return show(html("h1", {}, "Episodes"), card(null, episodeList(run.episodes, LONG_LIST)));
   if (!Object.hasOwn(run.selections, id)) return show(html("h1", {}, "Not in this run"), quiet("No episode fits."));
   const { title, about, episodes } = run.selections[id];
   show(
     html("h1", {}, `Episodes: ${title[0].toLowerCase()}${title.slice(1)}`),
     facts(about),
-    card(null, episodeList(episodes.map((index) => run.episodes[index]))),
+    card(null, episodeList(episodes.map((index) => run.episodes[index]), LONG_LIST)),
   );
 }
 
@@ -79,22 +84,16 @@ function showChanges(run) {
   const sentences = run.conclusions.map((text) => html("li", {}, text));
   const nothing = changes.total + turns.total ? "None moved." : "Nothing changed, or there was no run before.";
   const details = html("div", {});
-  const showTurns = (wanted) => details.replaceChildren(html("div", {}, wanted && analysisTable(run, "turn_changes")));
-  const onchange = ({ target }) => {
-    keepSetting("turns", target.checked ? "shown" : "");
-    showTurns(target.checked);
-  };
-  const checked = Boolean(settings().get("turns"));
-  const filter = html("label", {}, html("input", { type: "checkbox", checked, onchange }), ` Show all ${turns.total}`);
-  showTurns(checked);
+  const showTurns = (wanted) => details.replaceChildren(html("div", {}, wanted && analysisTable(run, "turn_changes", { firstRows: LONG_LIST })));
+  const filter = checkbox("turns", `Show all ${turns.total}`, showTurns);
   show(
     html("h1", {}, "Changes since the run before"),
     card("Conclusions", sentences.length ? html("ol", { id: "conclusions" }, sentences) : quiet(nothing)),
-    changes.total > 0 && card("Floors and episodes", analysisTable(run, "changes")),
+    changes.total > 0 && card("Floors and episodes", analysisTable(run, "changes", { firstRows: LONG_LIST })),
     turns.total > 0 && card("Turns", filter, details),
   );
 }
 
 function showProblems(run) {
-  show(html("h1", {}, "Inputs that were rejected or are suspect"), card(null, analysisTable(run, "problems")));
+  show(html("h1", {}, "Inputs that were rejected or are suspect"), card(null, analysisTable(run, "problems", { firstRows: LONG_LIST })));
 }

@@ -2,31 +2,36 @@
 
 const RAISE_BUDGET = "To settle more, raise max_states in the config, or pass a larger --max-states to mota run.";
 const UNKNOWN_ROWS = "Unknown: none was proven within the search budget.";
+const MOVES = ["episodes", "target", "best_target", "example"];
 // How a table is laid out, where that differs from its file.
 const LAYOUTS = {
+  summary: { main: ["episodes", "wins", "win_rate", "mean_hp_ratio", "error_rate", "interrupted"] },
   losses_by_target: {
-    first: ["episodes", "floor", "target", "explanation", "example"],
-    without: ["kind", "lost at", "turn"],
+    main: ["episodes", "floor", "target", "cause", "explanation", "example"],
+    without: ["kind", "lost_at", "turn"],
     sort: "-episodes",
   },
-  mistake_kinds: { first: ["cause", "principle", "losses", "regret", "errors"], without: ["turn"], sort: "-losses" },
-  traps: { first: ["target", "fell", "met"], without: ["kind", "turn"] },
-  loss_census: { first: ["episodes", "target", "best target", "example"], without: ["kind"], sort: "-episodes" },
-  departures: { first: ["episodes", "target", "best target", "example"], without: ["kind"], sort: "-episodes" },
-  route_moves: { first: ["move", "kind", "target", "cost", "hp after"], without: ["n options"], sort: "+move" },
-  floors: { first: ["floor", "optimum", "critical", "forced"] },
+  mistake_kinds: { main: ["cause", "principle", "losses", "regret", "errors", "episodes", "example"], without: ["turn"], sort: "-losses" },
+  traps: { main: ["target", "fell", "met", "cost", "winning_cost", "hp_short", "example"], without: ["kind", "turn"] },
+  loss_census: { main: ["turn", ...MOVES], without: ["kind"], sort: "-episodes" },
+  departures: { main: ["turn", ...MOVES, "value_before", "value_after"], without: ["kind"], sort: "-episodes" },
+  route_moves: { main: ["move", "step", "kind", "target", "cost", "hp_after", "critical", "forced"], sort: "+move", firstRows: 100 },
+  floors: { main: ["floor", "start_hp", "optimum", "winning_sets", "steps", "critical", "forced", "lose_share"] },
   comparisons: {
-    first: ["floor", "a", "b", "difference", "difference low", "difference high", "p floors", "distinct a", "distinct b"],
-    without: ["unpaired a", "unpaired b", "mean hp ratio a", "mean hp ratio b", "hp ratio pairs"],
+    main: ["within", "floor", "a", "b", "wins_a", "episodes_a", "wins_b", "episodes_b", "difference", "p_floors", "p_fisher"],
   },
 };
 const FLOOR_FIGURES = { route: "The route's steps", losses: "Proven loss points", values: "Values, turn by turn" };
-const OVERVIEW_FIGURES = { mistake_kinds: "mistakes_by_cause", comparisons: "comparisons" };
+const OVERVIEW_FIGURES = { summary: "win_rates", mistake_kinds: "mistakes_by_cause", comparisons: "comparisons" };
 
+// On a narrow screen a chart is the one drawn for a column, whose labels stay large enough to read.
 function figure(run, name) {
-  const src = `figures/${encodeURIComponent(name)}.svg`;
-  const image = () => html("img", { src, alt: name, class: name.endsWith(".values") && "chart" });
-  return run.figures.includes(name) && html("a", { href: src, class: "figure" }, image());
+  if (!run.figures.includes(name)) return null;
+  const [src, narrow] = ["", ".column"].map((form) => `figures/${encodeURIComponent(name)}${form}.svg`);
+  const isChart = !/\.(route|losses)$/.test(name);
+  const source = isChart && html("source", { media: "(max-width: 600px)", srcset: narrow });
+  const image = html("img", { src, alt: name.replaceAll("_", " "), class: isChart && "chart" });
+  return html("a", { href: src, class: "figure" }, html("picture", {}, source, image));
 }
 
 function counts(episodes) {
@@ -52,11 +57,12 @@ function showOverview(run) {
     facts([["floors", run.floors.length], ...counts(run.episodes)]),
     unsettled > 0 &&
       notice(`The search budget left values unknown on ${unsettled} of ${run.floors.length} floors. ${RAISE_BUDGET}`),
-    run.conclusions.length > 0 &&
-      notice(["Since the run before, ", html("a", { href: "#/changes" }, "some conclusions moved"), "."]),
+    run.findings.outdatedMaps.map((warning) => notice(`${warning}.`)),
+    findingsCard(run),
+    run.tables.summary.total > 0 && section("summary"),
+    run.tables.comparisons.total > 0 && section("comparisons"),
     section("losses_by_target"),
     section("mistake_kinds"),
-    run.tables.comparisons.total > 0 && section("comparisons"),
     run.episodes.length > 0 &&
       card(
         "Agents by floors",
@@ -65,11 +71,9 @@ function showOverview(run) {
           "replay as they were logged. Floors show their optimum.",
         ),
         gridTable(run),
-        figure(run, "win_rates"),
       ),
     card("Floors", analysisTable(run, "floors", LAYOUTS.floors)),
     card("Episodes", episodeList(run.episodes)),
-    card("Summary", analysisTable(run, "summary")),
     quiet(`Run ${run.runId}. manifest.json says what it was made from.`),
   );
 }
@@ -79,7 +83,11 @@ function routeCard(run, floor) {
   const none = isProven ? "No route wins." : "Unknown: no win was found within the search budget.";
   return card(
     isProven ? "The best route" : "The best route known",
-    floor.optimum && quiet("Every move in order, pickups included. The numbers on the route's map are the steps."),
+    floor.optimum &&
+      quiet(
+        "Every move in order. Pickups and free fights are not steps: the route's map does not number them, and ",
+        "the counts of critical and forced steps under Difficulty leave them out, even where they are marked here.",
+      ),
     analysisTable(run, "route_moves", { ...LAYOUTS.route_moves, floor: floor.floor_hash, none }),
   );
 }
@@ -108,14 +116,17 @@ function showFloor(run, floor) {
       ["winning sets", floor.winning_sets ?? tag("not counted", "unknown")],
       ...counts(episodes),
     ]),
+    versionNotice(run, floor.floor_hash),
     floor.unsettled &&
       notice(`The search budget left values on this floor unknown, so the tables may lack rows. ${RAISE_BUDGET}`),
     html("div", { class: "row figures" }, figures),
+    section("summary"),
+    run.tables.comparisons.totals[floor.floor_hash] > 0 && section("comparisons"),
     section("losses_by_target"),
     routeCard(run, floor),
     section("traps"),
     episodes.length > 0 && card("Episodes", episodeList(episodes)),
-    ["mistake_kinds", "loss_census", "departures", "blame", "summary", "floors"].map(section),
+    ["mistake_kinds", "loss_census", "departures", "blame", "floors"].map(section),
     ["progress", "answers"].filter((name) => run.tables[name].totals?.[floor.floor_hash]).map(section),
   );
 }

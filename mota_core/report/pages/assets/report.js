@@ -5,7 +5,8 @@ const arrivals = new Map();
 const receive = (name, value) => arrivals.get(name)(value);
 const records = (columns, rows) =>
   rows.map((row) => Object.fromEntries(columns.map((name, column) => [name, row[column]])));
-let keys = new Map();
+const noAction = () => null;
+let actionForKey = noAction;
 
 function load(name) {
   if (!loading.has(name)) {
@@ -48,12 +49,12 @@ async function route() {
   const run = await theRun;
   const [, page, id, ...rest] = pathOf(location.hash).map(decodeURIComponent);
   if (page === "episode" && run.byId.has(id)) return openEpisode(run, run.byId.get(id), ...rest);
-  keys = new Map();
+  actionForKey = noAction;
   if (page === "floor" && run.byHash.has(id)) showFloor(run, run.byHash.get(id));
   else if (page === "episodes") showEpisodeList(run, id);
   else if (page === "changes") showChanges(run);
   else if (page === "problems") showProblems(run);
-  else if (page === "help") showHelp();
+  else if (page === "help") showHelp(id);
   else if (page) show(html("h1", {}, "Not in this run"), quiet(`There is no ${page} ${id ?? ""}.`));
   else showOverview(run);
 }
@@ -64,13 +65,29 @@ async function navigate(isNewPage) {
   if (!isNewPage || !heading) return;
   document.title = `${heading.textContent} · mota-core`;
   scrollTo(0, history.state?.scroll ?? 0);
+  const left = history.state?.link && linksLike(history.state.link)[history.state.place];
+  const wanted = left || document.querySelector(".wanted");
   // The link that was followed is gone, and the keyboard goes on from here.
-  if (document.activeElement === document.body) fill(heading, { tabindex: -1 }, []).focus({ preventScroll: true });
+  if (wanted || document.activeElement === document.body) {
+    (left || fill(wanted ?? heading, { tabindex: -1 }, [])).focus({ preventScroll: true });
+  }
+  if (!left) return wanted?.scrollIntoView({ block: "center" });
+  // The figures above the link have no height until they are loaded.
+  const { top } = history.state;
+  await Promise.allSettled([...document.images].map((image) => image.decode()));
+  if (left.isConnected) scrollBy(0, left.getBoundingClientRect().top - top);
+}
+
+const linksLike = (href) => [...document.querySelectorAll("main a")].filter((link) => link.href === href);
+
+// So that Back returns to the link that was followed.
+function rememberLink(link) {
+  const place = linksLike(link.href).indexOf(link);
+  history.replaceState({ scroll: scrollY, link: link.href, place, top: link.getBoundingClientRect().top }, "");
 }
 
 const pageOf = (address) => pathOf(new URL(address).hash).slice(0, 3).join("/");
 addEventListener("hashchange", ({ oldURL, newURL }) => navigate(pageOf(oldURL) !== pageOf(newURL)));
-// Back returns to the place where a link was followed.
-addEventListener("click", ({ target }) => target.closest("a") && history.replaceState({ scroll: scrollY }, ""));
-onKeys((key) => keys.get(key));
+addEventListener("click", ({ target }) => target.closest("a") && rememberLink(target.closest("a")));
+onKeys((key) => actionForKey(key));
 navigate(true);

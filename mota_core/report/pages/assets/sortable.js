@@ -1,7 +1,7 @@
 // A long table that sorts by any column. Its sort and its length are kept in the address, so that Back returns to them.
+// It never scrolls up and down by itself, since that would trap a swipe or the wheel. It starts short instead.
 
-const FIRST_ROWS = 100;
-const FEW_ROWS = 5; // more may not fit in their box, which does not always show a scroll bar
+const FIRST_ROWS = 10;
 const settings = () => new URLSearchParams(location.hash.split("?")[1]);
 
 function keepSetting(name, value) {
@@ -16,7 +16,7 @@ function numberIn(text) {
   if (/^(lost|no win)$/.test(text)) return 0;
   if (text.startsWith("<")) return Number(text.slice(1)) / 2;
   const share = /^(\d+)\/(\d+)/.exec(text);
-  const number = share ? share[1] / share[2] : parseFloat(text);
+  const number = share ? share[1] / share[2] : parseFloat(text.replace("−", "-"));
   return Number.isNaN(number) ? null : number;
 }
 
@@ -29,18 +29,22 @@ function compareKeys(one, other, direction) {
   return isText - isOtherText || direction * (isText ? textOrder(one, other) : one - other);
 }
 
-// A column has a `name`, and `key(row)` to sort by. It may have `draw(row)`, `numeric` and a CSS class `kind`.
+// A column has a `name`, and `key(row)` to sort by. It may have a `heading`, a `meaning`, `draw(row)`, `numeric`
+// and a CSS class `kind`.
 // A sort is a column's name after "+" or "-". Returns the element, and a function that gives it other rows.
-function sortableTable(id, columns, rows, firstSort = "") {
+function sortableTable(id, columns, rows, firstSort = "", firstRows = FIRST_ROWS) {
   let sort = settings().get(`${id}.sort`) ?? firstSort;
-  let length = Math.max(FIRST_ROWS, Number(settings().get(`${id}.rows`)) || 0);
+  let length = Math.max(firstRows, Number(settings().get(`${id}.rows`)) || 0);
   let sorted;
   const classOf = (column) => (column.numeric ? "number" : column.kind);
+  const headingOf = (column) => column.heading ?? column.name;
   const drawRow = (row) =>
     html(
       "tr",
       {},
-      columns.map((c) => html("td", { class: classOf(c), "data-label": c.name }, (c.draw ?? c.key)(row) ?? null)),
+      columns.map((c) =>
+        html("td", { class: classOf(c), "data-label": headingOf(c), "data-name": c.name }, (c.draw ?? c.key)(row) ?? null),
+      ),
     );
   const sortBy = ({ name, numeric }) => {
     const [first, second] = numeric ? "-+" : "+-";
@@ -48,9 +52,9 @@ function sortableTable(id, columns, rows, firstSort = "") {
     keepSetting(`${id}.sort`, sort);
     setRows(rows);
   };
-  const headers = columns.map((c) => html("th", { class: classOf(c) }, button(c.name, () => sortBy(c))));
+  const headers = columns.map((c) => html("th", { class: classOf(c), title: c.meaning }, button(headingOf(c), () => sortBy(c))));
   const body = html("tbody");
-  const scroller = html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headers)), body));
+  const scroller = html("div", { class: "wide" }, html("table", {}, html("thead", {}, html("tr", {}, headers)), body));
   const count = html("span", { class: "quiet" });
   const more = button("Show more", () => {
     const [firstNew, hadFocus] = [body.rows.length, document.activeElement === more];
@@ -63,8 +67,9 @@ function sortableTable(id, columns, rows, firstSort = "") {
   function extend() {
     for (const row of sorted.slice(body.rows.length, length)) body.append(drawRow(row));
     more.hidden = length >= sorted.length;
-    count.textContent = `${more.hidden ? "" : `${length} of `}${sorted.length} rows`;
-    foot.hidden = sorted.length <= FEW_ROWS;
+    count.textContent = sorted.length ? `${more.hidden ? "" : `${length} of `}${sorted.length} rows` : "Nothing matches.";
+    foot.hidden = sorted.length > 0 && sorted.length <= firstRows;
+    scroller.hidden = !sorted.length;
   }
 
   function setRows(others) {
@@ -75,7 +80,6 @@ function sortableTable(id, columns, rows, firstSort = "") {
     const keyed = rows.map((row) => [column?.key(row), row]);
     sorted = keyed.sort(([one], [other]) => compareKeys(one, other, direction)).map(([, row]) => row);
     body.replaceChildren();
-    scroller.scrollTop = 0;
     extend();
   }
 
