@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 import mota_core
+from tests.browsing import MARKET, cells, visit
 from tests.commands import mota
-from tests.report.test_episode_page import MARKET, rows
-from tests.report.test_pages import cells, visit
+from tests.conftest import read_tables
 from tests.report_corpus import game
 from tests.run_logs import write_json
 from tests.yard import BOSS, FLOOR, GEM, SLIME
@@ -76,7 +76,7 @@ def test_a_death_is_told_and_the_killer_stands(edited_url, page):
 
 
 def test_a_line_is_marked_as_not_played_and_takes_the_arrow_keys(review_url, review_outputs, page):
-    short = rows(review_outputs, "episodes", MARKET)["hp_short_at_loss"].item()
+    short = read_tables(review_outputs, ["episodes"])["episodes"].filter(episode=MARKET)["hp_short_at_loss"].item()
     visit(page, f"{review_url}#/episode/{MARKET}", MARKET)
     page.get_by_role("button", name="Step through the better line").click()
     page.keyboard.press("ArrowRight")

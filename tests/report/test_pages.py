@@ -6,22 +6,14 @@ import polars as pl
 import pytest
 
 import mota_core
+from tests.browsing import cells, visit
 from tests.conftest import ROOT
 from tests.report_corpus import HOSTILE
-
-
-def visit(page, url, heading):
-    page.goto(url)
-    page.get_by_role("heading", level=1, name=heading).wait_for()
 
 
 def floor_url(url, outputs, name):
     floors = pl.read_parquet(outputs / "floors.parquet")
     return f"{url}#/floor/{floors.filter(floor=name)['floor_hash'].item()}"
-
-
-def cells(page, table, column):
-    return page.locator(f"#{table} td[data-name='{column}']").all_text_contents()
 
 
 def sort_by(page, table, column):
