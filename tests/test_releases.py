@@ -81,7 +81,9 @@ def test_an_old_id_converts(stored):
 def test_a_run_takes_over_old_outputs(stored):
     old, new = shutil.copytree(stored / "outputs", stored / "old"), stored / "outputs"
     mota("run", "--episodes", "episodes", "--floors", "floors", "--outputs", "outputs", "--strict", cwd=stored)
-    assert mota_json("diff", old, new) == []
+    # The changelog tells of the one definition that has changed since.
+    changes = {(row["field"], row["old"], row["new"]) for row in mota_json("diff", old, new)}
+    assert changes <= {("cause", "too_early", "needless")}
     for path in old.rglob("*.parquet"):
         before, after = pl.read_parquet(path), pl.read_parquet(new / path.relative_to(old))
         assert dict(before.schema).items() <= dict(after.schema).items(), path.name
