@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 
 from tests import naive
@@ -104,7 +104,24 @@ class Tower:
             text.replace("core.status.thisMap.ratio", "1").replace("/", "//").replace("true", "1").replace("&&", "and")
         )
         text = re.sub(r"core\.getBlockCls\(.*?\)", lambda _: repr(self.tile(state, at)["cls"]), text)
+        text = re.sub(r"core\.getBlockId\((\d+), ?(\d+)(?:, ?'(\w+)')?\)", partial(self._tile_id, state, at), text)
+        text = text.replace("===", "==").replace("null", "None").replace("||", "or")
         return eval(re.sub(r"\w+:\w+", lambda found: str(state.values.get(self._name(found[0], at), 0)), text))
+
+    def _tile_id(self, state, at, found):
+        tile = self.tile(state, (self.ids.index(found[3]) if found[3] else at[0], int(found[1]), int(found[2])))
+        return repr(tile and tile["id"])
+
+    def _run_automatic(self, state):
+        """Each event runs once, as soon as its condition holds."""
+        for number, level in enumerate(self.levels):
+            for place, events in level.get("autoEvent", {}).items():
+                for key, event in events.items():
+                    at, ran = (number, *map(int, place.split(","))), f"ran:{number},{place},{key}"
+                    if event and not state.values.get(ran) and self._evaluate(state, at, event["condition"]):
+                        state.values[ran] = 1
+                        self._run(state, at, event["data"])
+                        return self._run_automatic(state)
 
     @staticmethod
     def _name(name, at):
@@ -202,6 +219,7 @@ class Tower:
             after.changed[at] = 0
             if min(values.values()) >= 0:
                 self._run(after, at, self._entry("afterOpenDoor", at))
+        self._run_automatic(after)
         is_in_debt = any(amount < 0 for name, amount in values.items() if name != "status:hp")
         return (
             None if is_in_debt or (values, after.changed, after.won) == (state.values, state.changed, False) else after

@@ -26,6 +26,7 @@ TILES = {
 }
 GOLD, EXP, KEYS = "status:money", "status:exp", "item:yellowKey"
 HIDE = {"type": "hide"}
+TABLES = "events", "changeFloor", "afterBattle", "afterGetItem", "afterOpenDoor", "autoEvent"
 
 
 def _set(name, value, operator="="):
@@ -47,7 +48,7 @@ class _Builder:
         for number in range(len(self.ids)):
             is_open = rng.random() < 0.15
             rows = [[0 if y == 1 or is_open or x % 2 == 0 else WALL for x in range(WIDTH)] for y in range(HEIGHT)]
-            tables = {name: {} for name in ("events", "changeFloor", "afterBattle", "afterGetItem", "afterOpenDoor")}
+            tables = {name: {} for name in TABLES}
             self.levels.append({"map": rows, "canFlyTo": rng.random() < 0.8, "downFloor": [0, 1], **tables})
             self.free += [(number, x, y) for y in range(HEIGHT) for x in range(WIDTH) if not rows[y][x]]
             self.free.remove((number, 0, 1))
@@ -65,7 +66,7 @@ class _Builder:
     def stair(self, tile, at, level, place):
         self.write("changeFloor", self.put(tile, at), {"floorId": self.ids[level], "loc": place})
 
-    def add_stairs(self):
+    def add_stairs(self, top_has_its_own=False):
         rng, top = self.rng, len(self.ids) - 1
         for level in range(top + 1):
             self.free.remove((level, 4, 1))
@@ -73,7 +74,7 @@ class _Builder:
             if level < top:
                 skips = not self.has_flying and rng.random() < 0.15
                 self.stair(UP, (level, 4, 0), top if skips else level + 1, rng.choice([[0, 1]] * 5 + [[4, 1]]))
-            if level and rng.random() < (0.3 if self.has_flying else 0.7):
+            if level and not (top_has_its_own and level == top) and rng.random() < (0.3 if self.has_flying else 0.7):
                 lower = level - 1 if rng.random() < 0.8 else 0
                 self.stair(DOWN, (level, rng.choice([0, 0, 0, 2]), 0), lower, rng.choice([[4, 1]] * 3 + [[0, 1]]))
 
@@ -139,6 +140,33 @@ class _Builder:
                 commands = [self.effect(at, hidden)]
                 self.write(table, at, [self.branch(commands)] if rng.random() < 0.25 else commands)
 
+    def add_excursion(self):
+        """The top floor's way back lies behind a wall, which falls with one monster."""
+        top = len(self.ids) - 1
+        self.levels[top]["canFlyTo"] = False
+        for at in [at for at in self.free if at[0] == top and at[1] == 3 and at[2] != 1]:
+            self.put(WALL, at)
+        wall, keeper = self.put(WALL, (top, 3, 1)), self.put(21, (top, 2, 2))
+        self.write("afterBattle", keeper, [self.command("hide", wall)])
+        self.stair(DOWN, (top, 4, 0), top - 1, [4, 1])
+
+    def add_gate(self):
+        """A wall that falls after some kills, by a counter or by an automatic event that looks at the map."""
+        rng = self.rng
+        wall = self.put(WALL, rng.choice([at for at in self.free if at[1:] in ((1, 1), (3, 1))]))
+        early = [at for at in self.free if at[:2] < wall[:2]]
+        guards = [self.put(rng.choice([20, 21]), at) for at in rng.sample(early, min(len(early), rng.randint(2, 3)))]
+        opening, style = [self.command("hide", wall)], rng.choice(["counter", "counted event", "map"])
+        condition = f"flag:kills{rng.choice(['==', '>='])}{rng.randint(1, len(guards))}"
+        if style == "map":
+            tests = (f"core.getBlockId({x},{y},'{self.ids[level]}')===null" for level, x, y in guards)
+            condition = rng.choice([" && ", " && ", " || "]).join(tests)
+        for guard in guards * (style != "map"):
+            check = [{"type": "if", "condition": condition, "true": opening}] * (style == "counter")
+            self.write("afterBattle", guard, [_set("flag:kills", 1, "+="), *check])
+        if style != "counter":
+            self.write("autoEvent", wall, {"0": {"condition": condition, "data": opening}})
+
     def enemies(self):
         rng, found = self.rng, {}
         for name in MONSTERS.values():
@@ -163,9 +191,17 @@ class _Builder:
         return {"main": {"floorIds": self.ids}, "firstData": first}
 
 
-def write_random_tower(folder, seed, things=6):
+def write_random_tower(folder, seed, things=6, feature=None):
+    """`feature` is "gate" or "excursion"; the second needs two floors, and is left out of a tower with one."""
     builder = _Builder(seed)
-    builder.add_stairs()
+    has_excursion = feature == "excursion" and builder.start < len(builder.ids) - 1
+    builder.add_stairs(has_excursion)
+    if has_excursion:
+        builder.add_excursion()
+    if feature == "gate":
+        builder.free.remove(boss := (len(builder.ids) - 1, 4, 2))
+        builder.add_gate()
+        builder.free.append(boss)
     builder.add_things(things)
     files = {"data": builder.data(), "maps": TILES, "enemys": builder.enemies(), "items": dict(ITEMS.values())}
     files |= {f"floors/{name}": level for name, level in zip(builder.ids, builder.levels, strict=True)}

@@ -5,8 +5,6 @@ from mota_core.engine.layout import (
     COIN_MASK,
     COINS,
     HP,
-    KEY_BITS,
-    KEY_MASK,
     KEYS,
     SPARE,
     STAT_BITS,
@@ -14,7 +12,7 @@ from mota_core.engine.layout import (
     STATS,
     Graph,
 )
-from mota_core.engine.moves import copy_state, has_won
+from mota_core.engine.moves import copy_state, has_won, keys_in
 from mota_core.jit.arrays import Ints
 from mota_core.jit.compiler import inline, kernel
 from mota_core.search.store import COUNT, Store, find, remember
@@ -31,7 +29,7 @@ def _worth(state: Ints) -> int:
     worth = state[HP] + (state[COINS] & COIN_MASK) // 5
     worth += 70 * (stats & STAT_MASK) + 90 * ((stats >> STAT_BITS) & STAT_MASK) + 45 * (stats >> 2 * STAT_BITS)
     for colour in range(4):
-        worth += min(60 + 30 * colour, 120) * ((keys >> KEY_BITS * colour) & KEY_MASK)
+        worth += min(60 + 30 * colour, 120) * keys_in(keys, colour)
     return int(worth)
 
 

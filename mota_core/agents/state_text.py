@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from mota_core.encoding.board import Board
-from mota_core.engine.layout import BITS, IMPOSSIBLE, KEYS, PURCHASE_SHIFT
+from mota_core.encoding.packing import purchases_of
+from mota_core.engine.layout import BITS, IMPOSSIBLE
 from mota_core.formats.floors.drawn import choose_symbols, draw_cells
 from mota_core.game.abilities import STRENGTHS, Ability
 from mota_core.game.floor import SOLID_DOWN_STAIR, SOLID_UP_STAIR, WALL, Floor, Goal, Node
@@ -227,7 +228,7 @@ class _Parts:
 
     def legend(self, state: State, bits: int) -> list[str]:
         """One line for each kind of thing, with all its places."""
-        costs, purchases = state.board.costs(state.row), int(state.row[KEYS]) >> PURCHASE_SHIFT
+        costs, purchases = state.board.costs(state.row), purchases_of(state.row)
         lines, numbers = [], [*costs, purchases]
         for kind, nodes, read, numbers_of, known in self._kinds:
             key = (bits & read, numbers_of(numbers)) if numbers_of else bits & read
@@ -278,6 +279,8 @@ def _conditions(floor: Floor, node: Node, is_cleared: Callable[[int], bool]) -> 
         facts.append(f"only after {' and '.join(needs)}")
     if node.barred_by:
         facts.append(f"gone after {' or '.join(dict.fromkeys(map(named, node.barred_by)))}")
+    if floor.excursion and any(floor.nodes[index] is node for index in floor.excursion.starts):
+        facts.append(f"no way back until after {' or '.join(dict.fromkeys(map(named, floor.excursion.ends)))}")
     last = max((place for place, upgrade in enumerate(node.upgrades, 1) if is_cleared(upgrade.after)), default=0)
     for upgrade in node.upgrades[last:]:
         later = describe_node(replace(node, monster=upgrade.monster), node.price)

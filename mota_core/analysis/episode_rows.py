@@ -127,7 +127,8 @@ def _loss_reasons(table: ValueTable, reviewed: ReviewedPlays, first_lost: Partia
 def _level_columns(replayed: Replayed, entered: Entered, won: Flags) -> dict[str, Column]:
     floor = replayed.plays.board.floor
     names, levels = floor.level_ids, [max(found, default=0) for found in entered]
-    lowest_ending = min((node.at.level for node in floor.nodes if node.wins), default=0)
+    ends = (node for index, node in enumerate(floor.nodes) if node.wins or index in floor.other_endings)
+    lowest_ending = min((node.at.level for node in ends), default=0)
     last_turns = (replayed.turns[end - 1] for end in replayed.plays.ends)
     endings = ["hidden" if turn and turn.level > lowest_ending else "normal" for turn in last_turns]
     has_ending = won & bool(floor.rules and floor.goal == Goal.BOSS)

@@ -23,8 +23,8 @@ from mota_core.bounds.priced_kernels import CELL, EARNS, SCALE, SHIFT, WAY, WIN_
 from mota_core.encoding.blueprint import Blueprint
 from mota_core.encoding.encode import Encoding
 from mota_core.encoding.guards import GuardTree
-from mota_core.encoding.packing import as_integer, bit_set, members, unpack
-from mota_core.engine.layout import BITS, HP, KEYS, PURCHASE_SHIFT, Graph
+from mota_core.encoding.packing import as_integer, bit_set, members, purchases_of, unpack
+from mota_core.engine.layout import BITS, HP, Graph
 from mota_core.game.pieces import NOTHING, Kind, Resources, total
 from mota_core.jit.arrays import Ints
 
@@ -75,7 +75,7 @@ class PricedMoves:
 
         shops = [node for node in in_play if blueprint.nodes[node].kind == Kind.SHOP]
         self._offers = list({(n.gain, n.price, n.price_rise): n for n in (blueprint.nodes[s] for s in shops)}.values())
-        self.purchases_made = int(state[KEYS] >> PURCHASE_SHIFT)
+        self.purchases_made = purchases_of(state)
         left = blueprint.hazards.most_purchases - self.purchases_made if shops else 0
         self.purchases = range(blueprint.won, blueprint.won + left)
         self.nodes = [*self.purchases[::-1], *self._obstacles]

@@ -11,16 +11,13 @@ from mota_core.engine.layout import (
     COIN_MASK,
     COINS,
     HP,
-    KEY_BITS,
-    KEY_MASK,
     KEYS,
-    PURCHASE_SHIFT,
     STAT_BITS,
     STAT_MASK,
     STATS,
     Graph,
 )
-from mota_core.engine.moves import has_won, is_spent
+from mota_core.engine.moves import has_won, is_spent, keys_in, purchases_made
 from mota_core.jit.arrays import Ints
 from mota_core.jit.bits import has
 from mota_core.jit.compiler import inline, kernel
@@ -126,11 +123,11 @@ def priced_bound(graph: Graph, prices: Prices, state: Ints) -> int:
     bound, of_goods = SCALE * state[HP] + prices.of_cells[cell] - WIN_PRIZE, prices.of_goods[rank]
     bound += of_goods[0] * (state[COINS] & COIN_MASK) + of_goods[1] * (state[COINS] >> COIN_BITS)
     for colour in range(4):
-        bound += of_goods[2 + colour] * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
+        bound += of_goods[2 + colour] * keys_in(state[KEYS], colour)
     for room in prices.rooms:
         bound += prices.of_bits[room] * (not has(bits, room))
     made_before, shop_gate = prices.purchases[0], prices.purchases[1]
-    next_purchase = graph.won + (state[KEYS] >> PURCHASE_SHIFT) - made_before
+    next_purchase = graph.won + purchases_made(state) - made_before
     if next_purchase < prices.earnings.shape[1] and has(bits, shop_gate):
         bound += prices.earnings[cell, next_purchase]
     for place in range(len(prices.nodes)):  # a node behind a standing guard is part of what that guard earns

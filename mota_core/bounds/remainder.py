@@ -4,9 +4,9 @@ from functools import cache, cached_property
 
 from mota_core.encoding.board import Board
 from mota_core.encoding.guards import find_guards
-from mota_core.encoding.packing import as_integer, bit_set, members, unpack
+from mota_core.encoding.packing import as_integer, bit_set, members, purchases_of, unpack
 from mota_core.encoding.pruning import NO_PRUNING
-from mota_core.engine.layout import BITS, KEYS, PURCHASE_SHIFT
+from mota_core.engine.layout import BITS
 from mota_core.game.floor import Goal
 from mota_core.game.limits import MOST, ceiling
 from mota_core.game.pieces import Resources
@@ -27,7 +27,7 @@ class Remainder:
     def __init__(self, board: Board, state: Ints) -> None:
         self.board, self.nodes, blueprint = board, board.floor.nodes, board.encoding(NO_PRUNING).blueprint
         self.cheapest, self.cheapest_beyond = cache(board.hazards.fights.cheapest), board.hazards.fights.cheapest_beyond
-        self.hero, self.purchases = Resources(*unpack(state).tolist()), int(state[KEYS] >> PURCHASE_SHIFT)
+        self.hero, self.purchases = Resources(*unpack(state).tolist()), purchases_of(state)
         bits, is_node = as_integer(state[BITS:]), (1 << blueprint.won) - 1
         self.cleared = bit_set(index for index, bit in blueprint.cleared_bit.items() if bits >> bit & 1)
         barred = bit_set(index for index, node in enumerate(self.nodes) if bit_set(node.barred_by) & self.cleared)

@@ -78,7 +78,7 @@ class _Weights:
             if bit in self._marker and any(blueprint.nodes[bit].price.key_counts)
         ]
         sells_keys = any(node.kind == Kind.SHOP and any(node.gain.key_counts) for node in blueprint.nodes)
-        if sells_keys or sum(sum(blueprint.nodes[bit].price.key_counts) for bit in doors) > MOST.yellow:
+        if sells_keys or sum(sum(blueprint.nodes[bit].price.key_counts) for bit in doors) > min(MOST.key_counts):
             return [*weights, 0]
         for bit in self._tree.of:
             if any(self._tree.gains[bit].key_counts):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mota_core.engine.layout import BITS, HP, HP_WEIGHT, KEY_GUARD, KEY_WEIGHT, KEYS, PURCHASE_SHIFT, Graph
-from mota_core.engine.moves import has_won
+from mota_core.engine.layout import BITS, HP, HP_WEIGHT, KEY_GUARD, KEY_WEIGHT, KEYS, Graph
+from mota_core.engine.moves import has_won, purchases_made
 from mota_core.jit.arrays import Ints
 from mota_core.jit.bits import trailing_zeros, without_lowest
 from mota_core.jit.compiler import inline, kernel
@@ -67,7 +67,7 @@ def bound_given(graph: Graph, state: Ints, hp: int, keys: int) -> int:
         return int(state[HP])
     if (state[KEYS] + keys + KEY_GUARD) & KEY_GUARD != KEY_GUARD:
         return 0  # fewer keys than unavoidable doors
-    return int(max(0, state[HP] + hp - graph.purchase_hp * (state[KEYS] >> PURCHASE_SHIFT)))
+    return int(max(0, state[HP] + hp - graph.purchase_hp * purchases_made(state)))
 
 
 @kernel

@@ -66,6 +66,7 @@ def new_workspace(formula: Formula) -> nine_rooms_kernels.Workspace:
     graph = Graph(
         words=1,
         won=count,
+        away=0,
         macros=1,
         clear_all=0,
         purchase_hp=0,

@@ -18,8 +18,8 @@ class Blueprint:
     """Which of a floor's nodes a search graph keeps, and what each bit of its states means.
 
     The bits are, in order: one for each kept node, set once the hero can walk up to it; one for the win; one for each
-    room; and one for each node whose clearing has to be remembered. Harmless items are not kept as nodes. They are
-    folded into their room, and received when it is reached.
+    room; one for each node whose clearing has to be remembered; and two for an excursion. Harmless items are not kept
+    as nodes. They are folded into their room, and received when it is reached.
     """
 
     def __init__(self, floor: Floor, hazards: Hazards, pruning: Pruning) -> None:
@@ -49,6 +49,11 @@ class Blueprint:
                 self.cleared_bit[index] = len(self.gains)
                 self.opens[bit] |= 1 << len(self.gains)
                 self.gains.append(NOTHING)
+        self.away, self.waiting = len(self.gains), set(floor.excursion.behind if floor.excursion else ())
+        if excursion := floor.excursion:
+            for bit, index, _ in self.numbered():
+                self.opens[bit] |= ((index in excursion.starts) | (index in excursion.ends) << 1) << self.away
+            self.gains += [NOTHING, NOTHING]
         if self.clear_all and not any(node.monster for node in self.nodes):
             self.start = 1 << self.won
         self.words = (len(self.gains) + 63) // 64
@@ -65,6 +70,8 @@ class Blueprint:
     def _joins_a_room(self, index: int, node: Node) -> bool:
         if not self.pruning.rooms or node.kind != Kind.COLLECT:
             return False
+        if self.floor.excursion and self.pruning.is_sound:
+            return False  # an item that was left lying is out of reach for a while, which a room cannot say
         if self._nodes_at[node.at] > 1:
             return False  # the other node keeps the tile from being ground, so there is no room for the item to join
         # Being barred by stairs is harmless. They also bar every way to the item, so its room cannot be reached later.

@@ -58,6 +58,7 @@ class Encoding:
         self.graph = Graph(
             words=blueprint.words,
             won=blueprint.won,
+            away=blueprint.away,
             macros=int(pruning.macros and (hazards.waiting_is_free or pruning.habit)),
             clear_all=int(blueprint.clear_all),
             purchase_hp=0,
@@ -99,6 +100,7 @@ class Encoding:
         return (
             layout.REPEATS * (node.kind == Kind.SHOP)
             | layout.CONDITIONAL * bool(node.needs or node.barred_by)
+            | (layout.CONDITIONAL | layout.WAITS) * (index in blueprint.waiting)
             | layout.AUTOMATIC * self._may_be_automatic(node, plain)
             | layout.SPARE_KEY * (plain and bit in self._rings)
             | layout.WORTH_STOPPING * bool(counts or node.needs or not plain)

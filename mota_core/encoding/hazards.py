@@ -20,7 +20,7 @@ class Hazards:
         falls_with_hp: Some fight may be cheaper with more HP.
         dearer_with: For each monster that a gain can make dearer, the stats that do so; "hp" if its cost depends
             on HP at all.
-        harmful_events: The nodes whose clearing removes other nodes or changes a monster.
+        harmful_events: The nodes whose clearing removes other nodes, makes them wait or changes a monster.
         triggers: Those, and the nodes that others wait for.
         scaled: Some node multiplies HP.
         hp_sets_costs: Some cost depends on the HP held.
@@ -47,7 +47,11 @@ class Hazards:
         self.harmful_events = {
             other for node in nodes for other in (*node.barred_by, *(u.after for u in node.upgrades))
         }
-        self.triggers = self.harmful_events | {other for node in nodes for other in node.needs}
+        self.triggers = {other for node in nodes for other in node.needs}
+        if floor.excursion:
+            self.harmful_events.update(floor.excursion.starts)
+            self.triggers.update(floor.excursion.ends)
+        self.triggers |= self.harmful_events
         self.scaled = any(node.scale for node in nodes)
         self.hp_sets_costs = any("hp" in stats for stats in self.dearer_with.values())
         self.additive = not self.scaled and not self.hp_sets_costs

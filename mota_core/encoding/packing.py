@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mota_core.engine import layout
-from mota_core.engine.layout import COIN_BITS, COIN_MASK, KEY_BITS, KEY_MASK, STAT_BITS, STAT_MASK
+from mota_core.engine.layout import COIN_BITS, COIN_MASK, KEY_MASKS, KEY_SHIFTS, STAT_BITS, STAT_MASK
 from mota_core.game.abilities import STRENGTHS
 from mota_core.game.pieces import Monster, Resources
 from mota_core.jit.arrays import Ints, Records
@@ -15,7 +15,7 @@ from mota_core.jit.arrays import Ints, Records
 _FIELDS = (
     *((layout.STATS, STAT_BITS * field, STAT_MASK) for field in range(3)),
     *((layout.COINS, COIN_BITS * field, COIN_MASK) for field in range(2)),
-    *((layout.KEYS, KEY_BITS * field, KEY_MASK) for field in range(4)),
+    *((layout.KEYS, shift, mask) for shift, mask in zip(KEY_SHIFTS, KEY_MASKS, strict=True)),
 )
 
 
@@ -35,6 +35,10 @@ def _unpacked(words: tuple[int, ...]) -> list[int]:
 def hero_of(state: Ints) -> Resources:
     hp, *words = state[: layout.AMOUNTS].tolist()
     return Resources(hp, *_unpacked(tuple(words)))
+
+
+def purchases_of(state: Ints) -> int:
+    return (int(state[layout.KEYS]) >> layout.PURCHASE_SHIFT) & layout.PURCHASE_MASK
 
 
 def unpack(states: Ints) -> Ints:

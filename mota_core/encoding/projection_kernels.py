@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from mota_core.engine.layout import BARS, BITS, COINS, HP, Graph
-from mota_core.engine.moves import copy_state, has_won, receive
+from mota_core.engine.layout import BITS, COINS, HP, Graph
+from mota_core.engine.moves import copy_state, has_won, is_allowed, receive
 from mota_core.jit.arrays import Ints
-from mota_core.jit.bits import has, meets
+from mota_core.jit.bits import has
 from mota_core.jit.compiler import inline, kernel
 
 # An item's node and cleared bit in the full graph, and its room's bit in the search graph.
@@ -39,7 +39,7 @@ def _project(full: Graph, search: Graph, projection: Projection, state: Ints, re
     for item in projection.items:
         node = item[NODE]
         lying = has(result[BITS:], item[ROOM]) & (not has(reached, item[CLEARED]))
-        if lying and not meets(reached, full.conditions[node, BARS], full.words):
+        if lying and is_allowed(full, state, node):
             receive(result, full.gains[node])
     result[COINS] &= projection.coin_mask
 

@@ -15,6 +15,7 @@ class Pruning:
     macros: bool = False  # clear a gainless obstacle only on the way to a gain
     repaying_fights: bool = False  # fight at once what is at its cheapest and repays itself
     habit: bool = False  # take every item and free fight at once, safe or not: the definition of a winning set
+    is_sound: bool = True
 
 
 NO_PRUNING = Pruning()
@@ -26,5 +27,5 @@ TABLE = Pruning(rooms=True, free_fights=True, spare_keys=True, merge_monsters=Tr
 ON_DEMAND = replace(TABLE, merge_doors=True, macros=True)
 OPTIMUM = replace(ON_DEMAND, repaying_fights=True)
 # These two only propose routes, which are then replayed, so they need not be sound.
-BEAM = replace(OPTIMUM, habit=True)
-ANNEALING = Pruning(rooms=True, merge_monsters=True, merge_doors=True)
+BEAM = replace(OPTIMUM, habit=True, is_sound=False)
+ANNEALING = Pruning(rooms=True, merge_monsters=True, merge_doors=True, is_sound=False)

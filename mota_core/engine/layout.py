@@ -19,12 +19,14 @@ AMOUNTS = 4  # the columns from HP to COINS
 
 # STATS packs ATK, DEF and MDEF. KEYS packs the keys of four colours and the number of purchases made. COINS packs gold
 # and EXP.
-STAT_BITS, KEY_BITS, COIN_BITS = 21, 12, 31
-STAT_MASK, KEY_MASK, COIN_MASK = (1 << STAT_BITS) - 1, (1 << KEY_BITS) - 1, (1 << COIN_BITS) - 1
-PURCHASE_SHIFT = 4 * KEY_BITS
+STAT_BITS, COIN_BITS = 21, 31
+STAT_MASK, COIN_MASK = (1 << STAT_BITS) - 1, (1 << COIN_BITS) - 1
+# Yellow keys get a bit more than the others, because shops sell them cheaply. The purchases reach into the sign bit.
+KEY_SHIFTS, KEY_MASKS = (0, 13, 25, 37), (0x1FFF, 0xFFF, 0xFFF, 0xFFF)
+PURCHASE_SHIFT, PURCHASE_MASK = 49, 0x7FFF
 # The top bit of each field is a guard, so that one subtraction checks a whole price. Set the guards and subtract the
 # price: a guard is still set exactly if its field held enough.
-KEY_GUARD = sum(1 << (KEY_BITS * (field + 1) - 1) for field in range(4))
+KEY_GUARD = sum(1 << (end - 1) for end in (*KEY_SHIFTS[1:], PURCHASE_SHIFT))
 COIN_GUARD = sum(1 << (COIN_BITS * (field + 1) - 1) for field in range(2))
 
 IMPOSSIBLE = 1 << 62  # the cost of a move that cannot be made
@@ -32,13 +34,14 @@ FORMULA_FAILED = IMPOSSIBLE + 1  # the cost of a fight for which the formula rai
 
 # Flags of a node.
 REPEATS = 1  # can be played again and again, like a shop's offer
-CONDITIONAL = 2  # has prerequisites, in NEEDS or BARS
+CONDITIONAL = 2  # has prerequisites, in NEEDS or BARS, or WAITS
 AUTOMATIC = 4  # played at once when it costs at most its `least_cost` and its HAZARDS are cleared
 SPARE_KEY = 8  # a door that is opened as soon as there are keys for every door of its colour
 WORTH_STOPPING = 16  # ends a chain of moves, because it is a gain in itself or could cost more later
 SCALES = 32  # multiplies HP by `numerator` / `denominator`
 SCALES_STATS = 64  # multiplies ATK and DEF as well
 STATS_SET_COST = 128  # a fight whose cost depends on nothing but ATK, DEF and MDEF
+WAITS = 256  # cannot be played while the hero is away on an excursion
 
 NODE = np.dtype(
     [
@@ -79,6 +82,7 @@ class Graph(NamedTuple):
 
     words: int  # the length of a state's bit set
     won: int  # the bit that marks a win
+    away: int  # the bit that marks the start of an excursion; the next one marks its end
     macros: int  # clear a gainless obstacle only on the way to a gain
     clear_all: int  # the game is won by clearing every monster in MUST_DIE
     purchase_hp: int  # the most HP that one purchase gives

@@ -12,9 +12,12 @@ from mota_core.engine.layout import (
     HP,
     IMPOSSIBLE,
     KEY_GUARD,
+    KEY_MASKS,
+    KEY_SHIFTS,
     KEYS,
     MUST_DIE,
     NEEDS,
+    PURCHASE_MASK,
     PURCHASE_SHIFT,
     REPEATS,
     ROOMS,
@@ -25,6 +28,7 @@ from mota_core.engine.layout import (
     STAT_MASK,
     STATS,
     UNASKED,
+    WAITS,
     Graph,
 )
 from mota_core.jit.arrays import Int, Ints
@@ -42,6 +46,16 @@ def copy_state(source: Ints, target: Ints, words: Int) -> None:
 @inline
 def has_won(graph: Graph, state: Ints) -> bool:
     return has(state[BITS:], graph.won)
+
+
+@inline
+def keys_in(packed: int, colour: int) -> int:
+    return (packed >> KEY_SHIFTS[colour]) & KEY_MASKS[colour]
+
+
+@inline
+def purchases_made(state: Ints) -> int:
+    return int((state[KEYS] >> PURCHASE_SHIFT) & PURCHASE_MASK)
 
 
 @inline
@@ -65,6 +79,12 @@ def is_spent(graph: Graph, state: Ints, node: int) -> bool:
 
 
 @inline
+def is_away(graph: Graph, state: Ints) -> bool:
+    """Whether the floor's excursion has begun and not ended. The floor must have one."""
+    return has(state[BITS:], graph.away) and not has(state[BITS:], graph.away + 1)
+
+
+@inline
 def is_allowed(graph: Graph, state: Ints, node: int) -> bool:
     """Whether the node's prerequisites hold."""
     unmet = 0
@@ -73,6 +93,8 @@ def is_allowed(graph: Graph, state: Ints, node: int) -> bool:
             word = _touched_word(graph, node, index)
             unmet |= graph.conditions[node, NEEDS, word] & ~state[BITS + word]
             unmet |= graph.conditions[node, BARS, word] & state[BITS + word]
+        if graph.nodes[node]["flags"] & WAITS:
+            unmet |= is_away(graph, state)
     return unmet == 0
 
 
@@ -95,7 +117,7 @@ def present_form(graph: Graph, state: Ints, node: int) -> int:
 @inline
 def coin_price(graph: Graph, state: Ints, node: int) -> int:
     """The node's packed price in gold and EXP, with the rise for the purchases made so far."""
-    return int(graph.nodes[node]["coin_price"] + graph.nodes[node]["price_rise"] * (state[KEYS] >> PURCHASE_SHIFT))
+    return int(graph.nodes[node]["coin_price"] + graph.nodes[node]["price_rise"] * purchases_made(state))
 
 
 @inline

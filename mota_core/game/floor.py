@@ -67,12 +67,22 @@ class Node(Struct, frozen=True, array_like=True):
         return (self.monster, *(upgrade.monster for upgrade in self.upgrades)) if self.monster else ()
 
 
+class Excursion(Struct, frozen=True, array_like=True):
+    """A stair whose way back has to be opened from the far side. Until then, the nodes `behind` it must wait."""
+
+    starts: tuple[int, ...]
+    ends: tuple[int, ...]
+    behind: tuple[int, ...]
+
+
 class Beyond(Struct, frozen=True, array_like=True):
     """What is known of the part of a tower that cannot be modelled."""
 
     # Each exit is a passage that opens when the hero could step out of the model, with the nodes that close it.
     exits: tuple[tuple[int, tuple[int, ...]], ...]
     supplies: tuple[Node, ...] | None  # they give at least as much as the whole tower; None if that is unknown
+    # Further `Floor.links`, with which the model allows all that real play does, and more. Empty if no links do that.
+    links: tuple[tuple[Position, Position], ...] = ()
 
 
 class Engine(Struct, frozen=True):
@@ -101,6 +111,8 @@ class Floor(Struct, frozen=True, eq=False):
     caveats: tuple[str, ...] = ()  # what could make a tower play differently from this model of it
     engine: Engine | None = None  # None for the built-in formula
     beyond: Beyond | None = None  # None if all of play is modelled
+    excursion: Excursion | None = None
+    other_endings: tuple[int, ...] = ()  # nodes that would win, had the rules not chosen another ending
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Floor) and self._without_caveats() == other._without_caveats()
@@ -134,6 +146,7 @@ class Floor(Struct, frozen=True, eq=False):
         )
         fields = msgspec.structs.asdict(nameless)
         del fields["caveats"], fields["engine"]
-        if not self.beyond:
-            del fields["beyond"]
+        for name in "beyond", "excursion", "other_endings":
+            if not fields[name]:
+                del fields[name]
         return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]

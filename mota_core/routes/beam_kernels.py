@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from mota_core.bounds.weighted_kernels import bound_given, remaining_weights
-from mota_core.engine.layout import HP, KEY_BITS, KEY_MASK, KEYS, Graph, Scratch
-from mota_core.engine.moves import copy_state, hp_cost, is_spent
+from mota_core.engine.layout import HP, KEYS, Graph, Scratch
+from mota_core.engine.moves import copy_state, hp_cost, is_spent, keys_in
 from mota_core.jit.arrays import Ints
 from mota_core.jit.compiler import kernel
 from mota_core.search.store import hash_state
@@ -48,5 +48,5 @@ def score_states(graph: Graph, weights: BeamWeights, states: Ints, scores: Ints)
                 fights += min(weights.worst_fight, hp_cost(graph, state, node))
         score = state[HP] - fights * weights.fights_in_percent // 100
         for colour in range(4):
-            score += weights.key * (colour + 1) * ((state[KEYS] >> KEY_BITS * colour) & KEY_MASK)
+            score += weights.key * (colour + 1) * keys_in(state[KEYS], colour)
         scores[index] = score

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Sequence
 
 from mota_core.encoding.board import NO_ROUTE, Board, Route
-from mota_core.engine.layout import HP, KEYS, PURCHASE_SHIFT
+from mota_core.encoding.packing import purchases_of
+from mota_core.engine.layout import HP
 from mota_core.game.limits import MOST
 from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
@@ -51,7 +52,7 @@ def quick_route(board: Board, state: Ints, effort: int) -> Route:
 def _rest_of(board: Board, route: Sequence[int], state: Ints) -> list[int]:
     """A route from the floor's start, without as many of its first purchases as the state has already made."""
     purchases = [place for place, node in enumerate(route) if board.floor.nodes[node].kind == Kind.SHOP]
-    made = set(purchases[: state[KEYS] >> PURCHASE_SHIFT])
+    made = set(purchases[: purchases_of(state)])
     return [node for place, node in enumerate(route) if place not in made]
 
 
@@ -61,7 +62,7 @@ def _final_hp_per_coin(board: Board, state: Ints, route: Sequence[int]) -> float
     HP is sold in large lots, so saving a few coins changes nothing until a whole lot is saved. Crediting the coins that
     are left lets annealing get there in small steps.
     """
-    worth, purchases = 0.0, int(state[KEYS] >> PURCHASE_SHIFT)
+    worth, purchases = 0.0, purchases_of(state)
     for node in (board.floor.nodes[index] for index in route):
         if node.kind == Kind.SHOP:
             if node.gain.hp and (price := node.price.gold + node.price_rise * purchases):

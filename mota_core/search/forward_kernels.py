@@ -74,6 +74,7 @@ def one_word(graph: Graph) -> Graph:
     return Graph(
         words=1,
         won=graph.won,
+        away=graph.away,
         macros=graph.macros,
         clear_all=graph.clear_all,
         purchase_hp=graph.purchase_hp,

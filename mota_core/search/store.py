@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.layout import BITS, COINS, HP, KEYS, PURCHASE_SHIFT, SPARE, STATS
-from mota_core.engine.moves import copy_state
+from mota_core.engine.layout import BITS, COINS, HP, KEYS, SPARE, STATS
+from mota_core.engine.moves import copy_state, purchases_made
 from mota_core.jit.arrays import Int, Ints
 from mota_core.jit.compiler import inline, kernel
 from mota_core.jit.intrinsics import popcount, prefetch, wrapping_product, wrapping_sum
@@ -62,7 +62,7 @@ def layer_of(state: Ints, words: Int) -> int:
 
     Every move sets a bit or makes a purchase, so a child is always in a later layer than its parent.
     """
-    layer = int(state[KEYS] >> PURCHASE_SHIFT)
+    layer = purchases_made(state)
     for word in range(words):
         layer += popcount(state[BITS + word])
     return layer

@@ -16,7 +16,7 @@ from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, ILLEGAL, NO_MOVE, NODE, STATE
 from mota_core.jit.arrays import Flags, Ints
 from mota_core.values.brackets import Brackets, Partial, partial, scattered
-from mota_core.values.open_ends import bound_beyond, may_leave_along
+from mota_core.values.open_ends import may_leave_along
 from mota_core.values.play_brackets import bracket_play
 from mota_core.values.state import State
 from mota_core.values.value_table import ValueTable
@@ -169,18 +169,20 @@ def value_plays(table: ValueTable, plays: Plays, max_states: int | None = None) 
         )
     lethal = rows[:, COST] >= plays.hp[position]
     options = Options(position, node, rows[:, COST], lethal, chosen, option_values.take(copy_of))
-    return _widened(plays, values, options) if table.board.floor.beyond else ValuedPlays(plays, values, options)
+    return _widened(ValuedPlays(plays, values, options), table.root.high)
 
 
-def _widened(plays: Plays, values: Brackets, options: Options) -> ValuedPlays:
-    """The model's wins are real, but its bounds hold only where play can no longer leave it."""
-    floor = plays.board.floor
+def _widened(valued: ValuedPlays, most: int) -> ValuedPlays:
+    """The model's wins are real, but its bounds hold only where play can no longer leave it. `most` holds anywhere."""
+    plays, values, options, floor = valued.plays, valued.values, valued.options, valued.plays.board.floor
+    if not floor.beyond:
+        return valued
     is_open = np.concatenate([may_leave_along(plays.board, plays.states[game]) for game in plays.spans()])
     ends_the_game = options.lethal | np.array([node.wins for node in floor.nodes])[options.node]
     stays_open = is_open[options.position + options.chosen] & ~ends_the_game
 
     def widen(brackets: Brackets, where: Flags) -> Brackets:
-        return Brackets(brackets.low, np.where(where, bound_beyond(floor), brackets.high))
+        return Brackets(brackets.low, np.where(where, most, brackets.high))
 
     return ValuedPlays(plays, widen(values, is_open), options._replace(values=widen(options.values, stays_open)))
 

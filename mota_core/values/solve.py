@@ -19,7 +19,7 @@ from mota_core.routes.beam import scored_beam_route
 from mota_core.routes.planner import annealed_route, quick_route
 from mota_core.search.forward import Search
 from mota_core.values.brackets import Bracket
-from mota_core.values.open_ends import bound_beyond, may_leave
+from mota_core.values.open_ends import bound_beyond, covering_state, may_leave
 from mota_core.values.rules_check import check_rules
 from mota_core.values.state import State, start
 
@@ -100,7 +100,13 @@ def search_state(
 def solve_state(board: Board, state: Ints, max_states: int) -> Bracket:
     """The value of a state. The searches' bounds do not cover play that leaves the modelled part of a tower."""
     found = _solve_in_model(board, state, max_states)
-    return replace(found, high=bound_beyond(board.floor)) if may_leave(board, state) else found
+    if not may_leave(board, state):
+        return replace(found, high=tightened(board, state, found.low, found.high, max_states))
+    high = bound_beyond(board.floor)
+    if cover := covering_state(board, state):
+        high = min(high, search_state(cover.board, cover.row, min(max_states, _ALWAYS_TRIED)).high)
+        high = tightened(cover.board, cover.row, found.low, high, max_states)
+    return replace(found, high=high)
 
 
 def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
@@ -122,8 +128,7 @@ def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
     if not found.exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
         route = max(route, annealed_route(board, state, max_states, route.nodes))
-        high = tightened(board, state, route.final_hp, found.high, max_states)
-        found = Bracket(route.final_hp, high, route.nodes, found.states)
+        found = Bracket(route.final_hp, found.high, route.nodes, found.states)
     return found
 
 

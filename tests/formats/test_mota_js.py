@@ -148,7 +148,6 @@ def test_what_is_modelled(tower, parts, right):
         ({"hero": {"flags": {"__atk_buff__": 2}}}, "changes the engine's rules"),
         ({"level": {"parallelDo": "core.status.hero.hp++"}}, "all the time"),
         ({"hero": {"items": {"constants": {"fly": 1}}}, "level": {"flyPoint": [4, 0]}}, "flyPoint"),
-        ({"hero": {"items": {"constants": {"fly": 1}}}, "level": {"canFlyFrom": False}}, "canFlyFrom"),
         ({"hero": {"equipment": ["sword1"]}}, "equipment"),
         ({"first": {"startText": [{"type": "hide", "loc": [3, 0]}]}}, "start script"),
     ],

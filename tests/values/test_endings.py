@@ -9,10 +9,9 @@ from mota_core.agents.random_play import chance_of_winning
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import read_project
 from mota_core.game.pieces import Position, Resources
-from mota_core.values.open_ends import bound_beyond, may_leave
 from tests.conftest import ROOT, judge_plays
 from tests.naive_tower import Tower
-from tests.projects import edit
+from tests.projects import SAMPLE, edit
 
 CASE = ROOT / "tests" / "cases" / "towers" / "second_ending"
 HERMIT, IMP, STAIR, TONIC, OGRE = (0, 0, 1), (0, 1, 0), (0, 2, 0), (1, 2, 0), (1, 3, 0)
@@ -44,7 +43,7 @@ def test_a_floor_above_the_only_ending_can_help(project):
     [
         ({"type": "battle", "id": "imp"}, 10**12),
         (
-            {"type": "if", "condition": "core.getBlock(3,0)", "true": [{"type": "hide", "loc": [3, 0]}]},
+            {"type": "if", "condition": "core.getBlock(3,0).event", "true": [{"type": "hide", "loc": [3, 0]}]},
             100 + 2 * 40,
         ),  # once a path
     ],
@@ -74,22 +73,55 @@ def test_a_game_that_cannot_get_to_the_exit_is_lost(project):
     assert judge_plays(mota_core.load_floor(project).with_hp(5), [[HERMIT]]).episodes["first_lost_turn"].item() == 0
 
 
+def test_one_ending_can_be_chosen():
+    hidden, normal = (mota_core.load_floor(CASE, ending=name) for name in ("B", 0))
+    assert (hidden.rules, normal.rules) == ("game,ENDING=B", "game,ENDING=A")
+    assert [mota_core.solve(floor).optimum for floor in (hidden, normal)] == [105, 95]
+    rows = judge_plays(hidden, [[HERMIT, IMP, TONIC, OGRE], [IMP]])
+    assert rows.episodes["outcome", "ending", "first_lost_turn"].rows() == [
+        ("won", "hidden", None),
+        ("unfinished", None, 1),
+    ]
+
+
+def test_an_ending_that_is_not_there():
+    with pytest.raises(mota_core.InputError, match="no ending is on T1; there is one on"):
+        mota_core.load_floor(SAMPLE, ending="T1")
+    with pytest.raises(mota_core.InputError, match="but not both"):
+        mota_core.load_floor(CASE, goal="B", ending="B")
+
+
+def test_a_gate_that_opens_after_two_guards():
+    floor = mota_core.load_floor(CASE.with_name("gate_after_two_guards"))
+    solution = mota_core.solve(floor)
+    assert solution.exact and solution.optimum == 100
+    assert {(action.x, action.y) for action in solution.route[:2]} == {(1, 0), (0, 1)}
+
+
 def test_the_way_to_the_hidden_ending(shared):
-    """A mighty hero who avoids the Cross until it has talked at MT16 (5,5), or who never talks there."""
-    hero = Resources(10**6, 9000, 9000, yellow=40, blue=20, red=13)
+    """A mighty hero gets there only by talking at MT16 (5,5) before it takes the Cross, which walls the man in."""
+    hero = Resources(10**7, 9000, 9000, yellow=40, blue=20, red=13)
     floor = compile_tower(read_project(shared / "tower24-unabridged"), Setup(hero=hero))
     man, cross, boss = Position(16, 5, 5), Position(7, 6, 5), Position(21, 6, 2)
+    staff = Position(floor.level_ids.index("MT23w"), 5, 6)
+    stair = Position(floor.level_ids.index("MT23s"), 6, 7)
 
     def play_all(state, but):
         while moves := [n for n in state.moves() if floor.nodes[n].at not in but and floor.nodes[n].kind != "shop"]:
             state = state.after(min(moves, key=lambda node: floor.nodes[node].kind == "stairs"))
         return state
 
+    def winner(state):
+        (name,) = (floor.nodes[n].name for n in state.cleared_nodes() if floor.nodes[n].wins)
+        return name
+
+    def can_shop(state):
+        return any(floor.nodes[node].kind == "shop" for node in state.moves())
+
     waiting = play_all(mota_core.start(floor), {man, cross})
     before_boss = play_all(play_all(waiting, {cross}), {boss})
-    after_boss = play_all(before_boss, set())
-    assert not after_boss.won and after_boss.hero.gold > before_boss.hero.gold
-    assert all(may_leave(state.board, state.row) for state in (waiting, before_boss, after_boss))
-    walled_in = play_all(waiting, {man, boss})
-    assert not may_leave(walled_in.board, walled_in.row) and play_all(walled_in, set()).won
-    assert after_boss.hero.hp < bound_beyond(floor) < 10**7
+    after_boss = play_all(before_boss, {staff, stair})
+    assert not can_shop(before_boss) and can_shop(after_boss) and not after_boss.won
+    assert winner(play_all(play_all(after_boss, {stair}), set())) == "Octopus"
+    assert winner(play_all(after_boss, {staff})) == "Magic Dragon"
+    assert winner(play_all(play_all(waiting, {man, boss}), set())) == "Vampire"

@@ -35,10 +35,10 @@ def random_line(board, naive, rng):
         state, known = state.after(node), naive.play(known, board.floor.nodes[node].action)
 
 
-def check_tower(folder, seed):
+def check_tower(folder, seed, feature=None):
     """Returns the optimum, or None if the tower is refused or is said to be modelled in part."""
     try:
-        floor = mota_core.load_floor(write_random_tower(folder, seed))
+        floor = mota_core.load_floor(write_random_tower(folder, seed, 4 if feature == "gate" else 6, feature))
     except mota_core.InputError as error:
         assert error.code == "unsupported" and "tile (" in str(error), error
         return None
@@ -67,3 +67,13 @@ def test_right_or_refused(tmp_path, first):
         print("seed", seed)
         optima.append(check_tower(tmp_path / str(seed), seed))
     assert sum(map(bool, optima)) >= 10
+
+
+@pytest.mark.parametrize("feature", ["gate", "excursion"])
+def test_gates_and_excursions(tmp_path, feature):
+    wins = 0
+    for seed in range(40):
+        print("seed", seed)
+        if check_tower(tmp_path / str(seed), seed, feature):
+            wins += feature == "gate" or bool(mota_core.load_floor(tmp_path / str(seed)).excursion)
+    assert wins >= 5

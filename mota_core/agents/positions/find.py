@@ -14,8 +14,9 @@ from mota_core.agents.state_text import option_texts, state_text
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.encoding.board import Board
+from mota_core.encoding.packing import purchases_of
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
-from mota_core.engine.layout import HP, KEYS, PURCHASE_SHIFT
+from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, NODE, STATE
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.errors import InputError
@@ -65,7 +66,7 @@ def harmless_pickups(board: Board) -> list[int]:
 
 def position_id(floor_hash: str, state: State) -> str:
     """It does not depend on how states are packed. The letter keeps a spreadsheet from reading it as a number."""
-    purchases = int(state.row[KEYS]) >> PURCHASE_SHIFT
+    purchases = purchases_of(state.row)
     return "p" + digest(floor_hash, list(state.hero), sorted(state.cleared_nodes()), purchases)
 
 

@@ -9,7 +9,7 @@ from mota_core.formats.floors.drawn import read_drawn
 from mota_core.formats.floors.numeric import read_numeric
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import Project, read_project
-from mota_core.formats.mota_js.rules import canonical
+from mota_core.formats.mota_js.rules import canonical, ending_of, with_ending
 from mota_core.formats.sources import Source, find_files
 from mota_core.formats.text import decode_text, printable
 from mota_core.game.errors import InputError
@@ -38,12 +38,21 @@ def read_floor(path: Path) -> Floor:
     return read(decode_text(data), floor_name(printable(path.name)))
 
 
-def tower_setup(project: Project, rules: str, goal: str | int | None) -> Setup:
+def tower_setup(project: Project, rules: str, goal: str | int | None, ending: str | int | None = None) -> Setup:
+    if goal is not None and ending is not None:
+        raise InputError("give a floor to reach as the goal, or an ending, but not both")
+    if name := ending_of(with_ending(rules, ending)):
+        rules = with_ending(rules, project.level_ids[project.level_number(name)])
     return Setup(rules, None if goal is None else project.level_number(str(goal)))
 
 
 def load_floor(
-    path: str | os.PathLike[str], rules: str = "game", goal: str | int | None = None, *, engine: EngineFile = None
+    path: str | os.PathLike[str],
+    rules: str = "game",
+    goal: str | int | None = None,
+    *,
+    ending: str | int | None = None,
+    engine: EngineFile = None,
 ) -> Floor:
     """Read a floor or a tower, and return it as a `Floor`.
 
@@ -51,6 +60,7 @@ def load_floor(
         path: A drawn floor (`.toml`), a numeric floor (any other file), or a folder with a mota-js project.
         rules: For a project, the rule set: "game", or "thesis" with any switches. docs/tower.md describes them.
         goal: For a project, the id or number of a level. Reaching it then wins, in place of the project's ending.
+        ending: For a project, the id or number of a level. Only the ending on it then wins.
         engine: A Python file whose function `damage` replaces the formula wherever this floor is used.
 
     Raises:
@@ -61,9 +71,9 @@ def load_floor(
     try:
         if Path(path).is_dir():
             project = read_project(Path(path))
-            floor = compile_tower(project, tower_setup(project, rules, goal))
-        elif goal is not None:
-            raise InputError("only a mota-js project takes a floor to reach as its goal")
+            floor = compile_tower(project, tower_setup(project, rules, goal, ending))
+        elif goal is not None or ending is not None:
+            raise InputError("only a mota-js project takes a floor to reach as its goal, or an ending")
         else:
             floor = read_floor(Path(path))
     except InputError as error:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mota_core.formats.mota_js.events import Interpreter, destination
 from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.outcome import Effects, Outcome
-from mota_core.formats.mota_js.project import Commands, Door, Enemy, Event, Project, Tile
+from mota_core.formats.mota_js.project import AutoEvent, Commands, Door, Enemy, Event, Project, Tile
 from mota_core.game.abilities import Ability
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import KEY_COLOURS, NOTHING, Kind, Position, Resources
@@ -43,6 +43,8 @@ class Act:
     range: Range = Range.BESIDE
     refund: Resources = NOTHING  # keys that a door takes and then gives back
     is_optional: bool = False  # the hero can sometimes cross its tile without it
+    is_tripwire: bool = False  # on ground, and gone once the hero has stepped there
+    is_gate: bool = False  # an automatic event that takes tiles away or shows them
 
     @property
     def effects(self) -> Effects:
@@ -55,7 +57,7 @@ class Act:
     @property
     def is_modelled(self) -> bool:
         """False for an act that only records an obstacle, or the flags that an automatic event sets."""
-        return self.kind != Kind.PASSAGE and not self.outcome.obstacle
+        return (self.kind != Kind.PASSAGE or self.is_gate) and not self.outcome.obstacle
 
 
 def title(identifier: str) -> str:
@@ -134,6 +136,27 @@ class TileActs:
             outcome.effects.facts = dict.fromkeys(outcome.effects.facts)
             yield self._act(Kind.PASSAGE, outcome, near)
 
+    def automatic(self, event: AutoEvent) -> Iterator[Act]:
+        """An event that opens a way once some facts all hold is a gate. Any other may only set flags."""
+        guarded = [{"type": "if", "condition": event.condition, "true": event.data}]
+        near = Range.LEVEL if event.current_floor else Range.ANYWHERE
+        outcomes = self._paths(guarded)
+        firing = [outcome for outcome in outcomes if outcome.effects != Effects()]
+        if not firing or not all(self._is_gate(outcome, near) for outcome in firing):
+            yield from self.unasked("an automatic event", guarded, near)
+            return
+        for outcome in firing + [outcome for outcome in outcomes if outcome.obstacle]:
+            act = self._act(Kind.PASSAGE, outcome, near)
+            act.is_gate = True
+            yield act
+
+    def _is_gate(self, outcome: Outcome, near: Range) -> bool:
+        """If the hero has to be on its floor, it must not matter whether it runs now or on the next visit."""
+        hides, shows, assumes = outcome.effects.hides, outcome.effects.shows, outcome.assumes
+        is_timely = near == Range.ANYWHERE or all(at.level == self._at.level for at in hides + shows)
+        only_opens = outcome == Outcome(Effects(hides=hides, shows=shows), assumes)
+        return only_opens and is_timely and bool(assumes) and all(assumes.values())
+
     def all(self, is_silent: bool) -> list[Act]:
         tile, entry = self._tile, self._level.events.get(self._coordinates)
         acts = [self.obstacle(f"the tile {tile.id} in maps.js {obstacle}") for obstacle in tile.obstacles]
@@ -169,10 +192,11 @@ class TileActs:
     def _acts(self, kind: Kind, outcomes: list[Outcome]) -> Iterator[Act]:
         idle = Effects(), Effects(hides=[self._at])
         is_optional = any(outcome.effects in idle and not outcome.obstacle for outcome in outcomes)
+        always_leaves = all(self._at in outcome.effects.hides or outcome.counter for outcome in outcomes)
         for outcome in outcomes:
             if not (self._tile.can_pass and outcome.effects == idle[1]):
                 act = self._act(Kind.STAIRS if outcome.effects.goes_to else kind, outcome)
-                act.is_optional = is_optional
+                act.is_optional, act.is_tripwire = is_optional, always_leaves and bool(self._tile.can_pass)
                 yield act
             if outcome.effects.shop:
                 yield from self._shop(outcome)

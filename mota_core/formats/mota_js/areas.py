@@ -16,7 +16,7 @@ class Geography:
     def __init__(self, survey: Survey, acts: list[Act]) -> None:
         self._survey = survey
         self._items = {act.at for act in acts if act.kind == Kind.COLLECT}
-        self.occupied = {act.at for act in acts if act.kind != Kind.STAIRS and not act.is_latent}
+        self.occupied = {act.at for act in acts if act.kind not in (Kind.STAIRS, Kind.PASSAGE) and not act.is_latent}
         self.removable = {at for act in acts for at in act.effects.hides}
 
     def beside(self, at: Position) -> Iterator[Position]:
@@ -132,11 +132,15 @@ class Areas:
         """All that play could reach without entering these areas."""
         return _closure(self._start, self._steps, avoided)
 
-    def ahead_of(self, areas: Set[Position]) -> set[Position]:
-        return _closure(areas, self._steps)
+    def ahead_of(self, areas: Set[Position], avoided: Set[Position] = frozenset()) -> set[Position]:
+        return _closure(areas, self._steps, avoided)
 
-    def free_from(self, areas: Set[Position]) -> set[Position]:
-        return _closure(areas, self._free)
+    def free_from(self, areas: Set[Position], cleared: Set[Position] = frozenset()) -> set[Position]:
+        """All that can be walked to at no cost, once the things on the tiles `cleared` are gone."""
+        found = _closure(areas, self._free)
+        while opened := {to for area in found for to in self._steps[area] & cleared} - found:
+            found = _closure(found | opened, self._free)
+        return found
 
     def with_a_free_way_to(self, area: Position) -> set[Position]:
         return _closure({area}, self._free_back)

@@ -1,9 +1,9 @@
 """Compiles a project into one floor."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from mota_core.formats.mota_js.nodes import nodes_of, supplies_of
 from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, Outcome
 from mota_core.formats.mota_js.prerequisites import Alternative, Prerequisites, live_acts
 from mota_core.formats.mota_js.project import Commands, Project
-from mota_core.formats.mota_js.rules import assumes_harmless, canonical, departures_of
+from mota_core.formats.mota_js.rules import assumes_harmless, canonical, departures_of, ending_of, with_ending
 from mota_core.formats.mota_js.stairways import Stairways
 from mota_core.formats.mota_js.survey import Survey
 from mota_core.game import floor as terrain
@@ -118,7 +118,7 @@ def opening_of(project: Project) -> Opening:
     return Opening(Resources(**script.amounts), script.facts, _names_set(script.answers), obstacles)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Setup:
     """How a tower is played. None stands for what the project itself says."""
 
@@ -167,6 +167,7 @@ class _Assembler:
             areas = Areas(survey, self._acts, self._geography, self._start, setup.reach)
             self._stairways = Stairways(survey, self._acts, areas, self._prerequisites)
         self._drafts, self._links = list[Draft](), list[tuple[Position, Position]]()
+        self._unsure_links: list[tuple[Position, Position]] = []
 
     @contextmanager
     def _among_the_obstacles(self) -> Iterator[None]:
@@ -198,6 +199,7 @@ class _Assembler:
             self._drafts += [Draft(replace(node, kind=Kind.PASSAGE), index, way) for way in crossing.opens]
             self._drafts += [Draft(node, index, way) for way in crossing.for_good]
             for at in crossing.unsure_from:
+                self._unsure_links.append((at, arrival))
                 self._drafts.append(
                     Draft(
                         Node(Kind.PASSAGE, at, _EXIT, blocks=False, leaves=False),
@@ -220,6 +222,20 @@ class _Assembler:
     def _add(self, index: int, act: Act) -> None:
         if act.effects.goes_to:
             return self._add_stairs(index, act, act.effects.goes_to)
+        self._add_gate(index, act) if act.is_gate else self._add_move(index, act)
+        self._add_changes(index, act)
+
+    def _add_gate(self, index: int, act: Act) -> None:
+        """Its node stands where the game starts, so that it is always in reach and is played as soon as it may be."""
+        ways = list(self._prerequisites.ways(index))
+        if any(not other.is_gate and other.at in act.effects.hides for other in self._acts):
+            raise unsupported("an automatic event that takes away something to act on is not supported")
+        if any(map(self._prerequisites.is_ever_undone, act.outcome.assumes)):
+            raise unsupported("an automatic event whose condition can cease to hold is not supported")
+        gate = Node(Kind.PASSAGE, self._start, "Gate", blocks=False, leaves=False)
+        self._drafts += [Draft(gate, index, way._replace(bars=frozenset())) for way in ways]
+
+    def _add_move(self, index: int, act: Act) -> None:
         if act.outcome.is_poor and act.effects == Effects(facts=act.effects.facts):
             raise unsupported("an event that remembers that the hero could not pay is not supported")
         if not act.effects.shop and not self._prerequisites.happens_once(act):
@@ -241,8 +257,16 @@ class _Assembler:
             self._links.append((self._start, act.at))
         if act.effects.shop and self._survey.rules.shops_seen_past_items:
             self._links += [(view, act.at) for view in sorted(self._geography.views_of(act.at))]
+
+    def _add_changes(self, index: int, act: Act) -> None:
+        """What the act does to other tiles."""
         for at in act.effects.hides + [at for at, placed in act.effects.places.items() if not placed]:
-            if at != act.at and at in self._survey.tiles and not self._geography.is_ground(at) and not act.effects.wins:
+            if (
+                (at != act.at or act.is_gate)
+                and at in self._survey.tiles
+                and not self._geography.is_ground(at)
+                and not act.effects.wins
+            ):
                 self._drafts.append(Draft(Node(Kind.PASSAGE, at, "Passage"), None, Alternative(frozenset({index}))))
         for at, placed in act.effects.places.items():
             if (
@@ -268,11 +292,28 @@ class _Assembler:
         if lands_here or lasting.intersection(self._geography.beside(at)):
             raise unsupported("something appears on this tile and closes a way, which is not supported")
 
+    def _with_one_ending(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        """Where only one floor's ending counts, any other is a move after which nothing wins."""
+        if not (name := ending_of(self._setup.rules)) or self._setup.reach is not None or self._setup.clear:
+            return nodes
+        level, ids = self._project.level_number(name), self._project.level_ids
+        endings = {index: node.at.level for index, node in enumerate(nodes) if node.wins}
+        if level not in endings.values():
+            known = ", ".join(ids[number] for number in sorted(set(endings.values())))
+            raise InputError(f"no ending is on {ids[level]}" + (f"; there is one on {known}" if known else ""))
+        others = {index for index in endings if endings[index] != level}
+        changed = {index: replace(nodes[index], wins=False, leaves=False) for index in others}
+        for index in endings.keys() - others:
+            changed[index] = replace(nodes[index], barred_by=tuple(sorted({*nodes[index].barred_by, *others})))
+        return tuple(changed.get(index, node) for index, node in enumerate(nodes))
+
     def _beyond(self, nodes: tuple[Node, ...]) -> Beyond | None:
         if not (exits := tuple((index, node.barred_by) for index, node in enumerate(nodes) if node.name == _EXIT)):
             return None
         facts = self._opening.facts
-        return Beyond(exits, supplies_of(self._project, self._survey.rules, self._levels, self._start, facts))
+        supplies = supplies_of(self._project, self._survey.rules, self._levels, self._start, facts)
+        are_all_unsure_stairs = {nodes[index].at for index, _ in exits} <= {at for at, _ in self._unsure_links}
+        return Beyond(exits, supplies, tuple(self._unsure_links) * are_all_unsure_stairs)
 
     def _caveats(self, nodes: tuple[Node, ...], rules: str) -> tuple[str, ...]:
         read = {fact for act in self._acts for fact in act.outcome.assumes} | AMOUNTS.keys()
@@ -289,8 +330,9 @@ class _Assembler:
             with self._survey.blaming(act.at):
                 self._add(index, act)
         with self._among_the_obstacles():
-            nodes = link(self._survey, self._acts, self._drafts, self._stairways)
+            nodes, excursion = link(self._survey, self._acts, self._drafts, self._stairways)
         self._survey.obstacles.refuse()
+        endings, nodes = [index for index, node in enumerate(nodes) if node.wins], self._with_one_ending(nodes)
         if not self._setup.clear and not any(node.wins for node in nodes):
             raise InputError(
                 "no stair leads to the goal"
@@ -308,7 +350,8 @@ class _Assembler:
         # A move that closes an exit takes nothing away inside the model, so the searches need not know of it.
         inside = tuple(replace(node, barred_by=()) if node.name == _EXIT else node for node in nodes)
         floor = Floor(self._project.name, levels, inside, hero, self._start, goal, tuple(self._links), *names, caveats)
-        return check_floor(replace(floor, beyond=self._beyond(nodes)))
+        others = tuple(index for index in endings if not nodes[index].wins)
+        return check_floor(replace(floor, beyond=self._beyond(nodes), excursion=excursion, other_endings=others))
 
     def _terrain(self, level: int, standing: set[Position]) -> tuple[str, ...]:
         if level not in self._survey.levels and all(at.level != level for at in standing):
@@ -344,7 +387,10 @@ def _compile(project: Project, setup: Setup, first_ending: bool) -> Floor:
 
 def compile_tower(project: Project, setup: Setup) -> Floor:
     """If the floors above the lowest ending cannot be read, the stairs to them become exits from the model."""
-    floor = _compile(project, setup, first_ending=True)
-    with suppress(InputError):
-        return _compile(project, setup, first_ending=False) if floor.beyond else floor
-    return floor
+    floor = _compile(project, dataclasses.replace(setup, rules=with_ending(setup.rules, "")), first_ending=True)
+    try:
+        return _compile(project, setup, first_ending=False) if floor.beyond or ending_of(setup.rules) else floor
+    except InputError:
+        if (name := ending_of(setup.rules)) and project.level_number(name) >= len(floor.terrain):
+            raise
+        return _compile(project, setup, first_ending=True) if name else floor

@@ -5,11 +5,11 @@ from itertools import combinations
 from typing import Any
 
 from mota_core.formats.mota_js.commands import MAX_DEPTH, Command, always_wins, parsed, refusal_of
-from mota_core.formats.mota_js.expressions import Conditions, expression, is_pure, linear, number, whole
+from mota_core.formats.mota_js.expressions import Conditions, Thing, expression, is_pure, linear, number, whole
 from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.obstacles import DISPLAY_FLAGS
 from mota_core.formats.mota_js.outcome import AMOUNTS, Effects, Outcome, fact_name
-from mota_core.formats.mota_js.project import Change, Choice, Commands, Item, Project
+from mota_core.formats.mota_js.project import Change, Choice, Commands, Event, Item, Project
 from mota_core.formats.mota_js.scripts import commands_of, commands_of_function
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Position
@@ -71,7 +71,7 @@ class Interpreter:
     def __init__(self, project: Project, at: Position, tile_class: str = "") -> None:
         self._project, self._at, self._depth, self._steps = project, at, 0, 0
         self._mattering: dict[str, bool] = {}
-        self._conditions = Conditions(at, tile_class, self._constant, project.guesses)
+        self._conditions = Conditions(at, tile_class, self._constant, self._tile_at, project.guesses)
 
     def run(self, commands: Commands) -> list[Outcome]:
         """The outcome of every path through the commands. Raises `InputError` if a path is not understood."""
@@ -197,6 +197,14 @@ class Interpreter:
             outcome.has_exited, effects.wins = True, kind == "win"
         elif kind != "changePos" or command.loc:  # without a place, it only turns the hero
             raise refusal_of(command)
+
+    def _tile_at(self, x: int, y: int, level_id: str | None) -> Thing | None:
+        at = Position(self._project.level_number(level_id) if level_id else self._at.level, x, y)
+        level = self._project.levels[at.level]
+        is_hidden = isinstance(event := level.events.get(f"{x},{y}"), Event) and event.enable is False
+        is_inside = 0 <= y < len(level.map) and 0 <= x < len(level.map[0])
+        tile = self._project.tiles.get(level.map[y][x]) if is_inside and level.map[y][x] and not is_hidden else None
+        return Thing(at, tile.id, tile.cls) if tile else None
 
     def _checked_door(self, at: Position) -> Position:
         level = self._project.levels[at.level]

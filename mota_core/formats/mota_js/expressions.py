@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from mota_core.formats.mota_js.javascript import (
     Syntax,
@@ -20,7 +20,7 @@ from mota_core.formats.mota_js.javascript import (
     unsupported,
     unwrapped,
 )
-from mota_core.formats.mota_js.outcome import AMOUNTS, Outcome, fact_name
+from mota_core.formats.mota_js.outcome import AMOUNTS, Outcome, fact_name, gone
 from mota_core.game.pieces import Position
 
 Lookup = Callable[[str], float | None]
@@ -54,6 +54,7 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 }
 _MIRRORED = str.maketrans("<>", "><")
 _FACTS = "flag:", "switch:", "item:"
+_TILE_READERS = "core.getBlock", "core.getBlockId", "core.getBlockCls"
 _TRUTHS = {"core.hasFlag": "flag", "core.getFlag": "flag", "core.hasItem": "item"}
 
 
@@ -175,6 +176,12 @@ def text_argument(node: Syntax) -> str:
     return str(literal(node))
 
 
+class Thing(NamedTuple):
+    at: Position
+    id: str
+    cls: str
+
+
 @dataclass(frozen=True)
 class Conditions:
     """Evaluates the conditions of an event on the tile `at`."""
@@ -182,6 +189,7 @@ class Conditions:
     at: Position
     tile_class: str
     constants: Lookup
+    tile_at: Callable[[int, int, str | None], Thing | None]  # what stands on a tile at the start
     guesses: bool = False
 
     def branches(self, outcome: Outcome, node: Syntax) -> _Branches:
@@ -198,6 +206,8 @@ class Conditions:
             yield outcome, bool(literal(node))
         elif sign in (*_COMPARISONS, "===", "!=="):
             yield from self._comparison(outcome, node, sign)
+        elif found := self._read_tile(node):
+            yield from self._tile_fact(outcome, found.at, if_there=True, if_gone=False)
         elif name := self._tested(node):
             yield from self._compare(outcome, node, name, ">" if name in AMOUNTS else "!=", 0)
         elif self.guesses and is_pure(node):
@@ -208,6 +218,19 @@ class Conditions:
     @staticmethod
     def _refusal(outcome: Outcome, node: Syntax) -> tuple[Outcome, bool]:
         return outcome.refused(unsupported(f"the condition {shown(node)} is not understood")), False
+
+    def _read_tile(self, node: Syntax) -> Thing | None:
+        match plain_call(node):
+            case reader, [int(x), int(y), *level] if reader in _TILE_READERS and list(map(type, level)) in ([], [str]):
+                return self.tile_at(x, y, level[0] if level else None)
+        return None
+
+    def _tile_fact(self, outcome: Outcome, at: Position, if_there: bool, if_gone: bool) -> _Branches:
+        # The engine takes a monster off the map before it runs the events that follow the fight.
+        if at in outcome.effects.hides or (at == self.at and self.tile_class.startswith("enemy")):
+            yield outcome, if_gone
+        else:
+            yield from self._fact(outcome, gone(at), lambda is_gone: if_gone if is_gone else if_there)
 
     @staticmethod
     def _tested(node: Syntax) -> str:
@@ -226,6 +249,10 @@ class Conditions:
         is_truth = name != variable(left)
         if is_own_tile and right.type == "string" and sign[0] in "=!" and self.at not in outcome.effects.hides:
             yield outcome, (literal(right) == self.tile_class) == (sign[0] == "=")
+        elif sign[0] in "=!" and right.type in ("null", "string") and (found := self._read_tile(left)):
+            read = {"core.getBlockId": found.id, "core.getBlockCls": found.cls}.get(plain_call(left)[0], found)
+            if_there, if_gone = ((value == literal(right)) == (sign[0] == "=") for value in (read, None))
+            yield from self._tile_fact(outcome, found.at, if_there, if_gone)
         elif len(sign) > 2 or right.type == "null" or (is_truth and name in AMOUNTS):
             # Strict equality distinguishes `true` from 1 and null from 0, but our facts do not.
             yield self._refusal(outcome, node)
@@ -249,11 +276,13 @@ class Conditions:
         else:
             yield self._refusal(outcome, node)
 
-    @staticmethod
-    def _fact(outcome: Outcome, fact: str, test: Callable[[bool], bool]) -> _Branches:
+    def _fact(self, outcome: Outcome, fact: str, test: Callable[[bool], bool]) -> _Branches:
         counted = outcome.refused(
             unsupported(f"{fact} is counted, or set on arrival, by a shop or automatically, which is not supported")
         )
+        if (constant := self.constants(fact)) is not None:
+            yield outcome, test(bool(constant))
+            return
         if fact in outcome.effects.facts or fact in outcome.assumes:
             known = outcome.effects.facts.get(fact, outcome.assumes.get(fact))
             yield (counted, False) if known is None else (outcome, test(known))

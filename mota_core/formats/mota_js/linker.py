@@ -16,7 +16,7 @@ from mota_core.formats.mota_js.prerequisites import Alternative
 from mota_core.formats.mota_js.stairways import Stairways
 from mota_core.formats.mota_js.survey import Survey
 from mota_core.game.errors import InputError
-from mota_core.game.floor import Node, Upgrade
+from mota_core.game.floor import Excursion, Node, Upgrade
 from mota_core.game.limits import MAX_NODES
 from mota_core.game.pieces import Kind, Position
 
@@ -115,7 +115,9 @@ def _copies(drafts: list[Draft]) -> list[_Copy]:
     return copies
 
 
-def link(survey: Survey, acts: list[Act], drafts: list[Draft], stairways: Stairways) -> tuple[Node, ...]:
+def link(
+    survey: Survey, acts: list[Act], drafts: list[Draft], stairways: Stairways
+) -> tuple[tuple[Node, ...], Excursion | None]:
     copies = _copies(drafts)
     order = sorted(range(len(copies)), key=lambda copy: copies[copy].draft.node.at)
     number_of = {copy: number for number, copy in enumerate(order)}
@@ -136,10 +138,16 @@ def link(survey: Survey, acts: list[Act], drafts: list[Draft], stairways: Stairw
                 n for n, (d, *_) in enumerate(numbered) if ids[n] == seals[node.at] and d.node.at.level == node.at.level
             }
         bars = {other for barring in way.bars for other in of_act[barring]}
-        bars |= {stair for stair, taken in no_returns.items() if stairways.leaves_behind(taken, node.at)}
+        if act is None or not acts[act].is_gate:
+            bars |= {stair for stair, taken in no_returns.items() if stairways.leaves_behind(taken, node.at)}
         if act is not None and node.kind != Kind.SHOP:
             bars.update(of_act[act])
         forms = upgrades.of(enemy, node.at) if (enemy := ids[number]) else ()
         barred_by = tuple(sorted(other for other in bars - {number} if not numbered[other].draft.node.wins))
         nodes.append(replace(node, needs=tuple(sorted(needs)), barred_by=barred_by, upgrades=forms))
-    return tuple(nodes)
+    if not (detour := stairways.detour):
+        return tuple(nodes), None
+    gates = {number for index, act in enumerate(acts) if act.is_gate for number in of_act[index]}
+    behind = (n for n, node in enumerate(nodes) if detour.areas.isdisjoint(stairways.areas.around(node.at)))
+    ends = sorted(number for act in detour.ends for number in of_act[act])
+    return tuple(nodes), Excursion(tuple(of_act[detour.start]), tuple(ends), tuple(n for n in behind if n not in gates))

@@ -51,3 +51,11 @@ class Outcome:
 def fact_name(name: str, at: Position) -> str:
     """The name under which a fact is tracked. Each tile has its own switches, so their names include the tile."""
     return f"{name}@{at}" if name.startswith("switch:") else name
+
+
+GONE = "gone:"
+
+
+def gone(at: Position) -> str:
+    """The fact that what stood on a tile at the start has vanished."""
+    return f"{GONE}{at}"

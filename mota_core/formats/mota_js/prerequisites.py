@@ -90,7 +90,7 @@ class Prerequisites:
         if not act.effects.facts.get(_FLYING, True) and not act.effects.wins:
             raise unsupported("an event that takes the flying item away is not supported")
         choices = [self._ways_to(fact, wanted) for fact, wanted in act.outcome.assumes.items()]
-        changers = [(i, acts[i]) for i in self._changers[act.at]]
+        changers = [(i, acts[i]) for i in self._changers[act.at] if not act.is_gate]
         if act.is_latent:
             bring = (i for i, other in changers if act.at in other.effects.shows or other.effects.places.get(act.at))
             choices.append(self._first_of(frozenset(bring)))
@@ -115,6 +115,9 @@ class Prerequisites:
     def ways_to_fly(self) -> list[Alternative]:
         """The ways in which the hero can hold the flying item. There are none if the hero never gets it."""
         return [Alternative()] if _FLYING in self._at_start else self._first_of(self._setters(_FLYING, True))
+
+    def is_ever_undone(self, fact: str) -> bool:
+        return bool(self._setters(fact, False))
 
     def can_close(self, act: Act) -> bool:
         """Whether some event takes the act away, or undoes one of its conditions."""

@@ -1,5 +1,6 @@
 """The files of a project folder, as far as they bear on play, with what mota-js 2.6 and earlier spell differently."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from mota_core.formats.mota_js.obstacles import Obstacles, vetted
 from mota_core.formats.text import decode_text, printable
 from mota_core.game.errors import InputError
 from mota_core.game.limits import MAX_LEVELS
+from mota_core.game.pieces import Position
 
 _SCRIPTS = ("itemEffect", "useItemEffect")
 _T = TypeVar("_T")
@@ -61,6 +63,11 @@ def with_door_keys(tile: Any) -> Any:
     if not name.endswith(("Door", "Wall")):
         return tile
     return tile | {"doorInfo": {"keys": {name.replace("Door", "Key", 1): 1} if name.endswith("Door") else {}}}
+
+
+def position_of(level: int, coordinates: str) -> Position | None:
+    """The tile that a key of a floor's tables names."""
+    return Position(level, *map(int, coordinates.split(","))) if re.fullmatch(r"\d{1,3},\d{1,3}", coordinates) else None
 
 
 def with_exp(value: Any) -> Any:
@@ -132,6 +139,7 @@ class Event(Definition, rename="camel"):
 class AutoEvent(Struct, rename="camel"):
     condition: str | None = None
     current_floor: bool | None = None
+    multi_execute: bool | None = None
     data: Commands | None = None
 
 
@@ -155,9 +163,9 @@ class Level(Definition, rename="camel"):
     up_floor: tuple[int, int] | None = None
     down_floor: tuple[int, int] | None = None
     fly_point: tuple[int, int] | None = None
+    auto_event: dict[str, dict[str, AutoEvent | None] | None] = {}
     # These are read only to refuse them if they change play.
     before_battle: dict[str, Commands | None] = {}
-    auto_event: dict[str, dict[str, AutoEvent | None] | None] = {}
     cannot_move: dict[str, list[str] | None] = {}
     cannot_move_in: dict[str, list[str] | None] = {}
     first_arrive: Commands | None = None
@@ -165,6 +173,11 @@ class Level(Definition, rename="camel"):
     parallel_do: str = ""
     bgmap: list[list[int]] = []
     fgmap: list[list[int]] = []
+
+    @property
+    def allows_taking_off(self) -> bool:
+        """Older engines have only `canFlyTo`, for both."""
+        return bool(self.can_fly_to if self.can_fly_from is None else self.can_fly_from)
 
 
 class Choice(Definition):

@@ -1,6 +1,7 @@
 """Rule sets. One is named `game`, or `thesis` followed by the switches that differ, as in `thesis,NPC_TRADES=0`.
 
-Either may end in `ASSUME_HARMLESS=1`, the user's word that a project's own code does not change play.
+Either may end in `ASSUME_HARMLESS=1`, the user's word that a project's own code does not change play, and in
+`ENDING=FLOOR`, under which only the ending on that floor wins.
 """
 
 import re
@@ -19,6 +20,7 @@ from mota_core.game.errors import InputError
 
 TileName = tuple[str, int, int]
 ASSUME_HARMLESS = "ASSUME_HARMLESS"
+_ENDING = "ENDING="
 _OFF = ("0", "false", "no", "off", "", "none")
 
 
@@ -84,8 +86,21 @@ def assumes_harmless(rules: str) -> bool:
     return any(word.upper().removesuffix("=1") == ASSUME_HARMLESS for word in _words(rules)[1:])
 
 
+def ending_of(rules: str) -> str:
+    """The floor of the only ending that wins. It is empty if all do."""
+    return next((word[len(_ENDING) :] for word in _words(rules)[1:] if word.upper().startswith(_ENDING)), "")
+
+
+def with_ending(rules: str, ending: str | int | None) -> str:
+    """The same rules with this ending, or with their own if it is None. An empty one lets all endings win."""
+    if ending is None:
+        return rules
+    words = [word for word in _words(rules) if not word.upper().startswith(_ENDING)]
+    return ",".join([*words, f"{_ENDING}{ending}"] if ending != "" else words)
+
+
 def _switches(rules: str) -> dict[str, bool] | None:
-    base, *words = _words(rules)
+    base, *words = _words(with_ending(rules, ""))
     words = [word for word in words if not re.fullmatch(f"{ASSUME_HARMLESS}(=[01])?", word.upper())]
     if base == "game" and not words:
         return None
@@ -104,7 +119,8 @@ def _name(switches: Mapping[str, bool]) -> str:
 def canonical(rules: str, harmless: bool | None = None) -> str:
     """The one spelling of a rule set. `harmless`, if given, replaces what it says about a project's own code."""
     switches, harmless = _switches(rules), assumes_harmless(rules) if harmless is None else harmless
-    return ("game" if switches is None else _name(switches)) + f",{ASSUME_HARMLESS}=1" * harmless
+    name = ("game" if switches is None else _name(switches)) + f",{ASSUME_HARMLESS}=1" * harmless
+    return with_ending(name, ending_of(rules))
 
 
 def from_environment(variables: Mapping[str, object]) -> list[str]:

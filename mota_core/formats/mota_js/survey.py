@@ -1,23 +1,24 @@
 """Lists what stands on each tile of a tower, and the obstacles that play could meet there."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import product
 
 from msgspec.structs import replace
 
 from mota_core.formats.mota_js.acts import Act, Range, TileActs, as_script, commands_in, with_share
 from mota_core.formats.mota_js.acts import title as title
+from mota_core.formats.mota_js.counters import counted_flag, without_counters
 from mota_core.formats.mota_js.events import Interpreter
 from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.obstacles import SETTINGS, STATUS_BAR, Obstacles
-from mota_core.formats.mota_js.outcome import Effects
-from mota_core.formats.mota_js.project import Event, Item, Level, Project, Tile
+from mota_core.formats.mota_js.outcome import GONE, Effects, gone
+from mota_core.formats.mota_js.project import Event, Item, Level, Project, Tile, position_of
 from mota_core.formats.mota_js.rules import Departures, TileName
 from mota_core.game.errors import InputError
-from mota_core.game.pieces import Position
+from mota_core.game.pieces import Kind, Position
 
 _GROUND, _WALL = Tile(cls="terrains", id="ground", can_pass=True), Tile(cls="terrains", id="wall")
 _AIR_WALL, _FIRST_TILESET_NUMBER = 17, 10_000
@@ -106,11 +107,15 @@ def _under(rules: Departures, project: Project) -> Project:
         for name, gain in rules.items.items()
     }
     enemies = {name: with_share(enemy) for name, enemy in project.enemies.items()}
-    return replace(project, items=project.items | items, enemies=enemies)
+    return without_counters(replace(project, items=project.items | items, enemies=enemies))
 
 
-def _position(level: int, coordinates: str) -> Position | None:
-    return Position(level, *map(int, coordinates.split(","))) if re.fullmatch(r"\d{1,3},\d{1,3}", coordinates) else None
+def _note_vanishing(acts: list[Act]) -> None:
+    """Make a fact of each tile that some condition looks at. One that can be filled again counts as a counter."""
+    read = {fact for act in acts for fact in (*act.outcome.assumes, act.outcome.counter or "") if fact.startswith(GONE)}
+    for effects in (act.effects for act in acts if read and not act.effects.wins):
+        changed = dict.fromkeys(effects.hides, True) | dict.fromkeys([*effects.shows, *effects.places])
+        effects.facts |= {gone(at): value for at, value in changed.items() if gone(at) in read}
 
 
 class Survey:
@@ -141,6 +146,8 @@ class Survey:
             self.levels = range(levels.start, level + 1)
             if level == levels[-1] or (level >= start.level and any(act.effects.wins for act in found)):
                 acts = self._with_placed(found)
+                _note_vanishing(acts)
+                acts = self._without_spent_tripwires(acts, start, facts)
                 self.reachable = reachable(project, acts, self._is_open, start, facts)
                 goes_on = any(act.effects.goes_to and act.effects.goes_to.level > level for act in self.reachable)
                 if any(act.effects.wins for act in self.reachable) and (first_ending or not goes_on):
@@ -149,6 +156,14 @@ class Survey:
             if act.outcome.obstacle and act in self.reachable:
                 self.obstacles.add(self._place(act.at), act.outcome.obstacle)
         self.acts = [act for act in acts if act.is_modelled]
+
+    def _without_spent_tripwires(self, acts: list[Act], start: Position, facts: Mapping[str, bool | None]) -> list[Act]:
+        """Leave out what an event on the ground would do under conditions that only play beyond it can bring about."""
+        for wire in [act for act in acts if act.is_tripwire and act.outcome.assumes and not act.is_latent]:
+            others = [act for act in acts if act.at != wire.at or act is wire or act.is_gate]
+            if wire not in reachable(self.project, others, partial(self._is_open, but=wire.at), start, facts):
+                acts = [act for act in acts if act is not wire]
+        return acts
 
     def _place(self, at: Position) -> str:
         return f"floors/{self.project.level_ids[at.level]}.js" + (f", tile ({at.x},{at.y})" if at.x >= 0 else "")
@@ -167,8 +182,8 @@ class Survey:
         tile = self.tiles[at]
         return bool(tile.can_pass) or tile.id in self.rules.walkable or at in self.hidden
 
-    def _is_open(self, at: Position) -> bool:
-        return at in self.tiles and self.is_walkable(at)
+    def _is_open(self, at: Position, but: Position | None = None) -> bool:
+        return at != but and at in self.tiles and self.is_walkable(at)
 
     def _check_settings(self) -> None:
         data = self.project.data
@@ -191,11 +206,9 @@ class Survey:
     def _automatic(self, number: int) -> Iterator[Act]:
         """These can run wherever the hero is, even if their floor is never entered."""
         for coordinates, events in self.project.levels[number].auto_event.items():
-            on_tile = TileActs(self.project, _position(number, coordinates) or Position(number, -1, -1), _GROUND)
+            on_tile = TileActs(self.project, position_of(number, coordinates) or Position(number, -1, -1), _GROUND)
             for event in (event for event in (events or {}).values() if event and event.data):
-                guarded = [{"type": "if", "condition": event.condition, "true": event.data}]
-                is_local = event.current_floor
-                yield from on_tile.unasked("an automatic event", guarded, Range.LEVEL if is_local else Range.ANYWHERE)
+                yield from on_tile.automatic(event)
 
     def _from_anywhere(self, lowest: int) -> Iterator[Act]:
         """The acts that the rule set offers on every floor, though their own is left out."""
@@ -230,9 +243,7 @@ class Survey:
             yield act
 
     def _unusual_flying(self, level: Level) -> str | None:
-        """A flight is modelled as landing by the stairs, between floors that allow it both ways."""
-        if level.can_fly_from not in (None, bool(level.can_fly_to)):
-            return "a canFlyFrom that differs from canFlyTo"
+        """A flight is modelled as landing by the stairs."""
         if not level.can_fly_to:
             return None
         if level.fly_point and {level.up_floor, level.down_floor} != {level.fly_point}:
@@ -287,7 +298,10 @@ class Survey:
     def _with_placed(self, found: list[Act]) -> list[Act]:
         """Add the acts of the tiles that events place, and of the tiles that those acts place in turn."""
         acts, placed = list(found), dict[Position, int]()
+        cleared = {at for act in found if not act.effects.wins for at in act.effects.hides}
         for act in acts:
+            places = act.effects.places.items()
+            act.effects.places = {at: n for at, n in places if at in cleared or not self._only_looks_different(at, n)}
             # What lies under a wall matters once an event takes the wall away.
             for at in self.tiles.keys() & {*act.effects.hides, *act.effects.places}:
                 if self._is_one_way(self.project.levels[at.level], at):
@@ -303,11 +317,20 @@ class Survey:
                     acts += self._acts_on(at, tile, is_latent=True)
         return acts
 
+    def _only_looks_different(self, at: Position, number: int) -> bool:
+        """Whether the tile would replace one that cannot be crossed either, and does what it does."""
+        if at not in self.tiles or self.is_walkable(at) or (tile := self._tile(number)).can_pass:
+            return False
+        old, new = ([(act.kind, act.outcome) for act in self._acts_on(at, t, False)] for t in (self.tiles[at], tile))
+        return old == new and all(kind == Kind.STAIRS for kind, _ in old) and tile.id not in self.rules.walkable
+
     def _why_not_placed(self, act: Act, at: Position, tile: Tile, is_contested: bool) -> str | None:
         if is_contested:
             return "placing different things on one tile is not supported"
         if at in self.hidden or at == act.at or at in act.effects.hides:
             return "placing something on a hidden tile, or one that the event clears or stands on, is not supported"
+        if counted_flag(at) in str(self.project.levels[at.level]):
+            return "placing something on a tile whose clearing is counted is not supported"
         if tile.can_pass and not self.tiles[at].can_pass:
             return "placing a tile that can be crossed on one that cannot is not supported"
         return None
@@ -315,7 +338,7 @@ class Survey:
     def _is_placed_later(self, at: Position) -> bool:
         """An event on bare ground waits for the character that another event of its floor puts there."""
         for coordinates, event in self.project.levels[at.level].events.items():
-            if (origin := _position(at.level, coordinates)) and "setBlock" in str(event):
+            if (origin := position_of(at.level, coordinates)) and "setBlock" in str(event):
                 with suppress(InputError):  # it is noted on its own tile
                     if any(
                         at in path.effects.places
