@@ -48,3 +48,6 @@ floor_pdfs: false
 # For towers: the rule set to try first (game, or thesis with any switches), and a floor whose reaching wins.
 rules: null
 goal: null
+
+# For towers with several endings: the floor of the only one that wins.
+ending: null

@@ -51,7 +51,9 @@ class FloorLibrary:
         use_floor_files: bool,
         rules: str | None,
         goal: str | None,
+        ending: str | None,
     ) -> None:
+        self._ending = ending
         self._use_floor_files, self._rules, self._goal = use_floor_files, rules, goal
         self._hash = lru_cache(maxsize=256)(lambda floor: floor.hash)
         self.problems: list[Problem] = []
@@ -90,7 +92,8 @@ class FloorLibrary:
         except InputError as error:
             self._rejected_projects.append(f"the project {source.name} was rejected: {error}")
             raise
-        self._add(source.name, compile_tower(project, tower_setup(project, self._rules or "game", self._goal)))
+        setup = tower_setup(project, self._rules or "game", self._goal, self._ending)
+        self._add(source.name, compile_tower(project, setup))
 
     def _read_results(self, file: Source) -> None:
         self.runs += read_result_file(file)
@@ -140,7 +143,7 @@ class FloorLibrary:
     def _towers(self) -> "Towers":
         from mota_core.analysis.towers import Towers  # only a corpus with tower episodes waits for Numba here
 
-        return Towers(list(self._projects.values()), self._rules, self._goal, insist=self._use_floor_files)
+        return Towers(list(self._projects.values()), self._rules, self._goal, self._use_floor_files, self._ending)
 
     def _place_in_tower(self, episode: Episode) -> Placement:
         try:

@@ -33,6 +33,7 @@ class Lookup:
     rules: str | None = None
     goal: str | None = None
     engine: Engine | None = None
+    ending: str | None = None
 
     def library(self) -> FloorLibrary:
         for key, folder in ("floors", self.floors), ("results", self.results):
@@ -46,6 +47,7 @@ class Lookup:
             use_floor_files=self.use_floor_files,
             rules=canonical(self.rules) if self.rules else None,
             goal=self.goal,
+            ending=self.ending,
         )
 
 

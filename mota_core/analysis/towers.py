@@ -14,7 +14,14 @@ from mota_core.encoding.board import Board
 from mota_core.formats.floors.load import tower_setup
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import Project
-from mota_core.formats.mota_js.rules import assumes_harmless, canonical, from_environment, rule_sets, signs_against
+from mota_core.formats.mota_js.rules import (
+    assumes_harmless,
+    canonical,
+    ending_of,
+    from_environment,
+    rule_sets,
+    signs_against,
+)
 from mota_core.game.episode import Episode, TowerPlay
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -51,9 +58,15 @@ class Towers:
     """
 
     def __init__(
-        self, projects: Sequence[Project], rules: str | None = None, goal: str | None = None, insist: bool = False
+        self,
+        projects: Sequence[Project],
+        rules: str | None = None,
+        goal: str | None = None,
+        insist: bool = False,
+        ending: str | None = None,
     ) -> None:
         self._projects, self._rules, self._goal, self._insist = projects, rules, goal, insist
+        self._ending = ending or ending_of(rules or "game") or None
         self._harmless = assumes_harmless(rules or "game")
         self._tower = lru_cache(maxsize=128)(lambda index, setup: compile_tower(projects[index], setup))
         self._board = lru_cache(maxsize=64)(self._with_hero)
@@ -84,7 +97,8 @@ class Towers:
 
     def _setup(self, index: int, play: TowerPlay, rules: str) -> Setup:
         project = self._projects[index]
-        setup, first = tower_setup(project, rules, self._goal or play.reach), project.data.first_data
+        goal, first = self._goal or play.reach, project.data.first_data
+        setup = tower_setup(project, rules, goal, None if goal else self._ending)
         if play.clear:
             setup = replace(setup, clear=True, reach=None)
         elif setup.reach is None and play.last_level:

@@ -9,6 +9,7 @@ import mota_core
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
+    Ending,
     EnginePath,
     FloorPath,
     GoalFloor,
@@ -35,13 +36,16 @@ def check(
     hp: StartHp = None,
     rules: Rules = "game",
     goal: GoalFloor = None,
+    ending: Ending = None,
     max_slack: Annotated[int, typer.Option(min=1, help="The most HP that the optimum may leave.")] = 15,
     max_states: MaxStates = PIPELINE_BUDGET,
     engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a floor against the four design targets."""
-    found = mota_core.check(open_floor(path, hp, rules, goal, engine), max_slack=max_slack, max_states=max_states)
+    found = mota_core.check(
+        open_floor(path, hp, rules, goal, engine, ending), max_slack=max_slack, max_states=max_states
+    )
     if as_json:
         show_json(asdict(found))
     else:
@@ -127,12 +131,13 @@ def sweep(
     hp: Annotated[str | None, typer.Option(help="Start HPs, separated by commas.")] = None,
     rules: Rules = "game",
     goal: GoalFloor = None,
+    ending: Ending = None,
     max_states: MaxStates = PIPELINE_BUDGET,
     engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how the optimum and the number of winning sets depend on the start HP."""
-    floor = open_floor(path, None, rules, goal, engine)
+    floor = open_floor(path, None, rules, goal, engine, ending)
     try:
         hps = None if hp is None else [int(word) for word in hp.replace(",", " ").split()]
     except ValueError:

@@ -9,6 +9,7 @@ from mota_core.cli.console import show, show_json
 from mota_core.cli.explain_text import describe_mistake, least_regret, show_turns, verdict
 from mota_core.cli.options import (
     AsJson,
+    Ending,
     EnginePath,
     EpisodeId,
     Floors,
@@ -36,6 +37,7 @@ def explain(
     results: Annotated[Path | None, typer.Option(help="A folder of result files, which give a tower's rules.")] = None,
     rules: Annotated[str | None, typer.Option(help="For a tower: the rules to try first.")] = None,
     goal: GoalFloor = None,
+    ending: Ending = None,
     unfolded: Annotated[bool, typer.Option("--all", help="Show every pickup, and the turns after the loss.")] = False,
     engine: EnginePath = None,
     force: Force = False,
@@ -46,10 +48,10 @@ def explain(
 
     is_log = Path(episode).is_file() or episode.lower().endswith((".json", ".jsonl", ".gz"))
     if is_log:
-        lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal, read_engine(engine))
+        lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal, read_engine(engine), ending)
         judged = judge_log(Path(episode), lookup, episode_id)
-    elif use_floor_files or results or rules or goal:
-        raise InputError("--use-floor-files, --results, --rules and --goal need the path of a log, not an episode's id")
+    elif use_floor_files or results or rules or goal or ending:
+        raise InputError("--use-floor-files, --results, --rules, --goal and --ending need the path of a log, not an id")
     else:
         judged = read_judgement(outputs, episode)
         warn_of_other_rules(outputs, engine, "What follows is as it was judged then.")

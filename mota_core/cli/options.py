@@ -29,6 +29,7 @@ EnginePath = Annotated[
 ]
 Rules = Annotated[str, typer.Option(help="For a tower: game, thesis, or thesis,SWITCH=0,SWITCH=1.")]
 GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reaching this floor wins.")]
+Ending = Annotated[str | None, typer.Option(help="For a tower: only the ending on this floor wins.")]
 
 
 def floors_folder(given: Path | None) -> Path | None:
@@ -49,10 +50,15 @@ def show_problem(source: str, code: str, message: str, to_stderr: bool = False) 
 
 
 def open_floor(
-    path: Path, hp: int | None = None, rules: str = "game", goal: str | None = None, engine: Path | None = None
+    path: Path,
+    hp: int | None = None,
+    rules: str = "game",
+    goal: str | None = None,
+    engine: Path | None = None,
+    ending: str | None = None,
 ) -> Floor:
     """Load a floor, print its caveats, and apply `--hp`."""
-    floor = with_engine(load_floor(path, rules, goal), engine)
+    floor = with_engine(load_floor(path, rules, goal, ending=ending), engine)
     for caveat in floor.caveats:
         show_problem(floor.name, "caveat", caveat, to_stderr=True)  # stdout may have to be valid JSON
     return floor if hp is None else check_floor(floor.with_hp(hp))

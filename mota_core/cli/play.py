@@ -14,7 +14,7 @@ import typer
 
 import mota_core
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, EnginePath, GoalFloor, MaxStates, Rules, Seed, StartHp, open_floor
+from mota_core.cli.options import AsJson, Ending, EnginePath, GoalFloor, MaxStates, Rules, Seed, StartHp, open_floor
 from mota_core.game.errors import InputError
 from mota_core.game.limits import PIPELINE_BUDGET
 
@@ -45,12 +45,13 @@ def play(
     hp: StartHp = None,
     rules: Rules = "game",
     goal: GoalFloor = None,
+    ending: Ending = None,
     max_states: MaxStates = PIPELINE_BUDGET,
     engine: EnginePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Play floors with a reference agent or your own."""
-    floors, labels = [open_floor(path, hp, rules, goal, engine) for path in paths], _labels(metadata or [])
+    floors, labels = [open_floor(path, hp, rules, goal, engine, ending) for path in paths], _labels(metadata or [])
     # What an agent prints must not spoil the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout), _showing_own_errors():
         player, own_name = _player(agent)

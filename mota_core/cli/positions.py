@@ -11,6 +11,7 @@ import typer
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
+    Ending,
     EnginePath,
     Floors,
     GoalFloor,
@@ -48,6 +49,7 @@ def positions(
     shares: Annotated[str, typer.Option(help="The percentages of floors for train, validation and test.")] = "80,10,10",
     rules: Rules = "game",
     goal: GoalFloor = None,
+    ending: Ending = None,
     floors: Floors = None,
     episodes: Annotated[Path | None, typer.Option(help="The logs, if an outputs folder has lost its floors.")] = None,
     max_states: Annotated[int, typer.Option(min=1, help="The most states of one search on a floor.")] = PIPELINE_BUDGET,
@@ -68,7 +70,7 @@ def positions(
             judged.append(_open_outputs(source, floors_folder(floors), episodes, by_hash))
             warn_of_other_rules(source, engine, "The values of its positions are as they were judged then.")
         else:
-            for floor in _open_floors(source, rules, goal):
+            for floor in _open_floors(source, rules, goal, ending):
                 searched.add(by_hash.setdefault(floor.hash, floor).hash)
 
     def rows() -> Iterator[list[dict[str, Any]]]:
@@ -96,11 +98,11 @@ def _check_out(out: Path, force: bool) -> None:
     check_replaceable(out, force, is_table_of(list(SCHEMA), "format_version", "limit", "seed", "shares"))
 
 
-def _open_floors(source: Path, rules: str, goal: str | None) -> Iterator[Floor]:
-    """In a folder, `goal` is for the towers only. A file that is no floor stops the command, before any search."""
+def _open_floors(source: Path, rules: str, goal: str | None, ending: str | None) -> Iterator[Floor]:
+    """In a folder, `goal` and `ending` are for the towers only. A file that is no floor stops the command at once."""
     projects = find_projects(source)
     if not source.is_dir() or any(Path(os.fsdecode(project.path)) == source for project in projects):
-        yield open_floor(source, None, rules, goal)
+        yield open_floor(source, None, rules, goal, ending=ending)
         return
     files = find_floor_files(source, projects)
     if not files and not projects:
@@ -108,7 +110,8 @@ def _open_floors(source: Path, rules: str, goal: str | None) -> Iterator[Floor]:
     for found in *files, *projects:
         if found.unusable:
             raise InputError(f"{source / found.name}: {found.unusable}", "unreadable")
-        yield open_floor(Path(os.fsdecode(found.path)), None, rules, goal if found in projects else None)
+        path = Path(os.fsdecode(found.path))
+        yield open_floor(path, None, rules, goal, ending=ending) if found in projects else open_floor(path)
 
 
 def _open_outputs(outputs: Path, floors: Path | None, logs: Path | None, by_hash: dict[str, Floor]) -> "JudgedStates":

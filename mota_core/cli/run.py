@@ -13,7 +13,7 @@ from typing import Annotated
 import psutil
 import typer
 
-from mota_core.cli.options import EnginePath, GoalFloor
+from mota_core.cli.options import Ending, EnginePath, GoalFloor
 from mota_core.jit.cache_folder import user_cache
 from mota_core.jit.fingerprint import PACKAGE
 from mota_core.pipeline import files
@@ -38,6 +38,7 @@ def run(
     max_states: Annotated[int | None, typer.Option(min=1, help="The budget of one search.")] = None,
     rules: Annotated[str | None, typer.Option(help="For towers: game, thesis, or thesis,SWITCH=0.")] = None,
     goal: GoalFloor = None,
+    ending: Ending = None,
     engine: EnginePath = None,
     group_by: Annotated[
         str | None, typer.Option(help="Some of floor,agent,condition,arm, or keys of metadata or settings.")
@@ -73,6 +74,7 @@ def run(
         "detect": detect,
         "rules": rules,
         "goal": goal,
+        "ending": ending,
         "figure_floors": figure_floors,
         "floor_pdfs": floor_pdfs,
     }

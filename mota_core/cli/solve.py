@@ -8,7 +8,17 @@ import typer
 
 import mota_core
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, EnginePath, FloorPath, GoalFloor, MaxStates, Rules, StartHp, open_floor
+from mota_core.cli.options import (
+    AsJson,
+    Ending,
+    EnginePath,
+    FloorPath,
+    GoalFloor,
+    MaxStates,
+    Rules,
+    StartHp,
+    open_floor,
+)
 from mota_core.formats.floors.drawn import draw_levels
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, SOLVE_BUDGET
@@ -31,6 +41,7 @@ def solve(
     max_states: MaxStates = SOLVE_BUDGET,
     rules: Rules = "game",
     goal: GoalFloor = None,
+    ending: Ending = None,
     algorithm: Annotated[
         Algorithm, typer.Option(help="The exact solver, or a version of the thesis's Algorithm 4.1.")
     ] = Algorithm.EXACT,
@@ -38,7 +49,7 @@ def solve(
     as_json: AsJson = False,
 ) -> None:
     """Print a floor's map, its optimum and its annotated optimal route."""
-    floor = open_floor(path, hp, rules, goal, engine)
+    floor = open_floor(path, hp, rules, goal, engine, ending)
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return

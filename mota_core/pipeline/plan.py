@@ -51,10 +51,9 @@ def make_plan(config: Mapping[str, Any], outputs: Path) -> Plan:
     logs = {digest(code["ingest"], _identity(log)): log for log in found_logs}
     shards = _shards(logs, files.load_if_usable(outputs / files.WORK / files.PLAN, Plan))
 
-    rules, goal = config["rules"] and canonical(config["rules"]), config["goal"]
-    settings = Settings(
-        config["max_states"], config["use_floor_files"], rules or None, None if goal is None else str(goal)
-    )
+    goal, ending = (None if config[key] is None else str(config[key]) for key in ("goal", "ending"))
+    rules = canonical(config["rules"]) if config["rules"] else None
+    settings = Settings(config["max_states"], config["use_floor_files"], rules, goal, ending)
     study = StudySettings(
         group_by=tuple(config["group_by"]),
         compare=config["compare"] or None,

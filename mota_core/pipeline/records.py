@@ -18,6 +18,7 @@ class Settings(Struct, frozen=True):
     use_floor_files: bool
     rules: str | None
     goal: str | None
+    ending: str | None
 
 
 class ShardPlan(Struct):

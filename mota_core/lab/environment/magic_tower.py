@@ -121,6 +121,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         floor: A floor file, a mota-js project folder or a `Floor`. Without one, each reset generates a new floor.
         rules: For a project, the rule set, as in `load_floor`.
         goal: For a project, the level whose reaching wins.
+        ending: For a project, the level whose ending is the only one that wins.
         hp: Start with this HP instead.
         observation: "array", where action i acts on row i of `things`, or "text", where it takes the option numbered i.
         reward: "sparse" or "dense". Either way an episode's rewards sum to its final HP if it is won, and else to 0.
@@ -140,6 +141,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         *,
         rules: str = "game",
         goal: str | int | None = None,
+        ending: str | int | None = None,
         hp: int | None = None,
         observation: str = "array",
         reward: str = "sparse",
@@ -151,11 +153,11 @@ class MagicTower(gymnasium.Env[Any, Any]):
         check_one_of(reward, ("sparse", "dense"), "the reward")
         check_one_of(render_mode, self.metadata["render_modes"], "the render mode")
         if isinstance(floor, str | os.PathLike):
-            floor = load_floor(floor, rules, goal)
+            floor = load_floor(floor, rules, goal, ending=ending)
         elif not isinstance(floor, Floor | None):
             raise InputError(f"the floor must be a path or a Floor, not {type(floor).__name__}")
-        elif rules != "game" or goal is not None:
-            raise InputError("`rules` and `goal` need the path of a mota-js project as the floor")
+        elif rules != "game" or goal is not None or ending is not None:
+            raise InputError("`rules`, `goal` and `ending` need the path of a mota-js project as the floor")
         for caveat in floor.caveats if floor else ():
             gymnasium.logger.warn("%s", caveat)
         self.render_mode, self._hp, self._max_states = render_mode, hp, max_states

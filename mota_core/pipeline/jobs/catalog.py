@@ -90,6 +90,7 @@ class _Cataloguer:
             use_floor_files=plan.settings.use_floor_files,
             rules=plan.settings.rules,
             goal=plan.settings.goal,
+            ending=plan.settings.ending,
         )
 
     def catalog(self, last: Catalog | None) -> Catalog:
