@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from mota_core.formats.mota_js.events import Interpreter, destination
@@ -171,10 +172,43 @@ class TileActs:
             acts.append(self.obstacle(error))
         return acts
 
-    def _triggered(self, is_silent: bool) -> Iterator[Act]:
+    def _triggers(self) -> tuple[str, str]:
+        """The tile's own, and the one that is usual for its class."""
         tile, entry = self._tile, self._level.events.get(self._coordinates)
         usual = "battle" if tile.cls.startswith("enemy") else "getItem" if tile.cls == "items" else "action"
-        trigger = (entry.trigger if isinstance(entry, Event) else None) or tile.trigger or usual
+        return (entry.trigger if isinstance(entry, Event) else None) or tile.trigger or usual, usual
+
+    def on_touch(self) -> tuple[Kind | None, Commands]:
+        """What a step into the tile is, if anything, and the commands that it runs. The price is not among them."""
+        tile, trigger = self._tile, self._triggers()[0]
+        if not tile.event and (change := self._level.change_floor.get(self._coordinates)):
+            return Kind.STAIRS, [{"type": "changeFloor"} | to_builtins(change)]
+        if tile.event or trigger == "action":
+            commands = tile.event or commands_in(self._level.events.get(self._coordinates))
+            return Kind.TALK if commands else None, commands
+        if trigger == "battle" and (enemy := self._project.enemies.get(tile.id)):
+            return Kind.FIGHT, [*self._before_fight(enemy), *self._after_fight(enemy)]
+        if trigger == "openDoor" and tile.door_info:
+            return Kind.DOOR, self._opening(tile.door_info)
+        return (Kind.COLLECT, self._pickup()) if trigger == "getItem" else (None, [])
+
+    def _before_fight(self, enemy: Enemy) -> Commands:
+        return [*(self._level.before_battle.get(self._coordinates) or []), *enemy.before_battle]
+
+    def _after_fight(self, enemy: Enemy) -> Commands:
+        return [*(self._level.after_battle.get(self._coordinates) or []), *enemy.after_battle, _LEAVE]
+
+    def _pickup(self) -> Commands:
+        """The item leaves first, so that it does so even if its own event exits."""
+        take = {"type": "setValue", "name": f"item:{self._tile.id}", "operator": "+=", "value": "1"}
+        return [_LEAVE, take, *commands_in(self._level.after_get_item.get(self._coordinates))]
+
+    def _opening(self, door: Door) -> Commands:
+        return [_LEAVE, *(self._level.after_open_door.get(self._coordinates) or []), *(door.after_open_door or [])]
+
+    def _triggered(self, is_silent: bool) -> Iterator[Act]:
+        tile, entry = self._tile, self._level.events.get(self._coordinates)
+        trigger, usual = self._triggers()
         if not tile.event and (change := self._level.change_floor.get(self._coordinates)):
             yield self._act(Kind.STAIRS, Outcome(Effects(goes_to=destination(self._project, self._at, change))))
         elif tile.event or trigger == "action":
@@ -182,8 +216,10 @@ class TileActs:
             yield from self._acts(Kind.COLLECT if tile.cls == "items" else Kind.TALK, self._paths(commands))
         else:
             yield from self.unasked(f"an event on a tile whose trigger is {trigger[:40]}", commands_in(entry))
-            if trigger == usual:
-                yield from self._fights() if usual == "battle" else self._pickups()
+            if trigger == usual == "battle":
+                yield from self._fights()
+            elif trigger == usual:
+                yield from self._acts(Kind.COLLECT, self._paths(self._pickup()))
             elif trigger == "openDoor":
                 yield from self._openings(tile.door_info) if tile.door_info else ()
             elif trigger not in ("null", "changeFloor"):
@@ -214,25 +250,17 @@ class TileActs:
             yield self._act(Kind.PASSAGE, Outcome(Effects(facts=dict.fromkeys(facts)), opening.assumes))
 
     def _fights(self) -> Iterator[Act]:
-        enemy, level = self._project.enemies.get(self._tile.id), self._level
+        enemy = self._project.enemies.get(self._tile.id)
         near = Range.LEVEL if enemy and acts_at_a_distance(enemy) else Range.BESIDE
         obstacles = [self.obstacle(cause, near) for cause in obstacles_of(self._project, self._tile.id)]
         yield from obstacles
         if enemy:
-            yield from self.unasked(
-                "an event before a fight", [*(level.before_battle.get(self._coordinates) or []), *enemy.before_battle]
-            )
-            outcomes = self._paths([*(level.after_battle.get(self._coordinates) or []), *enemy.after_battle, _LEAVE])
+            yield from self.unasked("an event before a fight", self._before_fight(enemy))
+            outcomes = self._paths(self._after_fight(enemy))
             for outcome in outcomes:
                 if self._at not in outcome.effects.hides and not outcome.obstacle:
                     outcome.effects.hides.append(self._at)
             yield from (act for act in self._acts(Kind.FIGHT, outcomes) if not obstacles or act.outcome.obstacle)
-
-    def _pickups(self) -> Iterator[Act]:
-        take = {"type": "setValue", "name": f"item:{self._tile.id}", "operator": "+=", "value": "1"}
-        after = commands_in(self._level.after_get_item.get(self._coordinates))
-        # The item leaves first, so that it does so even if its own event exits.
-        return self._acts(Kind.COLLECT, self._paths([_LEAVE, take, *after]))
 
     def _openings(self, door: Door) -> Iterator[Act]:
         keys = {name: count for name, count in door.keys.items() if count}
@@ -249,8 +277,7 @@ class TileActs:
             return
         price = {_KEYS[name]: count for name, count in keys.items()}
         paid = Outcome(Effects({colour: -count for colour, count in price.items()}), at_least=dict(price))
-        after = [*(self._level.after_open_door.get(self._coordinates) or []), *(door.after_open_door or [])]
-        for act in self._acts(Kind.DOOR, self._paths([_LEAVE, *after], paid)):
+        for act in self._acts(Kind.DOOR, self._paths(self._opening(door), paid)):
             if act.is_modelled:
                 # The keys must be there before any comes back, so price and refund do not cancel.
                 change = act.effects.change

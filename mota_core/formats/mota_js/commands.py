@@ -51,6 +51,7 @@ class Command(Struct, rename="camel"):
     number: str | int = 0
     keep: bool = False
     need_key: bool = False
+    open: bool = False
 
     def menu(self) -> list[Choice]:
         """The answers that the player can give, with the default one first."""

@@ -25,7 +25,7 @@ _WITHOUT_EFFECT = {
     "Event": {"displayDamage", "opacity", "filter", "animate"},
     "Level": {
         *("floorId", "title", "name", "width", "height", "images", "bgm", "color", "weather", "defaultGround"),
-        *("cannotViewMap", "cannotMoveDirectly", "canUseQuickShop", "underGround"),
+        *("cannotViewMap", "canUseQuickShop", "underGround"),
     },
     "Shop": {"text", "textInList", "mustEnable", "disablePreview"},
     "Choice": {"text", "icon", "color"},

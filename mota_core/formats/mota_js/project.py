@@ -99,6 +99,10 @@ class Tile(Definition, rename="camel"):
     cannot_out: list[str] = []
 
 
+GROUND, WALL = Tile(cls="terrains", id="ground", can_pass=True), Tile(cls="terrains", id="wall")
+AIR_WALL, _FIRST_TILESET_NUMBER = 17, 10_000
+
+
 class Enemy(Definition, rename="camel"):
     hp: int = 0
     atk: int = 0
@@ -153,6 +157,7 @@ class Level(Definition, rename="camel"):
     map: list[list[int]]
     can_fly_to: bool | None = True
     can_fly_from: bool | None = None
+    cannot_move_directly: bool = False
     ratio: float = 1
     item_ratio: float = field(name="item_ratio", default=1)  # its name in older versions
     events: dict[str, Commands | Event | str | None] = {}
@@ -212,12 +217,16 @@ class Hero(Definition):
 class FirstData(Struct, rename="camel"):
     floor_id: str
     hero: Hero
+    name: str | None = None
+    title: str | None = None
+    version: str | int | float | None = None
     shops: list[Shop] = []
     start_canvas: Commands | None = None
     start_text: Commands | None = None
 
 
 class Difficulty(Struct):
+    name: str | None = None
     hard: int | None = None
     action: Commands | None = None
 
@@ -248,6 +257,19 @@ class Project(Struct):
     @property
     def level_ids(self) -> list[str]:
         return self.data.main.floor_ids
+
+    @property
+    def replay_name(self) -> str:
+        """What a replay calls this game."""
+        return self.data.first_data.name or self.data.first_data.title or self.name
+
+    def tile_numbered(self, number: int) -> Tile:
+        if not number:
+            return GROUND
+        if not (tile := self.tiles.get(number)):
+            is_wall = number >= _FIRST_TILESET_NUMBER or number == AIR_WALL
+            return WALL if is_wall else Tile(id=f"number {number}", obstacles=["is missing"])
+        return tile if tile.no_pass is None else msgspec.structs.replace(tile, can_pass=not tile.no_pass)
 
     def level_number(self, name: str) -> int:
         """The index of the level that has this id, in upper or lower case, or this number."""

@@ -63,6 +63,15 @@ class _Sign(Struct, forbid_unknown_fields=True):
         return not self.since or bool(play.started and play.started >= self.since)
 
 
+class LiveGame(Struct, forbid_unknown_fields=True):
+    """What the published game does in replays that its project does not show."""
+
+    stops_before_items: bool = False
+    introduction: TileName | None = None  # answering the first question with no does what this tile does
+    shortcuts: list[str] = []  # items from the start script that only save walking
+    written_answers: list[int] = []  # to the questions at the start
+
+
 class _RuleSets(Struct, forbid_unknown_fields=True):
     known: list[str]
     oldest: str
@@ -71,6 +80,7 @@ class _RuleSets(Struct, forbid_unknown_fields=True):
     switches: dict[str, bool]
     landmarks: dict[str, TileName]
     departures: list[Departures]
+    live_game: LiveGame
 
 
 @cache
@@ -153,6 +163,12 @@ def _is_the_described_tower(project: Project) -> bool:
         tile = project.tiles.get(rows[y][x]) if y < len(rows) and x < len(rows[y]) else None
         found += bool(tile and tile.id == tile_id)
     return 2 * found > len(rule_sets().landmarks)
+
+
+def live_game_of(project: Project) -> LiveGame:
+    """Only a copy of the described tower that has its start script asks its questions."""
+    is_described = _is_the_described_tower(project) and project.data.first_data.start_text
+    return rule_sets().live_game if is_described else LiveGame()
 
 
 def departures_of(rules: str, project: Project) -> Departures:

@@ -15,13 +15,11 @@ from mota_core.formats.mota_js.events import Interpreter
 from mota_core.formats.mota_js.javascript import unsupported
 from mota_core.formats.mota_js.obstacles import SETTINGS, STATUS_BAR, Obstacles
 from mota_core.formats.mota_js.outcome import GONE, Effects, gone
-from mota_core.formats.mota_js.project import Event, Item, Level, Project, Tile, position_of
+from mota_core.formats.mota_js.project import AIR_WALL, GROUND, WALL, Event, Item, Level, Project, Tile, position_of
 from mota_core.formats.mota_js.rules import Departures, TileName
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Kind, Position
 
-_GROUND, _WALL = Tile(cls="terrains", id="ground", can_pass=True), Tile(cls="terrains", id="wall")
-_AIR_WALL, _FIRST_TILESET_NUMBER = 17, 10_000
 _ONE_WAY = "a tile that cannot be crossed in every direction is not supported"
 
 
@@ -194,19 +192,13 @@ class Survey:
             self.obstacles.add("data.js", unsupported(f"{name[:40]} could change play, and is not supported"))
 
     def _tile(self, number: int) -> Tile:
-        if not number:
-            return _GROUND
-        if not (tile := self.project.tiles.get(number)):
-            is_wall = number >= _FIRST_TILESET_NUMBER or number == _AIR_WALL
-            return _WALL if is_wall else Tile(id=f"number {number}", obstacles=["is missing"])
-        if tile.id in self.rules.walls:
-            return _WALL
-        return tile if tile.no_pass is None else replace(tile, can_pass=not tile.no_pass)
+        tile = self.project.tile_numbered(number)
+        return WALL if tile.id in self.rules.walls else tile
 
     def _automatic(self, number: int) -> Iterator[Act]:
         """These can run wherever the hero is, even if their floor is never entered."""
         for coordinates, events in self.project.levels[number].auto_event.items():
-            on_tile = TileActs(self.project, position_of(number, coordinates) or Position(number, -1, -1), _GROUND)
+            on_tile = TileActs(self.project, position_of(number, coordinates) or Position(number, -1, -1), GROUND)
             for event in (event for event in (events or {}).values() if event and event.data):
                 yield from on_tile.automatic(event)
 
@@ -231,8 +223,8 @@ class Survey:
                 acts = self._acts_on(at, self.tiles[at], at in self.hidden)
                 yield from acts
                 if self._is_one_way(level, at) and (self.is_walkable(at) or acts):
-                    yield TileActs(self.project, at, _GROUND).obstacle(_ONE_WAY)
-        whole = TileActs(self.project, Position(number, -1, -1), _GROUND)
+                    yield TileActs(self.project, at, GROUND).obstacle(_ONE_WAY)
+        whole = TileActs(self.project, Position(number, -1, -1), GROUND)
         yield from (whole.obstacle(f"the floor {cause}", Range.LEVEL) for cause in level.obstacles)
         for commands in level.first_arrive, level.each_arrive:
             yield from whole.unasked("an event on arrival", commands, Range.LEVEL)
@@ -256,7 +248,7 @@ class Survey:
         numbers = [layer[at.y][at.x] for layer in layers]
         tiles = filter(None, map(self.project.tiles.get, numbers))
         coordinates = f"{at.x},{at.y}"
-        is_barred = _AIR_WALL in numbers or any(t.cannot_in or t.cannot_out or t.trigger == "ski" for t in tiles)
+        is_barred = AIR_WALL in numbers or any(t.cannot_in or t.cannot_out or t.trigger == "ski" for t in tiles)
         return is_barred or bool(level.cannot_move.get(coordinates) or level.cannot_move_in.get(coordinates))
 
     def _as_its_event_makes_it(self, at: Position, tile: Tile) -> Tile:
@@ -268,20 +260,20 @@ class Survey:
             if tile.can_pass and all(outcome.effects == Effects(hides=[at]) for outcome in outcomes):
                 return tile  # it stops the hero once, and then gives way
         is_stair = self.project.levels[at.level].change_floor.get(f"{at.x},{at.y}") or "changeFloor" in str(event.data)
-        return tile if is_stair or tile is _WALL else replace(tile, can_pass=not event.no_pass)
+        return tile if is_stair or tile is WALL else replace(tile, can_pass=not event.no_pass)
 
     def _acts_on(self, at: Position, tile: Tile, is_latent: bool) -> list[Act]:
         level, coordinates = self.project.levels[at.level], f"{at.x},{at.y}"
         entry = level.events.get(coordinates)
         if (
-            tile is _WALL
+            tile is WALL
             and (not entry or self._tile_number(at) in self.project.tiles)
             and not level.change_floor.get(coordinates)
         ):
             return []
-        if tile is _GROUND and not entry and not level.change_floor.get(coordinates):
+        if tile is GROUND and not entry and not level.change_floor.get(coordinates):
             return []
-        awaits_a_tile = tile is _GROUND and not isinstance(entry, Event) and self._is_placed_later(at)
+        awaits_a_tile = tile is GROUND and not isinstance(entry, Event) and self._is_placed_later(at)
         on_tile = TileActs(self.project, at, tile, is_latent)
         acts = [
             act
@@ -305,7 +297,7 @@ class Survey:
             # What lies under a wall matters once an event takes the wall away.
             for at in self.tiles.keys() & {*act.effects.hides, *act.effects.places}:
                 if self._is_one_way(self.project.levels[at.level], at):
-                    acts.append(TileActs(self.project, at, _GROUND).obstacle(_ONE_WAY))
+                    acts.append(TileActs(self.project, at, GROUND).obstacle(_ONE_WAY))
             for at, number in act.effects.places.items():
                 if at not in self.tiles:
                     continue
