@@ -79,6 +79,14 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     answers: tuple[int, ...] = ()  # every menu number in the reply, where only those suggest an override
 
 
+class Replay(Struct, frozen=True):
+    """What a player did in mota-js itself."""
+
+    game: str
+    difficulty: str
+    steps: tuple[str, ...]
+
+
 class TowerPlay(Struct, frozen=True):
     """What an episode says about its tower."""
 
@@ -94,6 +102,7 @@ class TowerPlay(Struct, frozen=True):
     started: datetime | None = None
     maps: dict[str, tuple[str, ...]] = {}  # by level id: rows with the log's letter for each tile
     items: tuple[tuple[Position, Resources], ...] = ()  # what their names in those maps say that they give
+    replay: Replay | None = None
 
 
 class Episode(Struct, frozen=True):
@@ -127,7 +136,8 @@ class Episode(Struct, frozen=True):
         actions = [(turn.level, turn.x, turn.y, turn.choice) for turn in self.turns]
         # Without labels the hash is that of release 1, because the suffixes of shared ids are made from it.
         labels = (self.condition, self.metadata) if self.condition or self.metadata else ()
-        return hashlib.sha256(msgspec.msgpack.encode((self.floor_id, actions, *labels))).hexdigest()[:16]
+        steps = (self.tower.replay,) if self.tower and self.tower.replay else ()
+        return hashlib.sha256(msgspec.msgpack.encode((self.floor_id, actions, *labels, *steps))).hexdigest()[:16]
 
 
 class Problem(Struct, frozen=True, array_like=True):
