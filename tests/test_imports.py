@@ -7,8 +7,8 @@ from tests.imports import imported_modules, imports_in
 
 # Each may import only those before it. `__init__` holds the public names.
 LAYERS = [
-    *("game", "jit", "formats", "engine", "encoding", "bounds", "search", "routes", "values", "review", "analysis"),
-    *("study", "agents", "design", "thesis", "report", "lab", "__init__", "pipeline", "cli", "__main__"),
+    *("game", "jit", "formats", "engine", "encoding", "bounds", "search", "routes", "values", "replays", "review"),
+    *("analysis", "study", "agents", "design", "thesis", "report", "lab", "__init__", "pipeline", "cli", "__main__"),
 ]
 ON_RAW_ARRAYS = {"engine", "search", "routes", "bounds"}
 

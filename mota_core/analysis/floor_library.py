@@ -37,6 +37,7 @@ class Placement(NamedTuple):
     own_map: bool  # the floor is the one in the log, so the log's damage figures should hold on it
     warning: str | None = None  # why `use_floor_files` could not be followed
     rivals: tuple[Floor, ...] = ()  # the same tower under the other rule sets that fit
+    followed: Episode | None = None  # a replay, with the turns that its steps make there
 
 
 class FloorLibrary:
@@ -151,11 +152,14 @@ class FloorLibrary:
         except InputError as error:
             raise InputError("; ".join([str(error), *self._rejected_projects]), error.code) from None
         settings = json.loads(self._settings[episode.id]) if episode.id in self._settings else None
-        towers = self._towers.floors_for(episode, settings)
+        if episode.tower and episode.tower.replay:
+            followed, towers = self._towers.follow(episode, episode.tower.replay)
+        else:
+            followed, towers = None, self._towers.floors_for(episode, settings)
         for tower in towers:
             self._note_caveats(sources[tower.name], tower)
-        tower, *rivals = (self._named(tower, episode.floor_id) for tower in towers)
-        return Placement(tower, self._hash(tower), False, rivals=tuple(rivals))
+        tower, *rivals = (self._named(tower, tower.name if followed else episode.floor_id) for tower in towers)
+        return Placement(tower, self._hash(tower), False, rivals=tuple(rivals), followed=followed)
 
     def _named(self, tower: Floor, otherwise: str) -> Floor:
         """Two rule sets can give one floor, so only the name is taken from the one on file."""
@@ -166,7 +170,7 @@ class FloorLibrary:
         """The sources of the projects whose maps fit, by their names."""
         sources = list(self._projects)
         first, *others = (sources[index] for index in self._towers.projects_for(episode))
-        only_named = not (episode.tower and episode.tower.level_ids)
+        only_named = not (episode.tower and (episode.tower.level_ids or episode.tower.replay))
         if only_named and any(self._projects[other] != self._projects[first] for other in others):
             listed = " and ".join([first, *others])
             raise InputError(f"the projects {listed} share the name {episode.floor_id}, and differ", "no_floor")

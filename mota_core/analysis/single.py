@@ -142,7 +142,7 @@ def _load_with_rivals(log: Path, lookup: Lookup, episode_id: str | None) -> tupl
         lookup = dataclasses.replace(lookup, floors=None)
     library = lookup.library()
     try:
-        floor, _, own_map, warning, rivals = library.place(episode)
+        floor, _, own_map, warning, rivals, followed = library.place(episode)
     except InputError as error:
         advice = f" (--floors is {lookup.floors})" if lookup.floors else "; give --floors, a folder of floors"
         raise InputError(f"{log}: {error}{advice if error.code == 'no_floor' else ''}", error.code) from None
@@ -150,6 +150,7 @@ def _load_with_rivals(log: Path, lookup: Lookup, episode_id: str | None) -> tupl
     if warning:
         problems.append(Problem(log.name, "no_floor_file", warning, episode.id))
     floor, *others = (replace(found, engine=lookup.engine) for found in (floor, *rivals))
+    episode = followed or episode
     return Loaded(episode if own_map else replace(episode, logged_damage=()), floor, problems), others
 
 

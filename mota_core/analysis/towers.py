@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from mota_core.analysis.replaying import replay_episodes
 from mota_core.encoding.board import Board
 from mota_core.formats.floors.load import tower_setup
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
+from mota_core.formats.mota_js.known_play import Facts
 from mota_core.formats.mota_js.project import Project
 from mota_core.formats.mota_js.rules import (
     assumes_harmless,
@@ -22,11 +23,12 @@ from mota_core.formats.mota_js.rules import (
     rule_sets,
     signs_against,
 )
-from mota_core.game.episode import Episode, TowerPlay
+from mota_core.game.episode import Episode, Replay, Stop, TowerPlay
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Kind, Position, Resources
+from mota_core.replays.following import best_readings, readings
 
 _LEAST_AGREEMENT = 0.9  # of the logged monsters and doors; engines differ in a few tiles
 _TO_THE_END = -inf, 0
@@ -83,14 +85,16 @@ class Towers:
     def projects_for(self, episode: Episode) -> list[int]:
         """The indices of the projects whose maps fit best."""
         play = episode.tower or TowerPlay()
-        if not play.level_ids:
+        if play.replay:
+            fits = [float(project.replay_name == play.replay.game) for project in self._projects]
+        elif not play.level_ids:
             fits = [float(project.name == episode.floor_id) for project in self._projects]
         else:
             fits = [_agreement(project, play) for project in self._projects]
         if (best := max(fits, default=-1)) >= _LEAST_AGREEMENT:
             return [index for index, fit in enumerate(fits) if fit == best]
         if not play.level_ids:
-            lack = f"is named {episode.floor_id}"
+            lack = f"is named {episode.floor_id}" + " in its data.js" * bool(play.replay)
         else:
             lack = "has the maps that it logs" if best >= 0 else f"has the floors of {episode.floor_id}"
         raise InputError(f"it was played in a tower, and no mota-js project among the floors {lack}", "no_floor")
@@ -156,6 +160,26 @@ class Towers:
             if min(fit.doubts for fit in fits)[:2] == (_TO_THE_END, 0):
                 break
         return fits
+
+    def _replay_board(self, index: int, hero: Resources, facts: Facts) -> Board:
+        """A replay was played by the game's own rules, whichever others are asked for."""
+        setup = self._setup(index, TowerPlay(), canonical("game", self._harmless))
+        return self._board(index, replace(setup, facts=tuple(sorted(facts.items()))), hero)
+
+    def follow(self, episode: Episode, replay: Replay) -> tuple[Episode, list[Floor]]:
+        """The episode with the turns that its steps make, and its tower in each project that it fits."""
+        found, refusals = [], []
+        for index in self.projects_for(episode):
+            try:
+                found += readings(self._projects[index], replay, partial(self._replay_board, index))
+            except InputError as error:
+                refusals.append(error)
+        if not found:
+            raise refusals[0]
+        best, *_ = fitting = best_readings(found)
+        floors = {self._hash(reading.floor): reading.floor for reading in fitting}
+        stop = None if best.is_over else Stop.CUT_OFF
+        return structs.replace(episode, turns=best.turns, stop=stop, tower=TowerPlay()), list(floors.values())
 
     def floors_for(self, episode: Episode, settings: Mapping[str, object] | None = None) -> list[Floor]:
         """The tower under each project and rule set that fits the episode as well as any other. No two play alike.

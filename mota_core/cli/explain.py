@@ -21,6 +21,7 @@ from mota_core.cli.options import (
 )
 from mota_core.cli.overwriting import Force, write_files
 from mota_core.formats.engine_file import read_engine
+from mota_core.formats.sources import LOG_SUFFIXES
 from mota_core.game.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def explain(
     """Say how an episode went, and for each mistake, why it was one and what should have been played."""
     from mota_core.analysis.single import Lookup, judge_log, read_judgement
 
-    is_log = Path(episode).is_file() or episode.lower().endswith((".json", ".jsonl", ".gz"))
+    is_log = Path(episode).is_file() or episode.lower().endswith((*LOG_SUFFIXES, ".gz"))
     if is_log:
         lookup = Lookup(floors_folder(floors), results, use_floor_files, rules, goal, read_engine(engine), ending)
         judged = judge_log(Path(episode), lookup, episode_id)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,7 +20,9 @@ from mota_core.cli.options import (
     StartHp,
     open_floor,
 )
+from mota_core.cli.overwriting import Force, check_replaceable, write_files
 from mota_core.formats.floors.drawn import draw_levels
+from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.game.wording import describe_bracket
@@ -46,13 +49,26 @@ def solve(
         Algorithm, typer.Option(help="The exact solver, or a version of the thesis's Algorithm 4.1.")
     ] = Algorithm.EXACT,
     engine: EnginePath = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="OUT.h5route", help="For a tower: write the route for mota-js to replay.")
+    ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Print a floor's map, its optimum and its annotated optimal route."""
     floor = open_floor(path, hp, rules, goal, engine, ending)
+    if replay:
+        if not (floor.rules or "").startswith("game") or hp is not None or engine or algorithm != Algorithm.EXACT:
+            raise InputError(
+                "--replay needs a mota-js project as the game itself plays it: under the rules game, "
+                "and without --hp, --engine or --algorithm"
+            )
+        check_replaceable(replay, force, lambda _: False)  # before the search, which may take minutes
     if algorithm != Algorithm.EXACT:
         _run_algorithm_4_1(floor, algorithm, max_states, as_json)
         return
+    from mota_core.formats.mota_js.project import read_project
+    from mota_core.replays.writing import replay_file
     from mota_core.review.explanations import why_no_win
     from mota_core.values.optimal_route import annotate_route
     from mota_core.values.value_table import solve_floor
@@ -62,6 +78,10 @@ def solve(
     root, steps = table.root, annotate_route(table)
     exact = root.exact
     sets = count_winning_sets(table.board, root.low or None, max_states) if winning_sets and exact else None
+    if replay and steps:
+        write_files({replay: replay_file(read_project(path), floor, [step.node for step in steps])}, force)
+    if replay:
+        show(f"Wrote {replay}." if steps else f"No win is known, so {replay} was not written.", to_stderr=True)
     if as_json:
         route = [floor.nodes[s.node].action._asdict() | {"cost": s.cost, "hp_after": s.hp_after} for s in steps]
         result = {"floor": floor.name, "optimum": root.low or None, "upper_bound": root.high, "exact": exact}

@@ -20,7 +20,7 @@ from mota_core.game.errors import InputError
 
 MAX_LOG_BYTES = 400_000_000
 MAX_ARCHIVE_BYTES = 100_000_000_000
-LOG_SUFFIXES = (".json.gz", ".json", ".jsonl.gz", ".jsonl")
+LOG_SUFFIXES = (".json.gz", ".json", ".jsonl.gz", ".jsonl", ".h5route")
 _UTF8_NAMES = 0x800
 _UNICODE_PATH = 0x7075
 _GZIP_MEMBER = re.compile(rb"\x1f\x8b\x08[\x00-\x1f]")

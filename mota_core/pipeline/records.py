@@ -6,7 +6,7 @@ from msgspec import Raw, Struct
 
 from mota_core.formats.logs.result_files import ListedRun
 from mota_core.formats.sources import Source
-from mota_core.game.episode import Problem
+from mota_core.game.episode import Episode, Problem
 from mota_core.game.floor import Engine
 from mota_core.study.registry import StudySettings
 
@@ -98,6 +98,7 @@ class Assignment(Struct, array_like=True):
     own_map: bool
     rules: str | None  # two rule sets can give one floor
     rivals: tuple[str, ...] = ()  # into `Catalog.floors`: the same tower under the other rule sets that fit
+    followed: Episode | None = None  # a replay, whose turns are known only with its tower
 
 
 class FloorEntry(Struct):

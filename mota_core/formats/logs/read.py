@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mota_core.formats.logs import h5route
 from mota_core.formats.logs.episode_lines import read_episode_lines
 from mota_core.formats.logs.run_log import read_run_log
 from mota_core.formats.sources import Source, is_zip, read_bytes, read_lines
@@ -12,6 +13,9 @@ from mota_core.game.errors import InputError
 def read_episodes(source: Source) -> Iterator[Episode | Problem]:
     is_lines = source.name.lower().endswith((".jsonl", ".jsonl.gz"))
     try:
+        if source.name.lower().endswith(".h5route"):
+            yield h5route.read_h5route(read_bytes(source, h5route.MAX_BYTES), source.stem)
+            return
         if not is_lines:
             yield read_run_log(read_bytes(source), source.stem)
             return

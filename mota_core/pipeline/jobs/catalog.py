@@ -155,7 +155,7 @@ class _Cataloguer:
 
     def _assign(self, found: _Occurrence, id_: str) -> None:
         try:
-            floor, floor_hash, own_map, warning, rivals = self._library.place(self._episode(found.entry))
+            floor, floor_hash, own_map, warning, rivals, followed = self._library.place(self._episode(found.entry))
         except InputError as error:
             self._problems.append(Problem(found.source, error.code, str(error), id_))
             return
@@ -173,10 +173,11 @@ class _Cataloguer:
             own_map=own_map,
             rules=floor.rules,
             rivals=tuple(self._add_floor(rival, rival.hash, None) for rival in rivals),
+            followed=followed,
         )
         labels = {name: getattr(found.entry, name) for name in ("agent", "condition", "metadata")}
         names = {"episode": id_, "logged": found.entry.id, "floor": floor.name, "floor_hash": floor_hash}
-        self._labelled.append(names | labels | {"interrupted": found.entry.cut_off})
+        self._labelled.append(names | labels | {"interrupted": (followed or found.entry).cut_off})
         # An episode's rows do not depend on which shard happens to hold it.
         key = digest(self._plan.code["judge"], replace(assignment, shard=""))
-        self._workload.add_episode(key, assignment, found.entry.turns)
+        self._workload.add_episode(key, assignment, len(followed.turns) if followed else found.entry.turns)

@@ -56,7 +56,8 @@ def _episodes_by_floor(job: Job, batch: Batch) -> dict[str, list[tuple[Assignmen
     for name, path in job.inputs_from("ingested").items():
         sources = files.load(path, Shard).sources
         for placed in (placed for placed in batch.episodes.values() if placed.shard == name):
-            episode = msgspec.msgpack.decode(sources[placed.source_key].entries[placed.entry_index].body, type=Episode)
+            body = sources[placed.source_key].entries[placed.entry_index].body
+            episode = placed.followed or msgspec.msgpack.decode(body, type=Episode)
             damage = episode.logged_damage if placed.own_map else ()
             by_floor[placed.floor].append((placed, replace(episode, id=placed.id, logged_damage=damage)))
     return by_floor
