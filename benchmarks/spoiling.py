@@ -11,7 +11,7 @@ from mota_core.game.pieces import Kind
 from mota_core.routes.planner import annealed_route
 from mota_core.values.state import State
 
-_EFFORT = 600_000
+_EFFORT = 250_000
 
 
 class Spoiled(NamedTuple):
@@ -86,7 +86,7 @@ def _multiply_early(player: _Player, stats: bool) -> int | None:
     while target not in player.moves and (survivable := player.state.survivable()):
         affordable = (move for move, cost in survivable.items() if way >> move & 1 and 2 * cost < player.state.hero.hp)
         player.play(next(affordable, player.next_of_the_route()))
-    if rest := annealed_route(board, player.state.row, _EFFORT, player.route).nodes:
+    if rest := annealed_route(board, player.state.row, _EFFORT).nodes:
         player.left = rest
     return player.moves.index(target) + 1 if target in player.moves else None
 

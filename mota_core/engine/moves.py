@@ -121,6 +121,16 @@ def coin_price(graph: Graph, state: Ints, node: int) -> int:
 
 
 @inline
+def can_pay(graph: Graph, state: Ints, node: int) -> bool:
+    details = graph.nodes[node]
+    if ((state[KEYS] | KEY_GUARD) - details["key_price"]) & KEY_GUARD != KEY_GUARD:
+        return False
+    if details["price_rise"]:
+        return bool(state[COINS] & COIN_MASK >= coin_price(graph, state, node))
+    return bool(((state[COINS] | COIN_GUARD) - details["coin_price"]) & COIN_GUARD == COIN_GUARD)
+
+
+@inline
 def hp_cost(graph: Graph, state: Ints, node: int) -> int:
     """The HP that a standing node costs, or IMPOSSIBLE if the hero cannot hurt it or pay for it."""
     details = graph.nodes[node]
@@ -129,11 +139,7 @@ def hp_cost(graph: Graph, state: Ints, node: int) -> int:
         monster = graph.monsters[present_form(graph, state, node)]
         atk, defense, mdef = stats & STAT_MASK, (stats >> STAT_BITS) & STAT_MASK, stats >> 2 * STAT_BITS
         return call_formula(graph.damage, monster, state[HP], atk, defense, mdef)
-    if ((state[KEYS] | KEY_GUARD) - details["key_price"]) & KEY_GUARD != KEY_GUARD:
-        return IMPOSSIBLE
-    if details["price_rise"]:
-        return 0 if state[COINS] & COIN_MASK >= coin_price(graph, state, node) else IMPOSSIBLE
-    return 0 if ((state[COINS] | COIN_GUARD) - details["coin_price"]) & COIN_GUARD == COIN_GUARD else IMPOSSIBLE
+    return 0 if can_pay(graph, state, node) else IMPOSSIBLE
 
 
 @inline

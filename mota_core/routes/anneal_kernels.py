@@ -11,149 +11,52 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mota_core.engine.layout import BITS, COIN_MASK, COINS, HP, STAT_MASK, STATS, Graph
+from mota_core.engine.layout import HP, STAT_MASK, STATS, Graph
 from mota_core.engine.moves import has_won
 from mota_core.jit.arrays import Int, Ints
-from mota_core.jit.bits import has
-from mota_core.jit.compiler import helper, inline, kernel
+from mota_core.jit.compiler import inline, kernel
 from mota_core.jit.intrinsics import Address, address_of
 from mota_core.jit.randomness import below, uniform
 from mota_core.jit.threads import run_parts
 from mota_core.routes.agenda import (
-    CASH_IN,
+    CHANGE,
     DEBT,
     HEADS,
     LOGGED,
+    LOST,
+    NODE_BITS,
     NODE_MASK,
+    ONCE,
     QUEUES,
-    SELL_KEYS,
+    TALLY,
     Agenda,
     AnnealProblem,
     Walker,
     attempt,
+    is_in_reach,
     make_purchases,
+    stat_of,
+    value_the_change,
 )
+from mota_core.routes.agenda_changes import change_milestone, change_purchases, pull_earlier, random_length, shift_block
 
-_LONGEST_PULL = 12
-CHECKPOINT_EVERY = 16  # targets
+CHECKPOINT_EVERY = 8  # targets
 # A chain holds three agendas: the accepted one, a changed copy that is being tried, and the best win without debt.
 CURRENT, TRIAL, BEST = map(np.int64, range(3))
 # Entries of `Chain.counts`: how many entries of the current order were played, the steps to take in one round, and the
 # final HP of the BEST agenda.
 USED, STEPS, BEST_HP = range(3)
-# Entries of `Chain.params`. DEBT_PRICE is the penalty for each borrowed HP, and GOLD_CREDIT the reward for each
-# coin that is left at the end.
-TEMPERATURE, DEBT_PRICE, GOLD_CREDIT = range(3)
+# Entries of `Chain.params`. DEBT_PRICE is the penalty for each borrowed HP, and CREDIT the weight of a walk's CHANGE.
+TEMPERATURE, DEBT_PRICE, CREDIT = range(3)
 # Verdicts on a trial: it ran to its end, it was given up as clearly worse, or it met the current agenda's walk again.
 _PLAYED_OUT, _FAILED, _REJOINED = range(3)
-_MOST_WAITING = 48  # a trial with more waiting targets is given up
+# The shares of all changes that go to a milestone and to the purchases; of the others, those that shift a block and
+# that bring in a target that was not played; and of either kind, those that come as a pair.
+_MILESTONE_SHARE, _PURCHASE_SHARE, _SHIFT_SHARE, _UNUSED_SHARE, _PAIR_SHARE = 0.01, 0.25, 0.45, 0.1, 0.3
+_MOST_WAITING = 24  # a trial with more waiting targets is given up
 _DEBT_PRICES = 1.0, 200.0  # the lowest and the highest
 _PRICE_DRIFT = 1.00005
-
-
-@helper
-def move_entry(entries: Ints, source: Int, target: Int) -> None:
-    """Move one entry to the index `target`, and shift those in between by one place."""
-    entry, step = entries[source], 1 if source < target else -1
-    for index in range(source, target, step):
-        entries[index] = entries[index + step]
-    entries[target] = entry
-
-
-@helper
-def random_length(generator: Ints, most: Int) -> int:
-    """A random length from 1 to `most`. Short ones are more likely than long ones."""
-    return int(min(most, int((most + 1.0) ** uniform(generator))))
-
-
-@inline
-def _first_opener(graph: Graph, order: Ints, node: int, first: int, end: int) -> int:
-    """The index of the first entry in `order[first:end]` that brings the node into reach, or -1."""
-    for index in range(first, end):
-        if has(graph.opens[order[index] & NODE_MASK], node) and order[index] & NODE_MASK != node:
-            return index
-    return -1
-
-
-@inline
-def pull_earlier(graph: Graph, order: Ints, source: int, target: int, checkpoint: Ints, checkpoint_at: int) -> int:
-    """Move the entry at `source` to the earlier index `target`, together with the entries that open the way to it.
-
-    `checkpoint` is the walk at the index `checkpoint_at`, which is at most `target`. Returns the last index that
-    changed.
-    """
-    last = source
-    for moved in range(1, _LONGEST_PULL):
-        node = order[source] & NODE_MASK
-        move_entry(order, source, target)
-        if has(checkpoint[BITS:], node) or _first_opener(graph, order, node, checkpoint_at, target) >= 0:
-            break
-        source = _first_opener(graph, order, node, target + moved, len(order))
-        if source < 0:
-            break
-        last = max(last, source)
-    return last
-
-
-@inline
-def shift_block(generator: Ints, order: Ints, used: int, first: int) -> tuple[int, int]:
-    """Move a block of entries from `first` to an earlier or later place, or sometimes behind the `used` entries.
-
-    Returns the first and the last index that changed.
-    """
-    length = min(random_length(generator, used // 32 + 3), len(order) - first)
-    distance, kind = random_length(generator, used), below(generator, 8)
-    if kind < 3:
-        target = max(0, first - distance)
-        for index in range(length):
-            move_entry(order, first + index, target + index)
-        return target, first + length - 1
-    last = min(len(order) - 1, used if kind == 3 else first + length - 1 + distance)
-    for _ in range(length):
-        move_entry(order, first, max(first, last))
-    return first, max(first, last)
-
-
-@inline
-def change_cash_in(generator: Ints, problem: AnnealProblem, order: Ints) -> int:
-    """Give a random milestone new flags at random, and return its index in the order."""
-    node = problem.milestones[below(generator, len(problem.milestones))]
-    flags = (0, CASH_IN, CASH_IN | SELL_KEYS)[below(generator, 3)]
-    for index in range(len(order)):
-        if order[index] & NODE_MASK == node:
-            order[index] = node | flags
-            return index
-    return 0
-
-
-@inline
-def change_purchase(generator: Ints, problem: AnnealProblem, queues: Ints, bought: Ints) -> tuple[int, int]:
-    """Add, drop, replace or move a purchase. Returns the queue, and how many entries at its front are unchanged."""
-    which = below(generator, len(queues)) if problem.queueable[QUEUES - 1, 0] else 0
-    queue, offers = queues[which], problem.queueable[which]
-    if not offers[0]:
-        return which, int(queue[0])
-    place, kind = 1 + below(generator, bought[which] + 1), below(generator, 5)
-    offer = offers[1 + below(generator, offers[0])]
-    if place <= queue[0] and uniform(generator) < 0.5:
-        offer = queue[min(queue[0], place + below(generator, 4))]  # an offer bought soon after is likely to be in reach
-    if kind == 0 or place > queue[0]:
-        if queue[0] + 1 < len(queue):
-            queue[0] += 1
-            queue[queue[0]] = offer
-            move_entry(queue, queue[0], place)
-    elif kind == 1:
-        move_entry(queue, place, queue[0])
-        queue[0] -= 1
-    elif kind == 2:
-        queue[place] = offer
-    else:
-        other = min(queue[0], place + random_length(generator, queue[0]))
-        if kind == 3:
-            move_entry(queue, place, other)
-        else:
-            move_entry(queue, other, place)
-    return which, place - 1
+_TIDY_EVERY, _START = 256, np.int64(0)  # steps
 
 
 class Chain(NamedTuple):
@@ -166,6 +69,7 @@ class Chain(NamedTuple):
     waiting: Ints  # the targets that could not be taken yet
     played: Ints  # the trial's order as it was really taken
     log: Ints  # the moves of the trial
+    has_bought: Ints  # [queue, index]
     generator: Ints  # the state of its random numbers
     counts: Ints
     params: NDArray[np.float64]
@@ -195,14 +99,15 @@ def _compare(chain: Chain, walk: Ints, old: Ints, comparable: bool, tolerance: f
     extra_debt_cost = (walk[DEBT] - old[DEBT]) * chain.params[DEBT_PRICE]
     if extra_debt_cost > 8 * (tolerance + chain.params[TEMPERATURE]) + chain.ends[CURRENT, HP] / 50:
         return _FAILED
-    if not comparable:
+    if not comparable or walk[TALLY] != old[TALLY]:
         return _PLAYED_OUT
-    for column in range(HP + 1, len(walk) + LOGGED):
-        if column != DEBT and walk[column] != old[column]:
+    # The same targets lie behind both, and gave the same, so only the HP that they took can make a difference.
+    if walk[LOST] - old[LOST] + extra_debt_cost > tolerance:
+        return _FAILED
+    for column in range(len(walk) + LOGGED):
+        if walk[column] != old[column]:
             return _PLAYED_OUT
-    if walk[HP] == old[HP] and walk[DEBT] == old[DEBT]:
-        return _REJOINED
-    return _FAILED if old[HP] - walk[HP] + extra_debt_cost > tolerance else _PLAYED_OUT
+    return _REJOINED
 
 
 @kernel
@@ -215,15 +120,17 @@ def play_trial(
     dealt with.
     """
     agenda = Agenda(order=chain.orders[TRIAL], queues=chain.queues[TRIAL])
-    walker = Walker(walk=chain.ends[TRIAL], log=chain.log)
+    walker = Walker(walk=chain.ends[TRIAL], log=chain.log, has_bought=chain.has_bought)
     walk, order, waiting = walker.walk, agenda.order, chain.waiting
-    _copy(chain.checkpoints[CURRENT, first // CHECKPOINT_EVERY] if first else problem.start, walk)
+    _copy(chain.checkpoints[CURRENT, first // CHECKPOINT_EVERY], walk)
     may_stop_early = tolerance < math.inf and has_won(graph, chain.ends[CURRENT])
     read = count = int(first)
     waiting_count = retry = 0
     while not has_won(graph, walk):
         if retry == 0:
-            make_purchases(graph, agenda, walker)
+            make_purchases(graph, problem, agenda, walker)
+        while retry < waiting_count and not is_in_reach(walk, waiting[np.uint64(retry)]):
+            retry += 1
         if retry == waiting_count:
             if read == len(order):
                 break
@@ -247,6 +154,7 @@ def play_trial(
                 verdict = _compare(chain, walk, old, bool(read == count > last), tolerance)
                 if verdict != _PLAYED_OUT:
                     return verdict, count
+    value_the_change(graph, problem, walker)
     _copy(waiting[:waiting_count], chain.played[count:])
     _copy(order[read:], chain.played[read:])
     return _PLAYED_OUT, count
@@ -270,24 +178,32 @@ def accept_trial(graph: Graph, chain: Chain, first: Int, count: Int, verdict: In
 
 @kernel
 def objective(graph: Graph, chain: Chain, which: Int) -> float:
-    """The number that annealing maximises: the final HP of a win, minus the penalty for its debt, plus the credit for
-    its gold.
+    """The number that annealing maximises: the final HP of a win and its CHANGE, less the penalty for its debt.
 
     An agenda that does not win scores far lower, and does better the more moves it makes and the more ATK it ends with.
     """
     end = chain.ends[which]
     if has_won(graph, end):
-        credit = chain.params[GOLD_CREDIT] * (end[COINS] & COIN_MASK)
-        return float(end[HP] - chain.params[DEBT_PRICE] * end[DEBT] + credit)
+        return float(end[HP] + chain.params[CREDIT] * end[CHANGE] - chain.params[DEBT_PRICE] * end[DEBT])
     progress = end[LOGGED] + (end[STATS] & STAT_MASK) - math.log1p(end[DEBT])
     return float((progress - 1e9) * 2 * chain.params[TEMPERATURE])
 
 
 @inline
-def _last_checkpoint_before(chain: Chain, queue: int, purchases: int) -> int:
-    """The last checkpoint at which fewer than `purchases` entries of the queue had been bought."""
-    for checkpoint in range((chain.counts[USED] - 1) // CHECKPOINT_EVERY, 0, -1):
-        if chain.checkpoints[CURRENT, checkpoint, HEADS + queue] < purchases:
+def _last_checkpoint_before_change(problem: AnnealProblem, chain: Chain, which: int) -> int:
+    """The last checkpoint up to which the trial's queue buys what the current one does."""
+    old, new, place = chain.queues[CURRENT, which], chain.queues[TRIAL, which], 1
+    while place <= min(old[0], new[0]) and old[place] == new[place]:
+        place += 1
+    last = max(0, chain.counts[USED] - 1) // CHECKPOINT_EVERY
+    if place > max(old[0], new[0]):
+        return int(last)
+    is_same_offer = place <= min(old[0], new[0]) and (old[place] ^ new[place]) & NODE_MASK == 0
+    shift = problem.raises[old[place] & NODE_MASK] if is_same_offer else ONCE
+    for checkpoint in range(last, 0, -1):
+        walk = chain.checkpoints[CURRENT, checkpoint]
+        is_short = shift != ONCE and stat_of(walk, shift) < min(old[place], new[place]) >> NODE_BITS
+        if walk[HEADS + which] + 1 < place + is_short:
             return checkpoint
     return 0
 
@@ -297,21 +213,25 @@ def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, in
     """Change the trial at random. Returns the first and the last entry of the order whose play may have changed."""
     generator, order, used = chain.generator, chain.orders[TRIAL], max(1, chain.counts[USED])
     roll, place = uniform(generator), below(generator, used)
-    if roll < 0.01 and len(problem.milestones):
-        place = change_cash_in(generator, problem, order)
-        return place, place
-    if roll < 0.2 and problem.queueable[0, 0] + problem.queueable[1, 0]:
-        queue, same = change_purchase(generator, problem, chain.queues[TRIAL], chain.ends[CURRENT, HEADS:])
-        return _last_checkpoint_before(chain, queue, same) * CHECKPOINT_EVERY, len(order)
-    if roll < 0.55:
+    checkpoint = place // CHECKPOINT_EVERY
+    walk = chain.checkpoints[CURRENT, checkpoint]
+    if roll < _MILESTONE_SHARE and len(problem.milestones):
+        return change_milestone(generator, problem, order, used), len(order)
+    if roll < _MILESTONE_SHARE + _PURCHASE_SHARE and problem.queueable[0, 0] + problem.queueable[1, 0]:
+        for _ in range(1 + (uniform(generator) < _PAIR_SHARE)):  # some changes pay only together
+            change_purchases(generator, graph, problem, chain.queues[TRIAL], walk)
+        first = min(
+            _last_checkpoint_before_change(problem, chain, 0), _last_checkpoint_before_change(problem, chain, 1)
+        )
+        return first * CHECKPOINT_EVERY, len(order)
+    roll = uniform(generator)
+    if roll < _SHIFT_SHARE:
         return shift_block(generator, order, used, place)
     source = min(len(order) - 1, place + random_length(generator, len(order)))
-    if roll > 0.92 and used < len(order):
+    if roll > 1 - _UNUSED_SHARE and used < len(order):
         source = used + below(generator, len(order) - used)
-    checkpoint = place // CHECKPOINT_EVERY
-    walk = chain.checkpoints[CURRENT, checkpoint] if checkpoint else problem.start
     last = pull_earlier(graph, order, source, place, walk, checkpoint * CHECKPOINT_EVERY)
-    if uniform(generator) < 0.3:  # also move another target, which the one just pulled in may replace
+    if uniform(generator) < _PAIR_SHARE:  # also move another target, which the one just pulled in may replace
         also_first, also_last = shift_block(
             generator, order, used, min(used - 1, place + random_length(generator, used))
         )
@@ -327,6 +247,27 @@ def _adjust_debt_price(chain: Chain) -> None:
     chain.params[DEBT_PRICE] = min(max(price, _DEBT_PRICES[0]), _DEBT_PRICES[1])
 
 
+@inline
+def _tidy_queues(graph: Graph, problem: AnnealProblem, chain: Chain) -> None:
+    """Drop the entries that buy nothing, and join those that buy the same. They would pile up and slow all down."""
+    _copy_agenda(chain, CURRENT, TRIAL)
+    for which in range(QUEUES):
+        for place in range(chain.queues[TRIAL, which, 0] + 1):
+            chain.has_bought[which, place] = 0
+    play_trial(graph, problem, chain, _START, _START, math.inf)
+    for which in range(QUEUES):
+        queue, length = chain.queues[TRIAL, which], 0
+        for place in range(1, min(queue[0], chain.ends[TRIAL, HEADS + which] + 1) + 1):
+            if chain.has_bought[which, place] or place > chain.ends[TRIAL, HEADS + which]:
+                offer = queue[place] & NODE_MASK
+                length += not length or queue[length] & NODE_MASK != offer or problem.raises[offer] == ONCE
+                queue[length] = queue[place]
+        queue[0] = length
+    verdict, count = play_trial(graph, problem, chain, _START, _START, math.inf)
+    if objective(graph, chain, TRIAL) + chain.params[TEMPERATURE] >= objective(graph, chain, CURRENT):
+        accept_trial(graph, chain, _START, count, verdict)
+
+
 def anneal_chain(job: Any, part: int) -> None:
     """The worker that takes one round of steps on one chain."""
     graph, problem, chains = job[0]
@@ -338,11 +279,14 @@ def anneal_chain(job: Any, part: int) -> None:
         waiting=chains.waiting[part],
         played=chains.played[part],
         log=chains.log[part],
+        has_bought=chains.has_bought[part],
         generator=chains.generator[part],
         counts=chains.counts[part],
         params=chains.params[part],
     )
-    for _ in range(chain.counts[STEPS]):
+    for step in range(chain.counts[STEPS]):
+        if step % _TIDY_EVERY == _TIDY_EVERY - 1:
+            _tidy_queues(graph, problem, chain)
         _copy_agenda(chain, CURRENT, TRIAL)
         first, last = _mutate(graph, problem, chain)
         first = min(first, max(0, chain.counts[USED] - 1)) // CHECKPOINT_EVERY * CHECKPOINT_EVERY

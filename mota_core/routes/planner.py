@@ -1,15 +1,14 @@
 """Chooses the settings of the beam search and the annealer. Their `effort` is counted in states, like every budget."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from mota_core.bounds.endings import by_ending
 from mota_core.encoding.board import NO_ROUTE, Board, Route
-from mota_core.encoding.packing import purchases_of
 from mota_core.engine.layout import HP
-from mota_core.game.limits import MOST
-from mota_core.game.pieces import Kind
 from mota_core.jit.arrays import Ints
-from mota_core.routes.anneal import Annealer
+from mota_core.routes.anneal import PLENTY_OF_HP, Annealer
 from mota_core.routes.beam import beam_route, typical_cost
 
 _log = logging.getLogger(__name__)
@@ -17,12 +16,27 @@ _FIGHT_WEIGHTS = 10, 30, 100  # values of `fights_in_percent`; a beam is run wit
 _LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
 _LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
 WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
-# The runs of annealing: a share of the steps, and a start temperature in units of `typical_cost`. Hot runs look for a
-# strategy, and cool ones refine the best route so far.
-_RUNS = (1 / 3, 40), (1 / 6, 15), (1 / 8, 4.5), (1 / 8, 4), (1 / 8, 3.5), (1 / 8, 3)
-_RUNS_FOR_ANY_WIN, _COOL = ((1, 5),), 5
-END_TEMPERATURE = 0.15
-_GOLD_CREDIT = 0.95  # of what a coin buys; a little less, so that spending it is still better
+_LARGE_MAP = 600  # nodes
+_STEPS_PER_STATE, _LARGEST_ROUND = 4, 1_000_000  # the second in states
+
+
+class _Heat(NamedTuple):
+    """One run of annealing in a tournament. Temperatures are in units of `typical_cost`."""
+
+    chains: int
+    share: float  # of the steps
+    hot: float
+    cold: float
+    credit: float  # for leftovers. The last heat gives little, so that they are turned into HP.
+
+
+_HEATS = (
+    _Heat(8, 0.25, 150, 0.3, 1),
+    _Heat(4, 0.25, 12, 0.1, 1),
+    _Heat(2, 0.4, 2, 0.02, 1),
+    _Heat(2, 0.1, 0.3, 0.02, 0.3),
+)
+_HOT_FOR_ANY_WIN, _COLD_REPAIR = 5, 0.15
 # A repair goes through these stages for as long as the route has lost more than `tolerance` of its final HP.
 _STAGES = (
     # tolerance, share of the effort, temperature in units of `typical_cost`
@@ -49,59 +63,84 @@ def quick_route(board: Board, state: Ints, effort: int) -> Route:
     return best if best.final_hp else NO_ROUTE
 
 
-def _rest_of(board: Board, route: Sequence[int], state: Ints) -> list[int]:
-    """A route from the floor's start, without as many of its first purchases as the state has already made."""
-    purchases = [place for place, node in enumerate(route) if board.floor.nodes[node].kind == Kind.SHOP]
-    made = set(purchases[: purchases_of(state)])
-    return [node for place, node in enumerate(route) if place not in made]
+def _steps(board: Board, seeds: list[Sequence[int]], steps: float) -> int:
+    """A small map needs fewer steps, and a very long game can afford fewer."""
+    size, length = min(len(board.floor.nodes), _LARGE_MAP), max(_LONG_GAME, *map(len, seeds))
+    return int(steps * size / _LARGE_MAP * _LONG_GAME / length)
 
 
-def _final_hp_per_coin(board: Board, state: Ints, route: Sequence[int]) -> float:
-    """What a coin is worth at the route's last purchase of HP, or 0 if it makes none.
-
-    HP is sold in large lots, so saving a few coins changes nothing until a whole lot is saved. Crediting the coins that
-    are left lets annealing get there in small steps.
-    """
-    worth, purchases = 0.0, purchases_of(state)
-    for node in (board.floor.nodes[index] for index in route):
-        if node.kind == Kind.SHOP:
-            if node.gain.hp and (price := node.price.gold + node.price_rise * purchases):
-                worth = node.gain.hp / price
-            purchases += 1
-        elif node.scale:
-            worth *= node.scale.numerator / node.scale.denominator
-    return worth
+def _seeds(board: Board, state: Ints) -> list[Sequence[int]]:
+    """The routes that narrow beams find for a hero with plenty of HP."""
+    wealthy = state.copy()
+    wealthy[HP] = PLENTY_OF_HP
+    return [route.nodes for route in _beams(board, wealthy, 0)]
 
 
-def annealed_route(
-    board: Board, state: Ints, effort: int, hint: Sequence[int] = (), any_win_will_do: bool = False
-) -> Route:
-    """The best win that annealing finds from the state, or NO_ROUTE.
-
-    Annealing starts from the routes that beam searches find for a hero with plenty of HP, and from `hint`, which is a
-    route from the floor's start.
-    """
+def any_route(board: Board, state: Ints, effort: int, hint: Sequence[int]) -> Route:
+    """The first win that annealing finds, or NO_ROUTE. `hint` is a route from the floor's start."""
     if effort < WORTH_ANNEALING:
         return NO_ROUTE
-    wealthy = state.copy()
-    wealthy[HP] = MOST.hp // 1000
-    seeds = [route.nodes for route in _beams(board, wealthy, 0)]
-    annealer = Annealer(board, state, [_rest_of(board, hint, state), *seeds] if hint else seeds)
-    steps, unit, best = effort * min(len(board.floor.nodes), 600) // 750, typical_cost(board), NO_ROUTE
-    steps = steps * _LONG_GAME // max(_LONG_GAME, board.longest_game)
-    credit = 0.0
-    for share, temperature in _RUNS_FOR_ANY_WIN if any_win_will_do else _RUNS:
-        # Chains drift away from the best route while they are hot. So a cool run starts from that route afresh, unless
-        # the agenda that is made of it plays worse.
-        if best.final_hp and temperature <= _COOL:
-            fresh = Annealer(board, state, [best.nodes])
-            annealer = fresh if fresh.best_hp >= best.final_hp else annealer
-            credit = _GOLD_CREDIT * _final_hp_per_coin(board, state, best.nodes)
-        hot, cold = temperature * unit, END_TEMPERATURE * unit
-        best = max(best, annealer.run(int(share * steps), hot, cold, any_win_will_do, credit))
-        if not any_win_will_do:
-            _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
-    return best
+    annealer, unit = Annealer(board, state, seeds := _seeds(board, state)), typical_cost(board)
+    if hint:
+        annealer.take_hint(hint)
+    steps = _steps(board, seeds, effort)
+    return annealer.run(steps, _HOT_FOR_ANY_WIN * unit, _COLD_REPAIR * unit, any_win_will_do=True)
+
+
+class _Ending:
+    """The search for the best route to one ending."""
+
+    def __init__(self, board: Board, state: Ints) -> None:
+        self._board, self._state, self._seeds = board, state, _seeds(board, state)
+        self.best = NO_ROUTE
+
+    def _run(self, annealer: Annealer, heats: Sequence[_Heat], effort: int) -> None:
+        steps, unit = _steps(self._board, self._seeds, _STEPS_PER_STATE * effort), typical_cost(self._board)
+        whole = sum(heat.share for heat in heats)
+        for heat in heats:
+            if heat != _HEATS[0]:
+                annealer.keep_best(heat.chains, self.best)
+            route = annealer.run(int(steps * heat.share / whole), heat.hot * unit, heat.cold * unit, heat.credit)
+            self.best = max(self.best, route)
+
+    def hold_tournament(self, effort: int, luck: int) -> None:
+        """Hot chains settle on different strategies, which can be told apart only once they have cooled."""
+        self._run(Annealer(self._board, self._state, self._seeds, _HEATS[0].chains, luck), _HEATS, effort)
+
+    def refine(self, effort: int, luck: int) -> None:
+        annealer = Annealer(self._board, self._state, [self.best.nodes], _HEATS[-1].chains, luck)
+        self._run(annealer, _HEATS[-2:], effort)
+
+
+def _rounds(effort: int) -> Iterator[int]:
+    """The least effort for each round. A larger effort only adds rounds, so it never finds less."""
+    least = WORTH_ANNEALING
+    while least <= effort:
+        yield least
+        least = min(5 * least, _LARGEST_ROUND) if least < _LARGEST_ROUND else 3 * least
+
+
+def annealed_route(board: Board, state: Ints, effort: int, known: Route = NO_ROUTE) -> Route:
+    """The best win that annealing finds from the state, or NO_ROUTE. If `known` is better still, it is refined.
+
+    Each ending is searched apart, and given up once it lags too far behind.
+    """
+    if effort < WORTH_ANNEALING:
+        return known
+    endings, best = [_Ending(rest.board, state) for rest in by_ending(board, state)], NO_ROUTE
+    for number, least in enumerate(_rounds(effort)):
+        for ending in endings:
+            is_refined = ending.best.final_hp and least > 3 * _LARGEST_ROUND
+            (ending.refine if is_refined else ending.hold_tournament)(min(least, _LARGEST_ROUND), number)
+            best = max(best, ending.best)
+        endings = [ending for ending in endings if ending.best.final_hp >= (1 - 0.5**number) * best.final_hp]
+        _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
+    if known.final_hp <= best.final_hp:
+        return best
+    whole = _Ending(board, state)
+    whole.best = known
+    whole.refine(min(effort, _LARGEST_ROUND), 0)
+    return whole.best
 
 
 def follow(board: Board, states: Ints, moves: Sequence[int | None], route: Sequence[int], effort: int) -> list[int]:
@@ -120,7 +159,7 @@ def follow(board: Board, states: Ints, moves: Sequence[int | None], route: Seque
         for tolerance, share, temperature in _STAGES:
             if annealer.best_hp < max(1, (1 - tolerance) * last):
                 steps_left -= (steps := min(int(share * effort), steps_left // 2))
-                annealer.run(steps, temperature * unit, END_TEMPERATURE * unit)
+                annealer.run(steps, temperature * unit, _COLD_REPAIR * unit)
         found.append(annealer.best_route().final_hp)
         last, failures = found[-1] or last, 0 if found[-1] else failures + 1
     return found + [0] * (len(states) - len(found))

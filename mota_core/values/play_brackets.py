@@ -18,7 +18,7 @@ from mota_core.engine.layout import HP
 from mota_core.engine.replay import STATE
 from mota_core.game.errors import SolverError
 from mota_core.jit.arrays import Ints
-from mota_core.routes.planner import annealed_route, follow, quick_route
+from mota_core.routes.planner import any_route, follow, quick_route
 from mota_core.search.backward import build_table
 from mota_core.values.brackets import Bracket, Brackets
 from mota_core.values.solve import search_state, tightened
@@ -204,7 +204,7 @@ class _Game:
             state = self._rows[unknown[middle]]
             route = quick_route(self._board, state, self._budget)
             if not route.final_hp:
-                route = annealed_route(self._board, state, self._budget // 2, self._root.route, any_win_will_do=True)
+                route = any_route(self._board, state, self._budget // 2, self._root.route)
             self._learn(unknown[middle], route.final_hp, self._root.high)
             unknown = unknown[middle + 1 :] if route.final_hp else unknown[:middle]
 

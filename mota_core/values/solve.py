@@ -127,7 +127,7 @@ def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
         found = search_state(board, state, max_states, route, prices=prices)
     if not found.exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
-        route = max(route, annealed_route(board, state, max_states, route.nodes))
+        route = annealed_route(board, state, max_states, route)
         found = Bracket(route.final_hp, found.high, route.nodes, found.states)
     return found
 
