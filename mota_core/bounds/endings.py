@@ -10,7 +10,6 @@ from mota_core.bounds.remainder import Remainder
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import bit_set, members
 from mota_core.game.floor import Node
-from mota_core.jit.arrays import Ints
 
 _MOST_ENDINGS = 8
 
@@ -22,22 +21,36 @@ def _implied_needs(rest: Remainder) -> set[tuple[int, int]]:
     return {(node, other) for node, other in needs if node in rest.before and not rest.before[node] >> other & 1}
 
 
+def _with_nodes(board: Board, nodes: list[Node]) -> Board:
+    return Board(replace(board.floor, nodes=tuple(nodes)), formula=board.hazards.fights.formula)
+
+
 def _with_needs(board: Board, needs: set[tuple[int, int]]) -> Board:
     nodes: list[Node] = list(board.floor.nodes)
     for index, other in sorted(needs):
         nodes[index] = replace(nodes[index], needs=(*nodes[index].needs, other))
-    return Board(replace(board.floor, nodes=tuple(nodes)), formula=board.hazards.fights.formula)
+    return _with_nodes(board, nodes)
 
 
-def by_ending(board: Board, state: Ints) -> list[Remainder]:
+def _without_return(rest: Remainder) -> Remainder:
+    """An excursion that cannot be ended is a stair with no way back."""
+    floor = rest.board.floor
+    if not (trip := floor.excursion) or any(end in rest.before or rest.cleared >> end & 1 for end in trip.ends):
+        return rest
+    nodes, behind = list(floor.nodes), set(trip.behind).difference(trip.starts)
+    for index in behind:
+        nodes[index] = replace(nodes[index], barred_by=tuple(sorted({*nodes[index].barred_by, *trip.starts})))
+    return Remainder(_with_nodes(rest.board, nodes), rest.state)
+
+
+def by_ending(whole: Remainder) -> list[Remainder]:
     """Games with the same states and moves. Each of their wins is a real one, and each real win is in one of them."""
-    whole = Remainder(board, state)
-    if not board.hazards.harmful_events or not 0 < len(whole.goals) <= _MOST_ENDINGS:
+    if not whole.board.hazards.harmful_events or not 0 < len(whole.goals) <= _MOST_ENDINGS:
         return [whole]
     found = []
     for goal in whole.goals:
         rest, needs = whole, {(other, other) for other in whole.goals if other != goal}
         while rest.is_possible and (needs := needs or _implied_needs(rest)):
-            rest, needs = Remainder(_with_needs(rest.board, needs), state), set()
-        found += [rest] * rest.is_possible
+            rest, needs = Remainder(_with_needs(rest.board, needs), whole.state), set()
+        found += [_without_return(rest)] if rest.is_possible else []
     return found

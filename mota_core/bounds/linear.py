@@ -112,11 +112,13 @@ class LinearProgramme:
 class PhasedProgramme(LinearProgramme):
     """Maximises the final HP of a game in phases. At the end of each, HP, gold, EXP and keys must balance.
 
-    `hp_factors` says by how much HP is multiplied between one phase and the next.
+    `hp_factors` says by how much HP is multiplied between one phase and the next, and `hp_boost` by how much each
+    gain of HP is, the hero's own included.
     """
 
-    def __init__(self, rest: Remainder, hp_factors: Sequence[float]) -> None:
+    def __init__(self, rest: Remainder, hp_factors: Sequence[float], hp_boost: float = 1) -> None:
         super().__init__()
+        self._hp_boost = hp_boost
         self.rest, hero, most_hp = rest, rest.hero, rest.most.hp
         self.stat_rows = {stat: self.row((), 0, most_hp) for stat in ("atk", "defense")}
         self.spent_rows = {
@@ -124,7 +126,7 @@ class PhasedProgramme(LinearProgramme):
             for name in _SPENT
         }
         hp = self.variable(most_hp)
-        self.hp_rows = [self.row([(hp, 1)], hero.hp, _HP_PENALTY)]
+        self.hp_rows = [self.row([(hp, 1)], hp_boost * hero.hp, _HP_PENALTY)]
         for factor in hp_factors:
             earlier, hp = hp, self.variable(most_hp)
             self.hp_rows.append(self.row([(hp, 1), (earlier, -factor)], 0, _HP_PENALTY))
@@ -133,7 +135,7 @@ class PhasedProgramme(LinearProgramme):
     def credit(self, variable: int, phase: int, change: Resources, stat_factor: float = 1) -> None:
         """Each unit of the variable changes the hero by this much. Its stats are later multiplied by `stat_factor`."""
         if change.hp:
-            self.add_term(self.hp_rows[phase], variable, -change.hp)
+            self.add_term(self.hp_rows[phase], variable, -max(change.hp, self._hp_boost * change.hp))
         for stat, row in self.stat_rows.items():
             if gain := getattr(change, stat):
                 self.add_term(row, variable, -gain * stat_factor)

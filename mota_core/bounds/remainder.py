@@ -26,6 +26,7 @@ class Remainder:
 
     def __init__(self, board: Board, state: Ints) -> None:
         self.board, self.nodes, blueprint = board, board.floor.nodes, board.encoding(NO_PRUNING).blueprint
+        self.state = state
         self.cheapest, self.cheapest_beyond = cache(board.hazards.fights.cheapest), board.hazards.fights.cheapest_beyond
         self.hero, self.purchases = Resources(*unpack(state).tolist()), purchases_of(state)
         bits, is_node = as_integer(state[BITS:]), (1 << blueprint.won) - 1

@@ -17,7 +17,7 @@ from mota_core.bounds.remainder import Remainder
 from mota_core.encoding.packing import bit_set, members
 from mota_core.game.pieces import Kind, Monster, Resources
 
-MOST_MULTIPLIERS = 3  # every order of them is tried
+_ORDERED_MULTIPLIERS = 3  # every order of them is tried
 _DRAINS = 2  # the last ones count most, since HP can be picked up after an early one. Leaving one out only adds HP.
 _PRICE_STEPS = 200  # after this many purchases, a rising price is taken to rise no further
 
@@ -26,13 +26,23 @@ def multipliers(rest: Remainder) -> list[int]:
     return [index for index in rest.before if rest.nodes[index].scale]
 
 
+def _factor(rest: Remainder, index: int) -> float:
+    scale = rest.nodes[index].scale
+    return scale.numerator / scale.denominator if scale else 1 - drained_share(rest, index)
+
+
+def _ordered_multipliers(rest: Remainder) -> list[int]:
+    """The largest. Each of the others is taken to multiply all that the hero has and gains, and none of its losses."""
+    return sorted(multipliers(rest), key=lambda index: -_factor(rest, index))[:_ORDERED_MULTIPLIERS]
+
+
 def drained_share(rest: Remainder, index: int) -> float:
     return min(map(rest.board.hazards.fights.drained_share, rest.nodes[index].monsters), default=0.0)
 
 
 @dataclass(frozen=True)
 class Phases:
-    """Phase p lies after `events[p - 1]` and before `events[p]`. A multiplier that is not among them is not taken."""
+    """Phase p lies after `events[p - 1]` and before `events[p]`. An ordered multiplier not among them is not taken."""
 
     rest: Remainder
     events: tuple[int, ...]
@@ -57,8 +67,7 @@ class Phases:
         return len(self.events)
 
     def hp_factor(self, event: int) -> float:
-        scale = self.rest.nodes[event].scale
-        return scale.numerator / scale.denominator if scale else 1 - drained_share(self.rest, event)
+        return _factor(self.rest, event)
 
     def stat_factor_after(self, phase: int) -> float:
         """By how much ATK and DEF are still multiplied."""
@@ -69,7 +78,7 @@ class Phases:
         return factor
 
     def is_possible(self) -> bool:
-        left_out = bit_set(multipliers(self.rest)) & ~bit_set(self.events)
+        left_out = bit_set(_ordered_multipliers(self.rest)) & ~bit_set(self.events)
         if left_out & (self.rest.unavoidable | self.rest.with_predecessors(list(self.events))):
             return False
         for place, event in enumerate(self.events):
@@ -81,8 +90,10 @@ class Phases:
 
 def possible_phases(rest: Remainder) -> Iterator[Phases]:
     """Every play that reaches the goal follows one of these."""
-    optional = multipliers(rest)
-    drains = [index for index in members(rest.unavoidable) if drained_share(rest, index) and index not in optional]
+    optional = _ordered_multipliers(rest)
+    drains = [
+        index for index in members(rest.unavoidable) if drained_share(rest, index) and not rest.nodes[index].scale
+    ]
     drains = sorted(drains, key=lambda index: rest.before[index].bit_count())[-_DRAINS:]
     for count in range(len(optional) + 1):
         for taken in combinations(optional, count):
@@ -110,7 +121,11 @@ class _Use(NamedTuple):
 class RangeRelaxation:
     def __init__(self, phases: Phases) -> None:
         self._phases, self._rest = phases, phases.rest
-        self._programme = PhasedProgramme(phases.rest, list(map(phases.hp_factor, phases.events)))
+        self._ordered, self._hp_boost, self._stat_boost = _ordered_multipliers(rest := phases.rest), 1.0, 1.0
+        for index in set(multipliers(rest)).difference(self._ordered):
+            self._hp_boost *= _factor(rest, index)
+            self._stat_boost *= _factor(rest, index) if (scale := rest.nodes[index].scale) and scale.stats else 1
+        self._programme = PhasedProgramme(rest, list(map(phases.hp_factor, phases.events)), self._hp_boost)
         self._most_purchases = phases.rest.board.hazards.most_purchases
         self._fights: list[tuple[int, _Use, int]] = []  # the variable, the use, and the phase
         self._rising: list[int] = []
@@ -127,8 +142,11 @@ class RangeRelaxation:
             best = use.most._replace(atk=min(atk, use.most.atk), defense=min(defense, use.most.defense))
             assert use.monster
             cost = rest.cheapest_beyond(use.drain, use.monster, best) if use.drain else rest.cheapest(use.monster, best)
-            programme.set_term(programme.hp_rows[phase], count, min(cost, 4 * rest.most.hp) - use.change.hp)
-        programme.require_stats(stats.least_atk, stats.least_defense, self._phases.stat_factor_after(0))
+            loss = min(cost, self._hp_boost * cost, 4 * rest.most.hp) - self._hp_boost * use.change.hp
+            programme.set_term(programme.hp_rows[phase], count, loss)
+        programme.require_stats(
+            stats.least_atk, stats.least_defense, self._stat_boost * self._phases.stat_factor_after(0)
+        )
         return programme.upper_bound()
 
     def _add_precedence(self) -> dict[int, int]:
@@ -136,8 +154,7 @@ class RangeRelaxation:
         rest, programme, events = self._rest, self._programme, self._phases.events
         required, taken = rest.unavoidable | rest.with_predecessors(list(events)), {}
         for index in rest.before:
-            node = rest.nodes[index]
-            taken[index] = programme.variable(0 if node.scale and index not in events else 1, required >> index & 1)
+            taken[index] = programme.variable(index in events or index not in self._ordered, required >> index & 1)
         programme.add_precedence(taken, required)
         if rest.goals:
             for sign in (1, -1):
@@ -154,7 +171,12 @@ class RangeRelaxation:
             later = tuple(upgrade.after for upgrade in node.upgrades[place:])
             if any((rest.cleared | rest.before[index]) >> trigger & 1 for trigger in later):
                 continue
-            phases = range(first, self._phases.last(index, (*node.barred_by, *later)) + 1)
+            earliest = first
+            if place and not rest.cleared >> (cause := node.upgrades[place - 1].after) & 1:
+                if cause not in rest.before or rest.nodes[cause].wins:
+                    continue
+                earliest = max(first, self._phases.first(cause))
+            phases = range(earliest, self._phases.last(index, (*node.barred_by, *later)) + 1)
             reward = Resources(gold=form.gold, exp=form.exp) if form else Resources()
             uses.append(_Use(change.plus(reward), form, most, phases, bool(node.price_rise), drain))
         return tuple(uses)
@@ -176,7 +198,7 @@ class RangeRelaxation:
         if use.monster:
             self._fights.append((count, use, phase))
             change = change._replace(hp=-1)  # this keeps a place for the cost, which depends on the range
-        self._programme.credit(count, phase, change, self._phases.stat_factor_after(phase))
+        self._programme.credit(count, phase, change, self._stat_boost * self._phases.stat_factor_after(phase))
         if use.has_rising_price:
             self._rising.append(count)
         return count

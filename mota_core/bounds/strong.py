@@ -9,9 +9,10 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from mota_core.bounds.endings import by_ending
 from mota_core.bounds.gain_order import GainOrder
 from mota_core.bounds.remainder import Remainder
-from mota_core.bounds.stat_range import MOST_MULTIPLIERS, RangeRelaxation, StatRange, multipliers, possible_phases
+from mota_core.bounds.stat_range import RangeRelaxation, StatRange, multipliers, possible_phases
 
 
 def _halves(stats: StatRange) -> Iterator[StatRange]:
@@ -27,6 +28,7 @@ def _halves(stats: StatRange) -> Iterator[StatRange]:
 class _RangeOfPlays:
     """The plays that follow a relaxation's phases, and end with stats in a range."""
 
+    rest: Remainder
     relaxation: RangeRelaxation
     stats: StatRange
 
@@ -34,13 +36,13 @@ class _RangeOfPlays:
         return self.relaxation.upper_bound(self.stats)
 
 
-def _split(rest: Remainder, plays: _RangeOfPlays | GainOrder) -> Sequence[_RangeOfPlays | GainOrder] | None:
+def _split(plays: _RangeOfPlays | GainOrder) -> Sequence[_RangeOfPlays | GainOrder] | None:
     """Smaller sets that together hold all these plays, or None if there is nothing left to split them by."""
     if isinstance(plays, GainOrder):
         return None if plays.is_complete else list(plays.extended())
-    stats = plays.stats
+    stats, rest = plays.stats, plays.rest
     if (stats.least_atk, stats.least_defense) != (stats.most_atk, stats.most_defense):
-        return [_RangeOfPlays(plays.relaxation, half) for half in _halves(stats)]
+        return [_RangeOfPlays(rest, plays.relaxation, half) for half in _halves(stats)]
     return None if multipliers(rest) else [GainOrder(rest, stats.most_atk, stats.most_defense)]
 
 
@@ -49,26 +51,26 @@ def _effort(plays: _RangeOfPlays | GainOrder) -> int:
     return len(plays.phases()) if isinstance(plays, GainOrder) else 1
 
 
-def strong_bound(rest: Remainder, most_programmes: int, known: int = 0) -> int:
+def _whole_ranges(rest: Remainder) -> Iterator[_RangeOfPlays]:
+    whole = StatRange(rest.hero.atk, rest.most.atk, rest.hero.defense, rest.most.defense)
+    return (_RangeOfPlays(rest, RangeRelaxation(one), whole) for one in possible_phases(rest))
+
+
+def strong_bound(remainder: Remainder, most_programmes: int, known: int = 0) -> int:
     """An upper bound on the final HP, or 0 if there is no win.
 
     It stops after about `most_programmes` linear programmes, or once the bound is down to `known`, and returns that.
     """
-    if not rest.is_possible:
-        return known
-    if len(multipliers(rest)) > MOST_MULTIPLIERS:
-        return rest.most.hp
-    whole = StatRange(rest.hero.atk, rest.most.atk, rest.hero.defense, rest.most.defense)
     parts: Sequence[_RangeOfPlays | GainOrder] | None = [
-        _RangeOfPlays(RangeRelaxation(one), whole) for one in possible_phases(rest)
+        plays for rest in by_ending(remainder) if rest.is_possible for plays in _whole_ranges(rest)
     ]
     heap: list[tuple[int, int, _RangeOfPlays | GainOrder]] = []
-    bound, spent = rest.most.hp, 0
+    bound, spent = remainder.most.hp, 0
     while parts is not None:
         for part in parts:
             spent += _effort(part)
             heapq.heappush(heap, (-min(bound, part.upper_bound()), -spent, part))
         if not heap or (bound := -heap[0][0]) <= known:
             return known
-        parts = _split(rest, heapq.heappop(heap)[2]) if spent < most_programmes else None
+        parts = _split(heapq.heappop(heap)[2]) if spent < most_programmes else None
     return bound

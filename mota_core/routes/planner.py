@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mota_core.bounds.endings import by_ending
+from mota_core.bounds.remainder import Remainder
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.engine.layout import HP
 from mota_core.jit.arrays import Ints
@@ -16,7 +17,7 @@ _FIGHT_WEIGHTS = 10, 30, 100  # values of `fights_in_percent`; a beam is run wit
 _LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
 _LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
 WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
-_LARGE_MAP = 600  # nodes
+_LARGE_MAP = 200  # nodes
 _STEPS_PER_STATE, _LARGEST_ROUND = 4, 1_000_000  # the second in states
 
 
@@ -127,7 +128,7 @@ def annealed_route(board: Board, state: Ints, effort: int, known: Route = NO_ROU
     """
     if effort < WORTH_ANNEALING:
         return known
-    endings, best = [_Ending(rest.board, state) for rest in by_ending(board, state)], NO_ROUTE
+    endings, best = [_Ending(rest.board, state) for rest in by_ending(Remainder(board, state))], NO_ROUTE
     for number, least in enumerate(_rounds(effort)):
         for ending in endings:
             is_refined = ending.best.final_hp and least > 3 * _LARGEST_ROUND

@@ -3,7 +3,10 @@
 import os
 import random
 
+import pytest
+
 import mota_core
+from mota_core.bounds import stat_range
 from mota_core.bounds.gain_order import GainOrder
 from mota_core.bounds.remainder import Remainder
 from mota_core.bounds.strong import strong_bound
@@ -56,18 +59,28 @@ def test_by_the_order_of_gains_on_floors_with_gold_for_several_purchases(monkeyp
     assert sum(len(order.phases()) > len(order.gains) + 1 for order in orders) > 20
 
 
-def test_on_scripted_towers(tmp_path):
+@pytest.mark.parametrize("feature", [None, "excursion"])
+def test_on_scripted_towers(tmp_path, feature):
     found = []
     for seed in range(SEEDS):
         print("seed", seed)
         try:
-            floor = mota_core.load_floor(write_random_tower(tmp_path / str(seed), seed))
+            floor = mota_core.load_floor(write_random_tower(tmp_path / str(seed), seed, feature=feature))
         except mota_core.InputError:
             continue
         if not floor.caveats:
             tower = Tower(tmp_path / str(seed))
             found += bounds_along_a_game(Board(floor), tower.start, tower.value, tower.play, random.Random(seed))
     assert sum(value == bound > 0 for value, bound in found) > len(found) / 10
+
+
+@pytest.mark.parametrize("ordered", [0, 1])
+def test_more_multipliers_than_are_ordered_loosen_the_bound(monkeypatch, ordered):
+    board = Board(mota_core.load_floor(ROOT / "floors" / "lighthouse"))
+    rest = Remainder(board, board.start)
+    tight = strong_bound(rest, 200)
+    monkeypatch.setattr(stat_range, "_ORDERED_MULTIPLIERS", ordered)
+    assert mota_core.solve(board.floor).optimum <= tight <= strong_bound(rest, 200) < rest.most.hp
 
 
 def test_on_the_sample_tower_with_two_multipliers_and_vampires():
