@@ -1,12 +1,14 @@
 """The 24-floor tower: its best routes, and how closely episodes are bracketed."""
 
 import argparse
-import json
+import logging
 import math
 import resource
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 import numba
+from msgspec.structs import replace
 
 import mota_core
 from benchmarks.measure import SHARED, report, seconds
@@ -15,25 +17,51 @@ from mota_core.agents.heuristic import heuristic_game
 from mota_core.analysis.judge import judge
 from mota_core.encoding.board import Board
 from mota_core.game.episode import Episode, Turn
-from mota_core.game.limits import PIPELINE_BUDGET
+from mota_core.game.floor import Floor
+from mota_core.game.limits import PIPELINE_BUDGET, SOLVE_BUDGET
 from mota_core.values.brackets import Bracket
 from mota_core.values.plays import replay_nodes
 from mota_core.values.solve import tightened
 from mota_core.values.state import State
 from mota_core.values.value_table import ValueTable, restore_table
 
-THESIS_MARK = 566_188
+TOWER = SHARED / "tower24-unabridged" / "project"
+HIDDEN_RECORD, THESIS_MARK = 251_602, 566_188
+_ROUND_OF_A_MILLION_STATES = 3
 
 
-def report_route(project: Path, rules: str) -> list[mota_core.Action]:
-    found = []
-    taken = seconds(lambda: found.append(mota_core.solve(mota_core.load_floor(project, rules))))
+def varied(floor: Floor, hp: int, potions: float) -> Floor:
+    """Another start HP, and other potions."""
+    nodes = (
+        replace(node, gain=node.gain._replace(hp=int(potions * node.gain.hp))) if node.kind == "collect" else node
+        for node in floor.nodes
+    )
+    return replace(floor.with_hp(hp), nodes=tuple(nodes))
+
+
+CASES = {
+    "hidden": (lambda: mota_core.load_floor(TOWER, ending="MT_1"), HIDDEN_RECORD),
+    "game": (lambda: mota_core.load_floor(TOWER), None),
+    "thesis": (lambda: mota_core.load_floor(SHARED / "tower24" / "project", "thesis"), THESIS_MARK),
+    "ten_of_fifty": (lambda: mota_core.load_floor(SHARED / "hard-floors" / "ten_of_fifty.toml"), None),
+    "hidden-varied": (lambda: varied(mota_core.load_floor(TOWER, ending="MT_1"), 1200, 1.1), None),
+    "thesis-varied": (lambda: varied(mota_core.load_floor(TOWER, "thesis,BLUE_KEY_PURCHASE=1"), 2000, 0.8), None),
+}
+
+
+def report_route(name: str, max_states: int) -> list[mota_core.Action]:
+    """A smaller budget plays the first of the same rounds of annealing, so the log says what it would have found."""
+    (load, mark), found, log = CASES[name], [], BufferingHandler(1000)
+    logger = logging.getLogger("mota_core.routes.planner")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(log)
+    taken = seconds(lambda: found.append(mota_core.solve(load(), max_states=max_states)))
     best, memory = found[0].optimum, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    result = f"{best:,} to {found[0].upper_bound:,} HP"
-    if rules == "thesis":
-        result += f", {best / THESIS_MARK:.3f} times the mark"
-    result += f"; the bound is {found[0].upper_bound / best:.2f} times the route"
-    report(f"rules {rules}, in {taken:.0f} s and {memory:.0f} MB", result)
+    result = f"{best:,} to {found[0].upper_bound:,} HP; the bound is {found[0].upper_bound / best:.2f} times the route"
+    result += f"; the route is {best / mark:.3f} times the mark" if mark else ""
+    for record in log.buffer[_ROUND_OF_A_MILLION_STATES:][:1]:
+        result += f"; a million states give {record.args[1]:,}, or {record.args[1] / best:.1%} of it"
+    report(f"{name}, in {taken:.0f} s and {memory:.0f} MB", result)
     return list(found[0].route)
 
 
@@ -83,12 +111,10 @@ def report_episode(table: ValueTable, spoiled: Spoiled) -> float | None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--project", type=Path, default=SHARED / "tower24" / "project")
-    parser.add_argument("--route", type=Path, help="the output of mota solve --rules thesis --json, to skip the solves")
+    parser.add_argument("case", choices=CASES)
+    parser.add_argument("--max-states", type=int, default=SOLVE_BUDGET)
+    parser.add_argument("--episodes", action="store_true", help="with thesis: judge spoiled episodes of its route")
     arguments = parser.parse_args()
-    if arguments.route:
-        steps = json.loads(arguments.route.read_text())["route"]
-        winning = [mota_core.Action(*(step[key] for key in mota_core.Action._fields)) for step in steps]
-    else:
-        winning, _ = (report_route(arguments.project, rules) for rules in ("thesis", "game"))
-    report_episodes(arguments.project, winning)
+    winning = report_route(arguments.case, arguments.max_states)
+    if arguments.episodes:
+        report_episodes(SHARED / "tower24" / "project", winning)

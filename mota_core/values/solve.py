@@ -1,6 +1,7 @@
 """The best win from one state."""
 
 import logging
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -25,8 +26,8 @@ from mota_core.values.state import State, start
 
 _log = logging.getLogger(__name__)
 _ALWAYS_TRIED = 1_000_000  # states
-# On a larger map the full search has no chance where the first one failed, so the time goes into the route.
-_MOST_NODES_FOR_A_PROOF = 500
+# The larger a map, the less chance the full search has where the first one failed, so the time goes into the route.
+_NODES_WITH_THE_FULL_BUDGET, _NODES_THAT_HALVE_IT = 500, 40
 # A linear programme counts against the budget as this many states for each node. A small map counts as a larger one.
 _STATES_PER_NODE, _LEAST_NODES = 12, 100
 _WORTH_A_RELAXATION = 10  # programmes
@@ -121,15 +122,23 @@ def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
         return replace(found, high=0)
     _log.info("%s: not settled in %s states; looking for a route", board.floor.name, f"{found.states:,}")
     route = quick_route(board, state, max_states)
-    if len(board.floor.nodes) <= _MOST_NODES_FOR_A_PROOF:
-        prices, route = _priced(board, state, max_states, route)
-        _log.info("%s: searching for a win above %s HP", board.floor.name, route.final_hp)
-        found = search_state(board, state, max_states, route, prices=prices)
-    if not found.exact:
+    halvings = max(0, len(board.floor.nodes) - _NODES_WITH_THE_FULL_BUDGET) / _NODES_THAT_HALVE_IT
+    budget = math.ceil(max_states * 0.5**halvings)
+    if not (found := _priced_search(board, state, budget, route, found)).exact:
         _log.info("%s: past the budget; improving the route", board.floor.name)
-        route = annealed_route(board, state, max_states, route)
-        found = Bracket(route.final_hp, found.high, route.nodes, found.states)
+        route = annealed_route(board, state, max_states, Route(found.low, found.route))
+        if route.final_hp > found.low:
+            found = _priced_search(board, state, budget, route, found)
     return found
+
+
+def _priced_search(board: Board, state: Ints, budget: int, known: Route, earlier: Bracket) -> Bracket:
+    prices, route = _priced(board, state, budget, known)
+    _log.info("%s: searching for a win above %s HP", board.floor.name, route.final_hp)
+    found = search_state(board, state, budget, route, prices=prices)
+    if found.exact:
+        return found
+    return replace(found, high=min(found.high, earlier.high), states=max(found.states, earlier.states))
 
 
 def _priced(board: Board, state: Ints, effort: int, known: Route) -> tuple[Prices | None, Route]:
