@@ -63,8 +63,8 @@ LOGGED = -1  # the number of moves made
 EXTRA_COLUMNS = -HEADS
 DEBT = SPARE  # the HP that has been borrowed so far
 _FREE, _WHOLE = np.int64(0), 1 << 20
-# Most nodes are plain: they have no prerequisites, multiply nothing, and set bits in at most PLAIN_WORDS words. They
-# are played without loops, from a row that holds for each word its column, the bits to set, and the rooms among them.
+# Most nodes are plain: they wait for no other, multiply nothing, and set bits in at most PLAIN_WORDS words. They are
+# played from a row that holds for each word its column, the bits to set and the rooms among them, and then its bars.
 PLAIN_WORDS = 4
 COLUMN, OPENS, ROOM_BITS = 0, PLAIN_WORDS, 2 * PLAIN_WORDS
 BAR_COLUMN, BAR_BITS, IS_PLAIN = range(3 * PLAIN_WORDS, 3 * PLAIN_WORDS + 3)
@@ -294,6 +294,8 @@ def make_purchases(graph: Graph, problem: AnnealProblem, agenda: Agenda, walker:
             walker.has_bought[queue, walk[HEADS + queue] + 1] = 1
             walk[HEADS + queue] += is_once
             walk[CHANGE] = walk[KEPT] = 0
+            if is_once and has_won(graph, walk):
+                return
 
 
 @inline
@@ -363,6 +365,7 @@ def attempt(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) ->
 
 @helper
 def _attempt_any(graph: Graph, problem: AnnealProblem, walker: Walker, entry: int) -> bool:
+    """`attempt` for an entry in reach, without its short cut."""
     walk, node = walker.walk, entry & NODE_MASK
     if is_spent(graph, walk, node):
         return True

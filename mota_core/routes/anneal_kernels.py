@@ -129,6 +129,8 @@ def play_trial(
     while not has_won(graph, walk):
         if retry == 0:
             make_purchases(graph, problem, agenda, walker)
+            if has_won(graph, walk):
+                break
         while retry < waiting_count and not is_in_reach(walk, waiting[np.uint64(retry)]):
             retry += 1
         if retry == waiting_count:

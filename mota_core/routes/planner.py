@@ -9,7 +9,8 @@ from mota_core.bounds.remainder import Remainder
 from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.engine.layout import HP
 from mota_core.jit.arrays import Ints
-from mota_core.routes.anneal import PLENTY_OF_HP, Annealer
+from mota_core.routes.agenda_maker import PLENTY_OF_HP
+from mota_core.routes.anneal import Annealer
 from mota_core.routes.beam import beam_route, typical_cost
 
 _log = logging.getLogger(__name__)

@@ -1,0 +1,165 @@
+"""Works out what the agendas of one game are made of, and turns routes into agendas."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mota_core.bounds.remainder import Remainder
+from mota_core.encoding.board import Board
+from mota_core.encoding.packing import bit_set, hero_of, pack_bits
+from mota_core.encoding.pruning import ANNEALING
+from mota_core.engine.layout import BARS, BITS, HP, ROOMS, STAT_BITS
+from mota_core.engine.replay import step
+from mota_core.game.floor import Node
+from mota_core.game.limits import MOST
+from mota_core.game.pieces import Kind, Resources
+from mota_core.jit.arrays import Ints
+from mota_core.routes import agenda
+
+PLENTY_OF_HP = MOST.hp // 1000
+_ALL_FLAGS = agenda.CASH_IN | agenda.SELL_KEYS
+_CREDIT = 0.95
+
+
+def _queue_of(node: Node) -> int | None:
+    """The queue in which the node is bought: 1 for EXP, 0 for gold or for keys in a shop, or else None."""
+    is_for_gold = node.price.gold or node.price_rise or (node.kind == Kind.SHOP and not node.price.exp)
+    return 0 if is_for_gold else 1 if node.price.exp else None
+
+
+def _raised_stat(node: Node) -> int:
+    """The shift, in a state, of the first stat that an offer raises."""
+    stats = node.gain.atk, node.gain.defense, node.gain.mdef
+    return next((STAT_BITS * field for field in range(3) if stats[field] and node.kind == Kind.SHOP), agenda.ONCE)
+
+
+def _is_potion(node: Node) -> bool:
+    plain = node.kind == Kind.COLLECT and not any(node.price) and not node.scale and not node.wins
+    return plain and node.gain.hp > 0 and node.gain == Resources(hp=node.gain.hp)
+
+
+def _sells_only_hp(node: Node) -> bool:
+    """Such an offer is taken when a fight needs it. In a queue it would be taken early, and could feed a vampire."""
+    return node.kind == Kind.SHOP and node.gain == Resources(hp=node.gain.hp)
+
+
+def _is_bought_on_demand(node: Node) -> bool:
+    return _sells_only_hp(node) or (node.kind == Kind.SHOP and any(node.gain.key_counts) and not any(node.gain[:6]))
+
+
+def _worth(offers: list[Node]) -> agenda.Worth:
+    """Each is put a little below what the shops make of it, so that spending it is still better."""
+    for_gold = [offer for offer in offers if offer.price.gold]
+    gold = _CREDIT * min((offer.gain.hp / offer.price.gold for offer in for_gold if offer.gain.hp), default=0.0)
+    lots = [(offer.price.gold, points) for offer in for_gold if (points := offer.gain.atk + offer.gain.defense)]
+    point = gold * min((price / points for price, points in lots), default=0.0)
+    for_exp = [(offer.gain, offer.price.exp) for offer in offers if offer.price.exp and offer.gain.hp]
+    exp = _CREDIT * min(((gain.hp + point * (gain.atk + gain.defense)) / price for gain, price in for_exp), default=0.0)
+    return agenda.Worth(gold, exp, point, max((points for _, points in lots), default=0))
+
+
+class AgendaMaker:
+    def __init__(self, board: Board, state: Ints) -> None:
+        self._board = board
+        encoding = board.encoding(ANNEALING)
+        self.graph, self._blueprint = encoding.graph, encoding.blueprint
+        self.bit_of = {index: bit for bit, index, _ in self._blueprint.numbered()}
+        nodes = self._blueprint.nodes
+        exits = {self.bit_of[index] for index, _ in board.floor.beyond.exits} if board.floor.beyond else set()
+        unqueued = (bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None)
+        self._in_play = {self.bit_of.get(index) for index in Remainder(board, state).before} - exits
+        self.targets = [bit for bit in unqueued if bit in self._in_play]  # an exit from the model leads to no route
+        self.problem = self._make_problem(state)
+
+    def _make_problem(self, state: Ints) -> agenda.AnnealProblem:
+        blueprint, nodes = self._blueprint, self._blueprint.nodes
+        offers = [bit for bit, node in enumerate(nodes) if node.kind == Kind.SHOP]
+        queueable = np.zeros((agenda.QUEUES, len(nodes) + 1), np.int64)
+        for queue in range(agenda.QUEUES):
+            members = [bit for bit, node in enumerate(nodes) if _queue_of(node) == queue and bit in self._in_play]
+            members = [bit for bit in members if not _is_bought_on_demand(nodes[bit])]
+            queueable[queue, : len(members) + 1] = len(members), *members
+        node_words = len(nodes) // 64 + 1
+        start = self._board.project(ANNEALING, state[None])[0]
+        sells_hp = [bit for bit in offers if nodes[bit].gain.hp]
+        turning_points = (
+            bit
+            for bit, index, n in blueprint.numbered()
+            if n.scale or n.wins or index in blueprint.hazards.harmful_events
+        )
+        sells_hp.sort(key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp)
+        sells_keys = [bit for bit in offers if any(nodes[bit].gain.key_counts)]
+        buys_keys = [bit for bit in offers if any(nodes[bit].price.key_counts) and nodes[bit].gain.gold]
+        return agenda.AnnealProblem(
+            start=np.concatenate([start, np.zeros(node_words + agenda.EXTRA_COLUMNS, np.int64)]),
+            plain=self._plain_rows(),
+            potions=pack_bits([bit_set(bit for bit, node in enumerate(nodes) if _is_potion(node))], node_words)[0],
+            hp_offers=np.array(sells_hp, np.int64),
+            key_offers=np.array(sells_keys, np.int64),
+            key_sales=np.array(buys_keys, np.int64),
+            queueable=queueable,
+            raises=np.array([_raised_stat(node) for node in nodes], np.int64),
+            milestones=np.array(sorted(set(turning_points) & set(self.targets)), np.int64),
+            worth=_worth([nodes[bit] for bit in offers]),
+        )
+
+    def _plain_rows(self) -> Ints:
+        graph = self.graph
+        rows = np.zeros((len(graph.nodes), agenda.IS_PLAIN + 1), np.int64)
+        for row, opens, bars, node in zip(
+            rows, graph.opens, graph.conditions[:, BARS], self._blueprint.nodes, strict=True
+        ):
+            words, is_scripted = np.flatnonzero(opens), node.needs or np.count_nonzero(bars) > 1 or node.scale
+            if len(words) <= agenda.PLAIN_WORDS and not (is_scripted or graph.clear_all):
+                row[agenda.BAR_COLUMN], row[agenda.BAR_BITS] = BITS + (bars != 0).argmax(), bars.sum()
+                parts = row[: agenda.BAR_COLUMN].reshape(3, -1)
+                parts[:, : len(words)] = BITS + words, opens[words], (opens & graph.masks[ROOMS])[words]
+                parts[0, len(words) :], row[agenda.IS_PLAIN] = agenda.DEBT, 1  # no bits are set there
+        return rows
+
+    def agenda_of(self, route: Sequence[int], start: Ints) -> tuple[list[int], list[list[int]]]:
+        """The order and the queues that come closest to a route from `start`. The route need not be legal."""
+        nodes, moves = self._blueprint.nodes, list(self._heroes_along(route, start))
+        passages = [bit for bit in self.targets if nodes[bit].kind == Kind.PASSAGE]
+        targets, (flags, cashed_in) = set(self.targets), self._cash_ins(moves)
+        order = dict.fromkeys(bit for bit in [*passages, *(bit for bit, _ in moves), *self.targets] if bit in targets)
+        entries = [bit | flags.get(bit, _ALL_FLAGS * nodes[bit].wins) for bit in order]
+        queues: list[list[int]] = [[] for _ in range(agenda.QUEUES)]
+        for place, (bit, hero) in enumerate(moves):
+            which, shift = _queue_of(nodes[bit]), _raised_stat(nodes[bit])
+            if which is None or bit not in self._in_play or place in cashed_in or _is_bought_on_demand(nodes[bit]):
+                continue
+            goal = 0 if shift == agenda.ONCE else hero[1 + shift // STAT_BITS]
+            if goal and queues[which] and queues[which][-1] & agenda.NODE_MASK == bit:
+                queues[which].pop()
+            queues[which].append(bit | goal << agenda.NODE_BITS)
+        return entries, queues
+
+    def _heroes_along(self, route: Sequence[int], start: Ints) -> Iterator[tuple[int, Resources]]:
+        """Each move that is a node of the graph, with the hero after it, who never runs out of HP."""
+        state = start.copy()
+        for index in route:
+            state[HP] = PLENTY_OF_HP
+            step(self._board.graph, state, index)
+            if index in self.bit_of:
+                yield self.bit_of[index], hero_of(state)
+
+    def _cash_ins(self, moves: list[tuple[int, Resources]]) -> tuple[dict[int, int], set[int]]:
+        """The flags for where a route sells all its keys, or spends all it has on HP, just before a milestone.
+
+        Also the places in the route of the purchases that these flags make, which therefore need no place in a queue.
+        """
+        nodes, flags, covered, trades = self._blueprint.nodes, {}, set[int](), list[int]()
+        offers_of = {agenda.SELL_KEYS: self.problem.key_sales, agenda.CASH_IN: self.problem.hp_offers}
+        for place, (bit, _) in enumerate(moves):
+            if bit in self.problem.milestones and trades:
+                flags[bit] = 0
+                for flag, offers in offers_of.items():
+                    made = [at for at in trades if moves[at][0] in offers]
+                    left = [moves[place - 1][1].plus(nodes[offer].price, -1) for offer in offers]
+                    if made and all(min(hero) < 0 for hero in left):
+                        flags[bit] |= flag
+                        covered.update(made)
+            is_trade = bit in self.problem.key_sales or bit in self.problem.hp_offers or _is_potion(nodes[bit])
+            trades = [*trades, place] if is_trade else []
+        return {bit: flag for bit, flag in flags.items() if flag}, covered
