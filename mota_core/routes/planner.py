@@ -32,10 +32,11 @@ class _Heat(NamedTuple):
     credit: float  # for leftovers. The last heat gives little, so that they are turned into HP.
 
 
+_COOL = _Heat(2, 0.4, 2, 0.02, 1)
 _HEATS = (
     _Heat(8, 0.25, 150, 0.3, 1),
     _Heat(4, 0.25, 12, 0.1, 1),
-    _Heat(2, 0.4, 2, 0.02, 1),
+    _COOL,
     _Heat(2, 0.1, 0.3, 0.02, 0.3),
 )
 _HOT_FOR_ANY_WIN, _COLD_REPAIR = 5, 0.15
@@ -102,7 +103,11 @@ class _Ending:
         for heat in heats:
             if heat != _HEATS[0]:
                 annealer.keep_best(heat.chains, self.best)
-            route = annealer.run(int(steps * heat.share / whole), heat.hot * unit, heat.cold * unit, heat.credit)
+            hot, cold = heat.hot * unit, heat.cold * unit
+            # Where a win leaves less HP than the temperature, a chain would only wander.
+            if self.best.final_hp and hot > (ceiling := max(self.best.final_hp, _COOL.hot * unit)):
+                hot, cold = ceiling, _COOL.cold * unit
+            route = annealer.run(int(steps * heat.share / whole), hot, cold, heat.credit)
             self.best = max(self.best, route)
 
     def hold_tournament(self, effort: int, luck: int) -> None:

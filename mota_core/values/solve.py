@@ -115,7 +115,8 @@ def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
 
     Failing that, find a good route. It lets the full search drop more states, and is the answer if that fails too.
     """
-    found = search_state(board, state, min(max_states, max(max_states // 16, _ALWAYS_TRIED)))
+    small_budget = min(max_states, max(max_states // 16, _ALWAYS_TRIED))
+    found = search_state(board, state, small_budget)
     if found.exact:
         return found
     if proof_of_loss(board, state):
@@ -128,7 +129,7 @@ def _solve_in_model(board: Board, state: Ints, max_states: int) -> Bracket:
         _log.info("%s: past the budget; improving the route", board.floor.name)
         route = annealed_route(board, state, max_states, Route(found.low, found.route))
         if route.final_hp > found.low:
-            found = _priced_search(board, state, budget, route, found)
+            found = _priced_search(board, state, min(budget, small_budget), route, found)
     return found
 
 
