@@ -4,7 +4,7 @@ import dataclasses
 
 from mota_core.encoding.pruning import NO_PRUNING, OPTIMUM, Pruning
 
-RULES = [field.name for field in dataclasses.fields(Pruning) if field.name != "habit"]
+RULES = [field.name for field in dataclasses.fields(Pruning) if field.name not in ("habit", "is_sound")]
 # None, all, each alone, and all but each.
 PRUNINGS = [NO_PRUNING, OPTIMUM]
 PRUNINGS += [dataclasses.replace(NO_PRUNING, **{rule: True}) for rule in RULES]

@@ -6,6 +6,7 @@ new version of the source first plays small seeded floors, with amounts from ten
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from random import Random
 
 from mota_core.encoding.board import Board
@@ -34,7 +35,8 @@ def check_rules() -> None:
     for seed in range(_FLOORS):
         is_large = seed % 4 == 0
         board = Board(_seeded_floor(rng := Random(seed), _LARGEST_UNITS if is_large else Resources(*[1] * len(MOST))))
-        for fault in (*_wrong_moves(board, rng), *_wrong_optimum(board)):
+        # Wrong moves can make a search fail, so it runs only if none were found.
+        for fault in chain(_wrong_moves(board, rng), _wrong_optimum(board)):
             raise InputError(f"the engine's moves break an assumption of the solver: {fault}", "unsupported")
     passed.touch()
 

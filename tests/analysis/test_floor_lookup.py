@@ -100,7 +100,7 @@ def test_a_missing_folder_is_named(folder):
 
 def test_a_caveat_is_said_once_and_stops_nothing(folder, monkeypatch, capsys):
     def doubted(load):
-        return lambda *arguments: replace(load(*arguments), caveats=("a plug-in",))
+        return lambda *arguments, **options: replace(load(*arguments, **options), caveats=("a plug-in",))
 
     monkeypatch.setattr(floor_library, "compile_tower", doubted(floor_library.compile_tower))
     monkeypatch.setattr("mota_core.analysis.towers.compile_tower", floor_library.compile_tower)

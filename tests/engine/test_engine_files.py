@@ -96,11 +96,7 @@ def test_every_command_that_plays_takes_it(tmp_path):
     [
         ("state[HP] += gain[HP]", "state[HP] = min(state[HP] + gain[HP], max(state[HP], 100))", "nothing is capped"),
         ("state[HP] += gain[HP]", "state[HP] = min(state[HP] + gain[HP], max(state[HP], 10**9))", "nothing is capped"),
-        (
-            'if details["price_rise"]:',
-            'if state[HP] < 25:\n        return IMPOSSIBLE\n    if details["price_rise"]:',
-            "is legal",
-        ),
+        ("return 0 if can_pay(", "return 0 if state[HP] >= 25 and can_pay(", "is legal"),
         ('cost <= graph.nodes[node]["least_cost"]', "cost < 30", "pruning never changes a value"),
     ],
 )

@@ -58,13 +58,16 @@ def test_nothing_outlives_what_started_it(served, tmp_path):
     owner, server, address = served
     os.mkfifo(plan := tmp_path / "plan")  # a job that reads this waits for ever
     first = client(address, plan)
-    wait_for(server.children)[0].kill()
-    assert "it was killed" in first.communicate()[1] and first.returncode == 1
+    with plan.open("wb"):  # this waits until the job has begun; one that is killed earlier is left to its client
+        for child in server.children():
+            child.kill()
+        assert "it was killed" in first.communicate()[1] and first.returncode == 1
     wait_for(lambda: not server.children())
     second = client(address, plan)
-    (job,) = wait_for(server.children)
-    second.kill()
-    second.communicate()
-    wait_for(lambda: has_ended(job))
+    with plan.open("wb"):
+        jobs = server.children()
+        second.kill()
+        second.communicate()
+        wait_for(lambda: jobs and all(map(has_ended, jobs)))
     owner.send_signal(signal.SIGKILL)
     wait_for(lambda: has_ended(server))
