@@ -1,11 +1,11 @@
 """Finds the tower and the rules under which an episode was played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
@@ -30,6 +30,7 @@ from mota_core.game.limits import check_floor
 from mota_core.game.pieces import Kind, Position, Resources
 from mota_core.replays.following import best_readings, readings
 
+_T = TypeVar("_T")
 _LEAST_AGREEMENT = 0.9  # of the logged monsters and doors; engines differ in a few tiles
 _TO_THE_END = -inf, 0
 
@@ -98,6 +99,18 @@ class Towers:
         else:
             lack = "has the maps that it logs" if best >= 0 else f"has the floors of {episode.floor_id}"
         raise InputError(f"it was played in a tower, and no mota-js project among the floors {lack}", "no_floor")
+
+    def _in_each_project(self, episode: Episode, attempt: Callable[[int], list[_T]]) -> list[_T]:
+        """All that `attempt` finds in the episode's projects. If each refuses, the first refusal is raised."""
+        found, refusals = list[_T](), []
+        for index in self.projects_for(episode):
+            try:
+                found += attempt(index)
+            except InputError as error:
+                refusals.append(error)
+        if not found:
+            raise refusals[0]
+        return found
 
     def _setup(self, index: int, play: TowerPlay, rules: str) -> Setup:
         project = self._projects[index]
@@ -168,14 +181,9 @@ class Towers:
 
     def follow(self, episode: Episode, replay: Replay) -> tuple[Episode, list[Floor]]:
         """The episode with the turns that its steps make, and its tower in each project that it fits."""
-        found, refusals = [], []
-        for index in self.projects_for(episode):
-            try:
-                found += readings(self._projects[index], replay, partial(self._replay_board, index))
-            except InputError as error:
-                refusals.append(error)
-        if not found:
-            raise refusals[0]
+        found = self._in_each_project(
+            episode, lambda index: readings(self._projects[index], replay, partial(self._replay_board, index))
+        )
         best, *_ = fitting = best_readings(found)
         floors = {self._hash(reading.floor): reading.floor for reading in fitting}
         stop = None if best.is_over else Stop.CUT_OFF
@@ -186,15 +194,8 @@ class Towers:
 
         `settings` is the config in the episode's result file, if it has one.
         """
-        fits, refusals, floors = list[_Fit](), [], dict[str, Floor]()
-        for index in self.projects_for(episode):
-            try:
-                fits += self._fits(index, episode, settings)
-            except InputError as error:
-                refusals.append(error)
-        if not fits:
-            raise refusals[0]
-        least = min(fit.doubts for fit in fits)
+        fits = self._in_each_project(episode, lambda index: self._fits(index, episode, settings))
+        least, floors = min(fit.doubts for fit in fits), dict[str, Floor]()
         for fit in fits:
             if fit.doubts == least:
                 floors.setdefault(self._hash(fit.floor), fit.floor)

@@ -20,6 +20,9 @@ class Position(NamedTuple):
     def __str__(self) -> str:
         return f"({self.x},{self.y})" + (f" on level {self.level}" if self.level else "")
 
+    def neighbours(self) -> list["Position"]:
+        return [Position(self.level, self.x + dx, self.y + dy) for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+
 
 class Resources(NamedTuple):
     """What a hero has, an item gives or a door costs."""

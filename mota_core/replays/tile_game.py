@@ -124,7 +124,7 @@ class TileGame:
         if start not in regions:
             regions[start] = region = Region({start: start}, {})
             for here in (found := [start]):
-                for at in (Position(here.level, here.x + dx, here.y + dy) for dx, dy in WAYS.values()):
+                for at in here.neighbours():
                     if self.block(at):
                         region.sides.setdefault(at, []).append(here)
                     elif at not in region.came_from:

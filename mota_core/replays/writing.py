@@ -1,6 +1,7 @@
 """Spells out a route as the steps of a replay: the walks, stairs, flights and answers between its moves."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from mota_core.game.floor import Floor
 from mota_core.game.pieces import Kind, Position
 from mota_core.replays.following import modelled_facts
 from mota_core.replays.tile_game import WAYS, Block, Steps, TileGame, changes_numbers
+from mota_core.values.open_ends import exits_left
 from mota_core.values.state import State
 
 _WAY_OF = {offset: way for way, offset in WAYS.items()}
@@ -42,15 +44,15 @@ def _choices(answers: Sequence[int] | Iterator[int]) -> list[str]:
 class _Writer:
     """Every step is also played in a `TileGame`, which therefore knows the map as it then is."""
 
-    def __init__(self, project: Project, floor: Floor) -> None:
-        live, self._floor = live_game_of(project), floor
+    def __init__(self, project: Project, start: State) -> None:
+        live, self._floor = live_game_of(project), start.board.floor
         answers = iter(live.written_answers)
         opening = opening_of(project, None, (lambda _: next(answers)) if live.written_answers else None)
         self._moves_directly = bool(project.data.flags.get("enableMoveDirectly"))
-        self._steps, board = Steps(), Board(floor)
+        self._steps = Steps()
         self._steps.taken += _choices(opening.answers)
         facts, walks_onto_items = modelled_facts(opening, live), not (self._moves_directly or live.stops_before_items)
-        self.game = TileGame(without_counters(project), State(board, board.start), facts, self._steps, walks_onto_items)
+        self.game = TileGame(without_counters(project), start, facts, self._steps, walks_onto_items)
         self.game.begin()
 
     def _take(self, steps: list[str]) -> None:
@@ -74,20 +76,16 @@ class _Writer:
             except InputError:
                 continue
 
-    def _is_unsure(self, side: Position) -> bool:
-        """Whether taking a stair from here could leave the model."""
-        exits = self._floor.beyond.exits if self._floor.beyond else ()
-        is_cleared = self.game.state.is_cleared
-        return any(self._floor.nodes[node].at == side and not any(map(is_cleared, bars)) for node, bars in exits)
-
     def _legs_from(self, start: Position) -> Iterator[tuple[_Leg, Position]]:
         """The ways on from a region that make no move, each with where the hero can then stand."""
         game = self.game
+        # Taking a stair from one of these tiles could leave the model.
+        unsure = {self._floor.nodes[node].at for node in exits_left(self._floor, game.state.cleared_nodes())}
         for level in sorted(game.visited - {start.level}):
             if landing := game.landing(level, start.level):
                 yield _Leg(None, [f"fly:{game.project.level_ids[level]}"]), landing
         for at, sides in game.region(start).sides.items():
-            block, side = game.block(at), next((side for side in sides if not self._is_unsure(side)), None)
+            block, side = game.block(at), next((side for side in sides if side not in unsure), None)
             if not (block and side) or block.kind in (None, Kind.FIGHT, Kind.DOOR):
                 continue
             for script, effects in self._ways_through(at, block):
@@ -96,18 +94,22 @@ class _Writer:
                     yield _Leg(side, [_step(side, at), *_choices(script.answers)]), effects.goes_to or at
                     break
 
-    def _legs_to(self, target: Position) -> tuple[list[_Leg], Position]:
-        """The fewest legs after which the target can be touched, and the tile from which."""
+    def _journeys(self) -> Iterator[tuple[list[_Leg], Position]]:
+        """Each tile that legs lead to, with the fewest that do. The nearest come first."""
+        yield [], self.game.at
         legs_to = {self.game.at: list[_Leg]()}
         for start in (starts := [self.game.at]):
-            for leg, end in [] if target in self.game.region(start).sides else self._legs_from(start):
+            for leg, end in self._legs_from(start):
                 if end not in legs_to:
                     legs_to[end] = [*legs_to[start], leg]
                     starts.append(end)
-                if target in self.game.region(end).sides:
-                    return legs_to[end], self.game.region(end).sides[target][0]
-            if sides := self.game.region(start).sides.get(target):
-                return legs_to[start], sides[0]
+                    yield legs_to[end], end
+
+    def _legs_to(self, target: Position) -> tuple[list[_Leg], Position]:
+        """The fewest legs after which the target can be touched, and the tile from which."""
+        for legs, end in self._journeys():
+            if sides := self.game.region(end).sides.get(target):
+                return legs, sides[0]
         raise InputError(f"no way to {self._floor.place(target)} was found")
 
     def _walk(self, to: Position) -> None:
@@ -165,7 +167,9 @@ class _Writer:
 
 def replay_file(project: Project, floor: Floor, route: Sequence[int]) -> bytes:
     """An .h5route that plays a route from the start. `floor` is the project under the rules `game`."""
-    writer, end = _Writer(project, floor), State(board := Board(floor), board.start)
+    board = Board(floor)
+    first_state = State(board, board.start)
+    writer = _Writer(project, first_state)
     try:
         for shop, nodes in groupby(route, lambda n: floor.nodes[n].at if floor.nodes[n].kind == Kind.SHOP else None):
             for node in [] if shop else nodes:
@@ -176,9 +180,7 @@ def replay_file(project: Project, floor: Floor, route: Sequence[int]) -> bytes:
         raise InputError("no replay can be written: an event asks something as the hero passes by") from None
     except InputError as error:
         raise InputError(f"no replay can be written: {error}", error.code) from None
-    for node in route:
-        end = end.after(node)
-    if writer.game.state != end:
+    if writer.game.state != reduce(State.after, route, first_state):
         raise InputError("no replay can be written: its steps do not end as the route does")
     first, difficulty = project.data.first_data, next((one.name for one in difficulties_of(project)), None)
     return write_h5route(Replay(project.replay_name, difficulty or "", writer.steps()), first.version)

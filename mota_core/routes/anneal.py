@@ -41,7 +41,7 @@ class Annealer:
 
         `luck` picks the random numbers.
         """
-        self._board, self._state, self._count = board, state, chains
+        self._board, self._state = board, state
         self._maker = AgendaMaker(board, state)
         self._graph, self._problem = self._maker.graph, self._maker.problem
         size, width = len(self._maker.targets), len(self._problem.start)
@@ -67,6 +67,10 @@ class Annealer:
         self._chains.params[:, DEBT_PRICE], self._chains.params[:, TEMPERATURE] = _FIRST_DEBT_PRICE, 1
         for index in range(chains):
             self._seed(self._chain(index), seeds[index % len(seeds)], state)
+
+    @property
+    def _count(self) -> int:
+        return len(self._chains.orders)
 
     @property
     def best_hp(self) -> int:
@@ -95,7 +99,7 @@ class Annealer:
             self._play_and_accept(self._chain(index))
 
     def _chain(self, index: int) -> Chain:
-        return Chain(**{name: array[index] for name, array in self._chains._asdict().items()})
+        return Chain._make(array[index] for array in self._chains)
 
     def _seed(self, chain: Chain, route: Sequence[int], start: Ints) -> None:
         chain.orders[TRIAL], queues = self._maker.agenda_of(route, start)
@@ -133,7 +137,7 @@ class Annealer:
             for chain in map(self._chain, range(self._count))
         ]
         kept = sorted(range(self._count), key=scores.__getitem__, reverse=True)[:count]
-        self._chains, self._count = Chain(**{name: a[kept] for name, a in self._chains._asdict().items()}), len(kept)
+        self._chains = Chain._make(array[kept] for array in self._chains)
         for chain in map(self._chain, range(self._count)):
             if chain.counts[BEST_HP]:
                 self._resume_best(chain)

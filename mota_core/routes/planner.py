@@ -93,9 +93,9 @@ def any_route(board: Board, state: Ints, effort: int, hint: Sequence[int]) -> Ro
 class _Ending:
     """The search for the best route to one ending."""
 
-    def __init__(self, board: Board, state: Ints) -> None:
-        self._board, self._state, self._seeds = board, state, _seeds(board, state)
-        self.best = NO_ROUTE
+    def __init__(self, board: Board, state: Ints, known: Route = NO_ROUTE) -> None:
+        self._board, self._state, self.best = board, state, known
+        self._seeds: list[Sequence[int]] = [known.nodes] if known.final_hp else _seeds(board, state)
 
     def _run(self, annealer: Annealer, heats: Sequence[_Heat], effort: int) -> None:
         steps, unit = _steps(self._board, self._seeds, _STEPS_PER_STATE * effort), typical_cost(self._board)
@@ -144,8 +144,7 @@ def annealed_route(board: Board, state: Ints, effort: int, known: Route = NO_ROU
         _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
     if known.final_hp <= best.final_hp:
         return best
-    whole = _Ending(board, state)
-    whole.best = known
+    whole = _Ending(board, state, known)
     whole.refine(min(effort, _LARGEST_ROUND), 0)
     return whole.best
 

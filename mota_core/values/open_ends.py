@@ -38,21 +38,21 @@ def covering_state(board: Board, state: Ints) -> State | None:
     return State(cover, row)
 
 
-def _exits_left(floor: Floor, cleared: frozenset[int]) -> set[int]:
+def exits_left(floor: Floor, cleared: frozenset[int]) -> set[int]:
     return {node for node, bars in floor.beyond.exits if cleared.isdisjoint(bars)} if floor.beyond else set()
 
 
 def is_at_an_exit(state: State) -> bool:
     """Whether the next move could be one that is not modelled."""
     cleared = state.cleared_nodes() if state.hero.hp > 0 and not state.won else frozenset()
-    return bool(cleared & _exits_left(state.board.floor, cleared))
+    return bool(cleared & exits_left(state.board.floor, cleared))
 
 
 def may_leave(board: Board, state: Ints) -> bool:
     """False only if it is proven that play from this state stays inside the model."""
     if not board.floor.beyond or state[HP] <= 0 or board.has_won(state):
         return False
-    exits = _exits_left(board.floor, cleared := State(board, state).cleared_nodes())
+    exits = exits_left(board.floor, cleared := State(board, state).cleared_nodes())
     return bool(exits & cleared or (exits and exits & within_reach(board, state)))
 
 

@@ -20,8 +20,7 @@ class Geography:
         self.removable = {at for act in acts for at in act.effects.hides}
 
     def beside(self, at: Position) -> Iterator[Position]:
-        near = (Position(at.level, at.x + dx, at.y + dy) for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)))
-        return (other for other in near if other in self._survey.tiles)
+        return (other for other in at.neighbours() if other in self._survey.tiles)
 
     def is_ground(self, at: Position) -> bool:
         return self._survey.is_walkable(at) and at not in self.occupied

@@ -67,8 +67,7 @@ class _ReachableActs:
             landings = filter(None, (level.up_floor, level.down_floor, level.fly_point))
             self._frontier += [Position(at.level, *landing) for landing in landings]
         self._levels.add(at.level)
-        near = [Position(at.level, at.x + dx, at.y + dy) for dx, dy in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))]
-        fresh = [other for other in near if other not in self._touched]
+        fresh = [other for other in (at, *at.neighbours()) if other not in self._touched]
         self._touched.update(fresh)
         self._frontier += [other for other in fresh if other in self._opened or self._is_open(other)]
         return fresh
