@@ -16,6 +16,7 @@ import msgspec
 
 from mota_core.agents.match import Turns
 from mota_core.agents.own_agent import ERROR, STOP_LABELS, OwnGame
+from mota_core.agents.shown import condition_of
 from mota_core.formats.logs.episode_lines import EpisodeWriter, read_episode_lines
 from mota_core.formats.logs.metadata import check_length, encode_metadata
 from mota_core.formats.sources import find_files, read_lines
@@ -58,6 +59,12 @@ class SharedLabels:
             raise InputError("the agent's name, `condition` and `metadata` must be valid Unicode text") from None
         except TypeError as error:  # such as a NumPy number
             raise InputError(f"`metadata`: {error}") from None
+
+
+def with_shown(condition: str | None, metadata: Metadata | None, show: str) -> tuple[str | None, Metadata]:
+    """The condition and the labels of games played with this text. It stays a label under any condition."""
+    shown = condition_of(show)
+    return condition or shown, {**(metadata or {}), **({"show": shown} if shown else {})}
 
 
 def check_episodes_name(out: str | os.PathLike[str]) -> None:

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from mota_core.agents.shown import read_shown
 from mota_core.agents.state_text import option_texts, state_text
 from mota_core.encoding.board import Board
 from mota_core.encoding.pruning import Pruning
@@ -91,21 +92,25 @@ class View(State):
         game: The game's number on this floor: its `rep` if it has one, and else counted from 1.
         history: The game's actions so far.
         random: A generator that depends only on the seed, the floor and the game's number.
+        show: The parts of its text.
     """
 
-    def __init__(self, state: State, game: int, history: tuple[Action, ...], generator: random.Random) -> None:
+    def __init__(
+        self, state: State, game: int, history: tuple[Action, ...], generator: random.Random, show: str
+    ) -> None:
         super().__init__(state.board, state.row)
+        self.show = show
         self.floor_name, self.game, self.history, self.random = state.board.floor.name, game, history, generator
 
     @cached_property
     def text(self) -> str:
         """The state as `state_text` describes it."""
-        return state_text(self)
+        return state_text(self, self.show)
 
     @cached_property
     def options(self) -> list[str]:
         """One line of text for each of `actions()`."""
-        return option_texts(self)
+        return option_texts(self, read_shown(self.show).costs)
 
 
 AgentFunction = Callable[[View], object]
@@ -177,8 +182,8 @@ def _safe_pickups(state: State) -> list[int]:
 class OwnGame:
     """One game. Its record is complete at every moment, so it can be written whenever the agent raises."""
 
-    def __init__(self, board: Board, number: int, seed: int, max_turns: int, auto_pickups: bool) -> None:
-        self._max_turns, self._auto_pickups = max_turns, auto_pickups
+    def __init__(self, board: Board, number: int, seed: int, max_turns: int, auto_pickups: bool, show: str) -> None:
+        self._max_turns, self._auto_pickups, self._show = max_turns, auto_pickups, show
         self.state, self.number = State(board, board.start), number
         self._generator = random.Random(f"{seed} {board.floor.hash} {number}")
         self.turns: list[tuple[Action, bool, int]] = []
@@ -210,7 +215,7 @@ class OwnGame:
         self.stop = {key: value for key, value in json.loads(episode.metadata or "{}").items() if key in STOP_LABELS}
 
     def _ask(self, agent: AgentFunction) -> int | None:
-        view = View(self.state, self.number, tuple(turn[0] for turn in self.turns), self._generator)
+        view = View(self.state, self.number, tuple(turn[0] for turn in self.turns), self._generator, self._show)
         began = time.perf_counter()
         given = call_own(agent, view)
         seconds, answer = round(time.perf_counter() - began, 6), _read_answer(given)

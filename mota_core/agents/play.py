@@ -10,11 +10,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypedDict, Unpack, cast, overload
 
-from mota_core.agents.episode_file import EpisodeFile, FloorEpisodes, Metadata, SharedLabels, check_episodes_name
+from mota_core.agents.episode_file import (
+    EpisodeFile,
+    FloorEpisodes,
+    Metadata,
+    SharedLabels,
+    check_episodes_name,
+    with_shown,
+)
 from mota_core.agents.match import Match
 from mota_core.agents.own_agent import ILLEGAL_ANSWER, TURN_LIMIT, AgentFunction, OwnGame
 from mota_core.agents.random_play import chance_of_winning
 from mota_core.agents.search import search_game
+from mota_core.agents.shown import USUAL, condition_of
 from mota_core.encoding.board import Board
 from mota_core.formats.engine_file import EngineFile, read_engine, with_engine
 from mota_core.formats.floors.load import load_floor
@@ -54,6 +62,7 @@ class _PlayArguments(TypedDict, total=False):
     first_rep: int | None
     max_turns: int | None
     auto_pickups: bool
+    show: str
     engine: EngineFile
 
 
@@ -90,6 +99,7 @@ def play(
     first_rep: int | None = None,
     max_turns: int | None = None,
     auto_pickups: bool = False,
+    show: str = USUAL,
     engine: EngineFile = None,
 ) -> PlayResult | list[PlayResult]:
     """Play games on one floor or several, with a reference agent or a function of your own.
@@ -113,6 +123,7 @@ def play(
             A game's chances depend on its `rep`, so later reps are new games.
         max_turns: A function's game fails after this many actions. The default and the most is 20,000.
         auto_pickups: Collect the items that cannot hurt without asking the function.
+        show: The parts of the function's `state.text`, as in `state_text`. Any but the usual are the default condition.
         engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
 
     Returns:
@@ -123,11 +134,12 @@ def play(
     Raises:
         InputError: A floor, an argument, a label or `out` cannot be used, or an agent needs more than `max_states`.
     """
-    _check_arguments(agent, games, out, depth, max_turns, auto_pickups)
+    shown = condition_of(show)
+    _check_arguments(agent, games, out, depth, max_turns, bool(auto_pickups or shown))
     is_one = isinstance(floor, str | os.PathLike) or not isinstance(floor, Iterable)
     engine = read_engine(engine)
     floors = [with_engine(each, engine) for each in _floors([floor] if is_one else cast(Iterable[object], floor))]
-    labels = SharedLabels(name or _name_of(agent, depth), condition, metadata or {}, first_rep)
+    labels = SharedLabels(name or _name_of(agent, depth), *with_shown(condition, metadata, show), first_rep)
     # These come first, so that a search past its budget is refused before anything is written.
     searched = [search_game(Board(each), depth, max_states) if depth else None for each in floors]
     first, max_turns = 1 if first_rep is None else first_rep, max_turns or MAX_TURNS
@@ -141,13 +153,13 @@ def play(
                 match = Match(board, games, seed, first_rep, max_states, game)
                 results.append(_play_reference(match, iter(numbers), agent, labels.agent, episodes, max_states))
             else:
-                own_games = (OwnGame(board, number, seed, max_turns, auto_pickups) for number in numbers)
+                own_games = (OwnGame(board, number, seed, max_turns, auto_pickups, show) for number in numbers)
                 results.append(_play_own(each, own_games, agent, labels.agent, episodes))
     return results[0] if is_one else results
 
 
 def _check_arguments(
-    agent: object, games: int, out: _Path | None, depth: int | None, max_turns: int | None, auto_pickups: bool
+    agent: object, games: int, out: _Path | None, depth: int | None, max_turns: int | None, has_own_options: bool
 ) -> None:
     if not (callable(agent) or agent in AGENTS) or games < 1:
         raise InputError(f"the agent must be a function or one of {', '.join(AGENTS)}, and play at least one game")
@@ -157,8 +169,8 @@ def _check_arguments(
         raise InputError("the search agent needs a depth of 1 or more")
     if agent != "search" and depth is not None:
         raise InputError("only the search agent takes a depth")
-    if not callable(agent) and (max_turns is not None or auto_pickups):
-        raise InputError("a turn limit and automatic pickups are only for a function of your own")
+    if not callable(agent) and (max_turns is not None or has_own_options):
+        raise InputError("a turn limit, automatic pickups and another text are only for a function of your own")
     if max_turns is not None and not 1 <= max_turns <= MAX_TURNS:
         raise InputError(f"the turn limit must be from 1 to {MAX_TURNS:,}")
     if out:

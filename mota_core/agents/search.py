@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mota_core.agents.random_play import habitual_player
-from mota_core.agents.search_kernels import DEAD_END, OUT_OF_BUDGET, OUT_OF_ROOM, look_ahead
+from mota_core.agents.random_play_kernels import follow_habit
+from mota_core.agents.search_kernels import DEAD_END, OUT_OF_BUDGET, OUT_OF_ROOM, WIN, look_ahead, worth
 from mota_core.encoding.board import Board
 from mota_core.game.errors import InputError
 from mota_core.game.pieces import Action
@@ -15,6 +16,13 @@ from mota_core.values.state import State
 
 _FIRST_ROOM = 1 << 10  # states
 _LARGEST = 1 << 60  # a depth or budget that is as good as endless, and still fits a kernel's integers
+
+_MOST_PLANS, _MOVES_FOR_PLANS = 4, 300_000
+
+
+class Plan(NamedTuple):
+    steps: list[tuple[int, int]]  # each decision's node and cost
+    end: State
 
 
 class SearchGame(NamedTuple):
@@ -50,6 +58,35 @@ class _Searcher:
                 return move, score
             room *= 4
 
+    def _decided(self, state: State, node: int) -> State:
+        """The state after a move, and after the pickups and free fights that follow."""
+        row = state.after(node).row
+        follow_habit(self._board.graph, self._player, row[None])
+        return State(self._board, row)
+
+    def _best_line(self, state: State, node: int, depth: int) -> Plan | None:
+        """The best line that begins with the node, or None if the budget runs out."""
+        steps = []
+        for decisions_left in range(depth - 1, -1, -1):
+            steps.append((node, state.moves()[node]))
+            state = self._decided(state, node)
+            if not (decisions_left and state.survivable()):
+                break
+            if (node := self._choose(state, decisions_left)[0]) == OUT_OF_BUDGET:
+                return None
+        return Plan(steps, state)
+
+    def plans(self, state: State, depth: int) -> list[Plan] | None:
+        """The best few lines that begin differently and are no dead ends, in the order of their first moves."""
+        scored = []
+        for node in state.survivable():
+            if not (plan := self._best_line(state, node, depth)):
+                return None
+            if plan.end.won or plan.end.survivable():
+                scored.append((WIN + plan.end.hero.hp if plan.end.won else worth(plan.end.row), plan))
+        best = sorted(scored, key=lambda entry: -entry[0])[:_MOST_PLANS]
+        return sorted((plan for _, plan in best), key=lambda plan: plan.steps)
+
     def play(self, depth: int) -> SearchGame | None:
         """One game, or None if the budget runs out."""
         state, turns, scores = State(self._board, self._board.start), [], []
@@ -64,6 +101,13 @@ class _Searcher:
             state = state.after(node)
             turns.append((self._board.floor.nodes[node].action, automatic, state.hero.hp))
         return SearchGame(turns, state.won, not state.won and (not scores or scores[0] == DEAD_END))
+
+
+def candidate_plans(state: State, depth: int) -> tuple[int, list[Plan]]:
+    """The plans of the greatest depth, up to this one, that fits a fixed budget. A depth of 1 needs no search."""
+    while (plans := _Searcher(state.board, _MOVES_FOR_PLANS).plans(state, depth)) is None:
+        depth -= 1
+    return depth, plans
 
 
 def search_game(board: Board, depth: int, max_states: int) -> SearchGame:

@@ -14,7 +14,7 @@ from mota_core.engine.layout import (
 )
 from mota_core.engine.moves import copy_state, has_won, keys_in
 from mota_core.jit.arrays import Ints
-from mota_core.jit.compiler import inline, kernel
+from mota_core.jit.compiler import kernel
 from mota_core.search.store import COUNT, Store, find, remember
 
 FIRST_MOVE = SPARE  # the first move, in the order of nodes, that leads to this state
@@ -22,15 +22,15 @@ DEAD_END, WIN = 0, 1 << 62  # the score of a line that cannot go on, and what a 
 OUT_OF_ROOM, OUT_OF_BUDGET = -1, -2  # in place of a move
 
 
-@inline
-def _worth(state: Ints) -> int:
+@kernel
+def worth(state: Ints) -> int:
     """What the hero holds, at the rates by which the heuristic values items."""
     stats, keys = state[STATS], state[KEYS]
-    worth = state[HP] + (state[COINS] & COIN_MASK) // 5
-    worth += 70 * (stats & STAT_MASK) + 90 * ((stats >> STAT_BITS) & STAT_MASK) + 45 * (stats >> 2 * STAT_BITS)
+    total = state[HP] + (state[COINS] & COIN_MASK) // 5
+    total += 70 * (stats & STAT_MASK) + 90 * ((stats >> STAT_BITS) & STAT_MASK) + 45 * (stats >> 2 * STAT_BITS)
     for colour in range(4):
-        worth += min(60 + 30 * colour, 120) * keys_in(keys, colour)
-    return int(worth)
+        total += min(60 + 30 * colour, 120) * keys_in(keys, colour)
+    return int(total)
 
 
 @kernel
@@ -69,7 +69,7 @@ def look_ahead(
                     if find(seen, child, graph.words)[1] < 0:
                         remember(seen, child, child[HP], graph.words)
                     continue
-                score = WIN + child[HP] if has_won(graph, child) else _worth(child) if goes_on else DEAD_END
+                score = WIN + child[HP] if has_won(graph, child) else worth(child) if goes_on else DEAD_END
                 if score > best_score or (score == best_score and child[FIRST_MOVE] < best_move):
                     best_move, best_score = child[FIRST_MOVE], score
         begin, end = end, seen.counters[0, COUNT]

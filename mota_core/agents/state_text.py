@@ -9,18 +9,20 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from mota_core.agents.notes import Notes
+from mota_core.agents.shown import USUAL, Shown, read_shown
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import purchases_of
 from mota_core.engine.layout import BITS, IMPOSSIBLE
 from mota_core.formats.floors.drawn import choose_symbols, draw_cells
 from mota_core.game.abilities import STRENGTHS, Ability
 from mota_core.game.floor import SOLID_DOWN_STAIR, SOLID_UP_STAIR, WALL, Floor, Goal, Node
-from mota_core.game.pieces import RESOURCE_LABELS, Kind, Position, Resources
-from mota_core.game.wording import describe_node
+from mota_core.game.pieces import Kind, Resources
+from mota_core.game.wording import amounts_text, describe_node, full_place, name_at, one_line_name
 from mota_core.values.state import State
 
 _T = TypeVar("_T")
-_MOST_REMEMBERED = 1 << 12
+_MOST_REMEMBERED, _MOST_BOARDS = 1 << 12, 32
 _BARRIER = "?"
 _GOALS = {Goal.BOSS: "defeat the boss", Goal.CLEAR: "defeat every monster", Goal.STAIRS: "take the last stairs"}
 _WALKING = "Walking is free. Monsters, doors and items block the way until they are cleared."
@@ -29,6 +31,7 @@ _FORMULA = (
     "the fight's total cost."
 )
 _OWN_FORMULA = "A fight costs the HP that is listed for it, which depends on the hero's stats."
+_UNTOLD_FORMULA = "A fight costs HP, by a formula of the hero's and the monster's stats that you are not told."
 _ABILITY_RULES = {
     Ability.FIRST_STRIKE: "it strikes once before the hero does",
     Ability.MAGIC: "its blows ignore DEF",
@@ -45,31 +48,47 @@ _ABILITY_RULES = {
 }
 
 
-def state_text(state: State) -> str:
+def state_text(state: State, show: str = USUAL) -> str:
     """Describe a state: the goal, the rules, the map, what is left on it, the hero, and the numbered options.
 
-    The same state always gives the same text. It says nothing about which option is good.
+    The same state always gives the same text. It holds no value or bound from the solver.
 
     Args:
         state: Any state of a floor or tower.
+        show: Its parts, joined by "+": "map", "menu", "costs", "lookahead", "gems", "keys" and "plans".
+            docs/prompts.md describes them.
 
     Returns:
         Lines of text, in which option `i` is `state.actions()[i]`.
+
+    Raises:
+        InputError: `show` names a part that is not known.
     """
-    parts, hero = _parts(state.board), state.hero
+    shown = read_shown(show)
+    parts, hero = _parts(state.board, shown.map, shown.costs), state.hero
     bits = int.from_bytes(state.row[BITS:].tobytes(), sys.byteorder)
-    options = [f"{number}: {text}" for number, text in enumerate(option_texts(state))]
-    if not options:
-        ending = "The game is won." if state.won else "The hero is dead." if hero.hp <= 0 else "No option is left."
     legend = parts.legend(state, bits)
     sections = [
         parts.rules(bits),
-        parts.map(bits),
+        parts.map(bits) if shown.map else [],
         ["Left on the map:", *legend] if legend else [],
         [f"Hero: {max(hero.hp, 0)} HP, {hero.atk} ATK, {hero.defense} DEF{_holdings(hero[3:])}"],
-        ["Options:", *options] if options else [ending],
+        *_option_sections(state, shown),
     ]
     return "\n\n".join(map("\n".join, filter(None, sections)))
+
+
+def _option_sections(state: State, shown: Shown) -> list[list[str]]:
+    options = [f"{number}: {text}" for number, text in enumerate(option_texts(state, shown.costs))]
+    if not options:
+        return [
+            ["The game is won." if state.won else "No option is left." if state.hero.hp > 0 else "The hero is dead."]
+        ]
+    if not shown.has_notes:
+        return [["Options:", *options]] if shown.menu else []
+    notes = Notes(state, shown)
+    noted = ("\n   ".join([text, *notes.of_option(node)]) for text, node in zip(options, state.moves(), strict=True))
+    return [list(notes.before_options()), ["Options:", *noted], list(notes.plans())]
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
@@ -77,9 +96,12 @@ def _holdings(amounts: tuple[int, ...]) -> str:
     return f", {Resources(0, 0, 0, *amounts).describe()}" if any(amounts) else ""
 
 
-def option_texts(state: State) -> list[str]:
+def option_texts(state: State, with_costs: bool = True) -> list[str]:
     """One line for each of `state.actions()`, in their order and without a number: the action, its cost and effects."""
-    known, hp, texts = _parts(state.board).options, state.hero.hp, []
+    if not with_costs:
+        floor = state.board.floor
+        return [f"{floor.nodes[node].kind} {name_at(floor, floor.nodes[node])}" for node in state.moves()]
+    known, hp, texts = _known_options(state.board), state.hero.hp, []
     for _, node, cost in state.board.options(state.row[None]).tolist():
         if (by_cost := known.get(node)) is None or cost >= hp:
             texts.append(_option_text(state, node, cost))
@@ -88,12 +110,14 @@ def option_texts(state: State) -> list[str]:
     return texts
 
 
-def _has_fixed_effect(floor: Floor) -> list[bool]:
-    """For each node, whether surviving its move always gives the same. A passage opens as part of another move."""
-    if any(n.kind == Kind.PASSAGE and (any(n.gain) or any(n.price) or n.scale or n.wins) for n in floor.nodes):
-        return [False] * len(floor.nodes)
-    may_be_last = floor.goal == Goal.CLEAR
-    return [not (n.scale or n.price_rise or n.upgrades or (n.monster and may_be_last)) for n in floor.nodes]
+@lru_cache(maxsize=_MOST_BOARDS)
+def _known_options(board: Board) -> dict[int, dict[int, str]]:
+    """Room for the texts, by cost, of the nodes whose moves always give the same. A passage opens as part of a move."""
+    nodes, may_be_last = board.floor.nodes, board.floor.goal == Goal.CLEAR
+    if any(n.kind == Kind.PASSAGE and (any(n.gain) or any(n.price) or n.scale or n.wins) for n in nodes):
+        return {}
+    varies = (n.scale or n.price_rise or n.upgrades or (n.monster and may_be_last) for n in nodes)
+    return {index: {} for index, is_varied in enumerate(varies) if not is_varied}
 
 
 def _option_text(state: State, index: int, cost: int) -> str:
@@ -103,12 +127,12 @@ def _option_text(state: State, index: int, cost: int) -> str:
         effects = [f"costs {cost} HP, which kills the hero"]
     else:
         changes = after.hero.plus(hero._replace(hp=hero.hp - cost), -1)
-        paid = _amounts(Resources(*(max(0, -change) for change in changes)))
-        gained = _amounts(Resources(*(max(0, change) for change in changes)))
+        paid = amounts_text(Resources(*(max(0, -change) for change in changes)))
+        gained = amounts_text(Resources(*(max(0, change) for change in changes)))
         effects = [f"costs {cost} HP"] * (node.kind == Kind.FIGHT)
         effects += [f"{verb} {what}" for verb, what in (("costs", paid), ("gives", gained)) if what]
         effects += _way(floor, node) + ["wins the game"] * after.won
-    return f"{node.kind} {_name(node)} at {_place(floor, node.at)}" + (": " + "; ".join(effects)) * bool(effects)
+    return f"{node.kind} {name_at(floor, node)}" + (": " + "; ".join(effects)) * bool(effects)
 
 
 def _remembered(known: dict[Any, _T], key: object, value: _T) -> _T:
@@ -118,37 +142,23 @@ def _remembered(known: dict[Any, _T], key: object, value: _T) -> _T:
     return value
 
 
-def _amounts(amounts: Resources) -> str:
-    labels = zip(amounts, RESOURCE_LABELS, strict=True)
-    return ", ".join(f"{count} {label.removesuffix('s') if count == 1 else label}" for count, label in labels if count)
-
-
-def _name(node: Node) -> str:
-    """On one line, whatever the floor's author typed."""
-    return " ".join((f"{node.name} ({node.choice})" if node.choice else node.name).split())
-
-
-def _place(floor: Floor, at: Position) -> str:
-    """Where there are several levels, even the first is named, so that a list of places cannot be misread."""
-    return f"{floor.level_name(at.level)} " * (len(floor.terrain) > 1) + f"({at.x},{at.y})"
-
-
 def _way(floor: Floor, node: Node) -> list[str]:
-    return [f"leads to {_place(floor, node.leads_to)}"] if node.leads_to else []
+    return [f"leads to {full_place(floor, node.leads_to)}"] if node.leads_to else []
 
 
 class _Parts:
     """The pieces of a floor's texts. A move changes few, so each is remembered with just those bits that it reads."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, has_map: bool, has_costs: bool) -> None:
         self._floor = floor = board.floor
+        self._has_costs = has_costs
         self._bits = [0 if bit == board.graph.won else 1 << bit for bit in board.cleared_bits.tolist()]
         # Symbols are chosen for the whole floor, so a thing keeps its own throughout a game.
         pairs = zip(floor.nodes, choose_symbols(floor)[0], strict=True)
         self._symbols = [_BARRIER if node.kind == Kind.PASSAGE and node.blocks else symbol for node, symbol in pairs]
         kinds, rows, able = (defaultdict[Any, list[int]](list) for _ in range(3))
         for index, node in enumerate(floor.nodes):
-            kinds[self._symbols[index] or "-", _name(node)].append(index)
+            kinds[(has_map and self._symbols[index]) or "-", one_line_name(node)].append(index)
             rows[node.at.level, node.at.y].append(index)
             for ability in {ability for form in node.monsters for ability in form.abilities} & _ABILITY_RULES.keys():
                 able[ability].append(index)
@@ -163,7 +173,6 @@ class _Parts:
         self._known_rows: dict[tuple[int, int], str] = {}
         self._known_rules: dict[int, list[str]] = {}
         self._read_by_rules = self._read_by([index for _, nodes in self._able for index in nodes])
-        self.options = {index: dict[int, str]() for index, is_fixed in enumerate(_has_fixed_effect(floor)) if is_fixed}
 
     def _read_by(self, indices: list[int]) -> int:
         nodes = [self._floor.nodes[index] for index in indices]
@@ -185,9 +194,10 @@ class _Parts:
 
     def _rules(self, bits: int) -> list[str]:
         floor = self._floor
+        formula = _FORMULA if not floor.engine else _OWN_FORMULA if self._has_costs else _UNTOLD_FORMULA
         return [
             f"Goal: {_GOALS[floor.goal]}, and end with as much HP as possible.",
-            f"Rules: {_WALKING} {_OWN_FORMULA if floor.engine else _FORMULA} The hero dies at 0 HP.",
+            f"Rules: {_WALKING} {formula} The hero dies at 0 HP.",
             *(
                 f"- {ability.label}: {_ABILITY_RULES[ability]}"
                 for ability, nodes in self._able
@@ -205,7 +215,9 @@ class _Parts:
             lines += [f"{floor.level_name(level)}:"] * (len(floor.terrain) > 1)
             row_lines += [(len(lines) + y, (at, y), read) for (at, y), (_, read) in self._rows.items() if at == level]
             lines += map(" ".join, rows)
-            lines += [f"{_place(floor, a)} leads to {_place(floor, b)}" for a, b in floor.links if a.level == level]
+            lines += [
+                f"{full_place(floor, a)} leads to {full_place(floor, b)}" for a, b in floor.links if a.level == level
+            ]
         return lines, row_lines
 
     def map(self, bits: int) -> list[str]:
@@ -243,17 +255,18 @@ class _Parts:
         places = defaultdict[str, list[str]](list)
         for index in nodes:
             if self._is_left(index, bits):
-                facts = _facts(self._floor, index, lambda node: bool(bits & self._bits[node]), costs[index], purchases)
-                places[facts].append(_place(self._floor, self._floor.nodes[index].at))
+                cost = costs[index] if self._has_costs else None
+                facts = _facts(self._floor, index, lambda node: bool(bits & self._bits[node]), cost, purchases)
+                places[facts].append(full_place(self._floor, self._floor.nodes[index].at))
         return [
             f"{' '.join(kind)} at {', '.join(at)}" + (facts and f": {facts}") for facts, at in sorted(places.items())
         ]
 
 
-_parts = lru_cache(maxsize=8)(_Parts)
+_parts = lru_cache(maxsize=_MOST_BOARDS)(_Parts)
 
 
-def _facts(floor: Floor, index: int, is_cleared: Callable[[int], bool], cost: int, purchases: int) -> str:
+def _facts(floor: Floor, index: int, is_cleared: Callable[[int], bool], cost: int | None, purchases: int) -> str:
     node = floor.nodes[index]
     for upgrade in node.upgrades:
         node = replace(node, monster=upgrade.monster) if is_cleared(upgrade.after) else node
@@ -262,7 +275,8 @@ def _facts(floor: Floor, index: int, is_cleared: Callable[[int], bool], cost: in
     if monster := node.monster:
         fields = (STRENGTHS[ability].field for ability in monster.abilities if ability in STRENGTHS)
         facts += [f"{field} = {getattr(monster, field)}" for field in fields]
-        facts.append("cannot be hurt now" if cost == IMPOSSIBLE else f"would cost {cost} HP now")
+        if cost is not None:
+            facts.append("cannot be hurt now" if cost == IMPOSSIBLE else f"would cost {cost} HP now")
     if node.price_rise:
         facts.append(f"each purchase adds {node.price_rise} gold to the price")
     return "; ".join(filter(None, facts + _conditions(floor, floor.nodes[index], is_cleared)))
@@ -272,7 +286,7 @@ def _conditions(floor: Floor, node: Node, is_cleared: Callable[[int], bool]) -> 
     """How a tower's events bear on this node."""
 
     def named(index: int) -> str:
-        return f"{_name(floor.nodes[index])} at {_place(floor, floor.nodes[index].at)}"
+        return name_at(floor, floor.nodes[index])
 
     facts = ["opens by itself"] * (node.kind == Kind.PASSAGE)
     if needs := [named(index) for index in node.needs if not is_cleared(index)]:

@@ -27,6 +27,7 @@ EnginePath = Annotated[
     Path | None,
     typer.Option("--engine", metavar="FILE.py", help="A file whose function `damage` replaces the formula."),
 ]
+Show = Annotated[str, typer.Option("--show", help="The parts of a state's text, such as costs or map+lookahead.")]
 Rules = Annotated[str, typer.Option(help="For a tower: game, thesis, or thesis,SWITCH=0,SWITCH=1.")]
 GoalFloor = Annotated[str | None, typer.Option("--goal", help="For a tower: reaching this floor wins.")]
 Ending = Annotated[str | None, typer.Option(help="For a tower: only the ending on this floor wins.")]

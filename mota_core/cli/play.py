@@ -13,8 +13,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import mota_core
+from mota_core.agents.shown import USUAL
 from mota_core.cli.console import show, show_json, show_table
-from mota_core.cli.options import AsJson, Ending, EnginePath, GoalFloor, MaxStates, Rules, Seed, StartHp, open_floor
+from mota_core.cli.options import (
+    AsJson,
+    Ending,
+    EnginePath,
+    GoalFloor,
+    MaxStates,
+    Rules,
+    Seed,
+    Show,
+    StartHp,
+    open_floor,
+)
 from mota_core.game.errors import InputError
 from mota_core.game.limits import PIPELINE_BUDGET
 
@@ -42,6 +54,7 @@ def play(
     auto_pickups: Annotated[
         bool, typer.Option("--auto-pickups", help="Collect harmless items for your agent.")
     ] = False,
+    parts: Show = USUAL,
     hp: StartHp = None,
     rules: Rules = "game",
     goal: GoalFloor = None,
@@ -69,6 +82,7 @@ def play(
             first_rep=first_rep,
             max_turns=max_turns,
             auto_pickups=auto_pickups,
+            show=parts,
         )
     results = [asdict(result) for result in played]
     if as_json:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mota_core.game.floor import Node, Scale
-from mota_core.game.pieces import Monster, Resources
+from mota_core.game.floor import Floor, Node, Scale
+from mota_core.game.pieces import RESOURCE_LABELS, Monster, Position, Resources
 
 # Each value of the column `failure`, as it reads after a number of games.
 FAILURE_WORDS = {
@@ -67,3 +67,22 @@ def describe_node(node: Node, price: Resources) -> str:
     ]
     parts += [describe_scale(node.scale)] if node.scale else []
     return "; ".join(parts + ["wins the game"] * node.wins)
+
+
+def amounts_text(amounts: Resources) -> str:
+    labels = zip(amounts, RESOURCE_LABELS, strict=True)
+    return ", ".join(f"{count} {label.removesuffix('s') if count == 1 else label}" for count, label in labels if count)
+
+
+def one_line_name(node: Node) -> str:
+    """On one line, whatever the floor's author typed."""
+    return " ".join((f"{node.name} ({node.choice})" if node.choice else node.name).split())
+
+
+def full_place(floor: Floor, at: Position) -> str:
+    """Where there are several levels, even the first is named, so that a list of places cannot be misread."""
+    return f"{floor.level_name(at.level)} " * (len(floor.terrain) > 1) + f"({at.x},{at.y})"
+
+
+def name_at(floor: Floor, node: Node) -> str:
+    return f"{one_line_name(node)} at {full_place(floor, node.at)}"

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from mota_core.encoding.board import Board
-from mota_core.encoding.packing import hero_of, is_set
+from mota_core.encoding.packing import as_integer, hero_of, is_set, members
 from mota_core.engine.layout import BITS, HP, IMPOSSIBLE
 from mota_core.engine.replay import COST, NODE, step
 from mota_core.formats.engine_file import EngineFile, with_engine
@@ -106,6 +106,10 @@ class State:
         bits = self.board.cleared_bits
         is_cleared = (self.row[BITS + (bits >> 6)] >> (bits & 63)) & (bits != self.board.graph.won)
         return frozenset(is_cleared.nonzero()[0].tolist())
+
+    def reached_nodes(self) -> frozenset[int]:
+        """The nodes whose tiles the hero can walk up to, cleared or not."""
+        return frozenset(members(as_integer(self.row[BITS:]) & ((1 << len(self.board.floor.nodes)) - 1)))
 
     def after(self, node: int) -> "State":
         """The state after the move on this node, or an equal state if that move is not legal."""

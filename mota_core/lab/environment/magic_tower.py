@@ -13,6 +13,7 @@ from gymnasium import spaces
 from gymnasium.vector.utils import read_from_shared_memory
 from numpy.typing import NDArray
 
+from mota_core.agents.shown import USUAL, Shown, condition_of, read_shown
 from mota_core.agents.state_text import state_text
 from mota_core.design.generate import generate
 from mota_core.design.nine_rooms_kernels import MOST_OBSTACLES
@@ -37,15 +38,19 @@ _DRAWN_SEEDS = 1 << 32, 1 << 53
 class StateText(spaces.Text):
     """Holds the text of every state that can follow `start`, or without it, of every state of a generated floor."""
 
-    def __init__(self, start: State | None) -> None:
-        if start is None:
-            super().__init__(_GENERATED_LENGTH, charset=string.printable)
-            return
-        floor, text = start.board.floor, state_text(start)
-        names = [*floor.level_ids, *(node.name + (node.choice or "") for node in floor.nodes)]
-        # Play adds at most two lines for a thing: an option, and a line of the legend that it no longer shares.
-        longest = len(text) + 2 * len(floor.nodes) * (max(map(len, text.splitlines())) + 200)
-        super().__init__(longest, charset=frozenset("".join([string.printable, text, *names])))
+    def __init__(self, start: State | None, shown: Shown) -> None:
+        longest, things, names = _GENERATED_LENGTH, _GENERATED_THINGS, list[str]()
+        if start:
+            floor, text = start.board.floor, state_text(start)
+            names = [*floor.level_ids, *(node.name + (node.choice or "") for node in floor.nodes)]
+            # Play adds at most two lines for a thing: an option, and a line of the legend that it no longer shares.
+            things = len(floor.nodes)
+            longest = len(text) + 2 * things * (max(map(len, text.splitlines())) + 200)
+        if shown.has_notes:
+            # At worst half of the things are options, and each names the other half, with the way to each.
+            mention = 2 * max(map(len, names), default=20) + 60
+            longest += (things**2 // 4 * (shown.lookahead + 1) * bool(shown.lookahead) + 10 * things + 50) * mention
+        super().__init__(longest, charset=frozenset("".join([string.printable, text if start else "", *names])))
 
 
 @read_from_shared_memory.register(StateText)
@@ -124,6 +129,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         ending: For a project, the level whose ending is the only one that wins.
         hp: Start with this HP instead.
         observation: "array", where action i acts on row i of `things`, or "text", where it takes the option numbered i.
+        show: The parts of the text, as in `state_text`.
         reward: "sparse" or "dense". Either way an episode's rewards sum to its final HP if it is won, and else to 0.
         max_states: The budget of a search, for dense rewards.
         render_mode: "ansi" for text, or "rgb_array" for an image.
@@ -144,6 +150,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         ending: str | int | None = None,
         hp: int | None = None,
         observation: str = "array",
+        show: str = USUAL,
         reward: str = "sparse",
         max_states: int = PIPELINE_BUDGET,
         render_mode: str | None = None,
@@ -152,6 +159,9 @@ class MagicTower(gymnasium.Env[Any, Any]):
         check_one_of(observation, ("array", "text"), "the observation")
         check_one_of(reward, ("sparse", "dense"), "the reward")
         check_one_of(render_mode, self.metadata["render_modes"], "the render mode")
+        if condition_of(show) and observation != "text":
+            raise InputError('`show` needs observation="text"')
+        self.show = show
         if isinstance(floor, str | os.PathLike):
             floor = load_floor(floor, rules, goal, ending=ending)
         elif not isinstance(floor, Floor | None):
@@ -167,9 +177,8 @@ class MagicTower(gymnasium.Env[Any, Any]):
         self._open(floor or _generated(0, self._engine))
         self._is_running = False
         self.action_space = spaces.Discrete(self._rows)
-        self.observation_space = (
-            StateText(self.state if floor else None) if self._as_text else array_space(self.floor, self._rows)
-        )
+        start, shown = self.state if floor else None, read_shown(show)
+        self.observation_space = StateText(start, shown) if self._as_text else array_space(self.floor, self._rows)
 
     def _open(self, floor: Floor) -> None:
         floor = check_floor(floor if self._hp is None else floor.with_hp(operator.index(self._hp)))
@@ -244,7 +253,7 @@ class MagicTower(gymnasium.Env[Any, Any]):
         return self._observation(), float(reward), not self._is_running, False, self._info()
 
     def _observation(self) -> Any:
-        return state_text(self.state) if self._as_text else self._game.arrays()
+        return state_text(self.state, self.show) if self._as_text else self._game.arrays()
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self._mask(), "hp": self._game.hp, "outcome": self._game.outcome.value}
@@ -254,4 +263,4 @@ class MagicTower(gymnasium.Env[Any, Any]):
             from mota_core.lab.state_image import state_image  # the libraries that draw are slow to import
 
             return state_image(self.state)
-        return state_text(self.state) if self.render_mode == "ansi" else None
+        return state_text(self.state, self.show) if self.render_mode == "ansi" else None

@@ -8,7 +8,7 @@ from typing import Any, SupportsFloat
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
-from mota_core.agents.episode_file import Metadata, SharedLabels, check_episodes_name, packed_for
+from mota_core.agents.episode_file import Metadata, SharedLabels, check_episodes_name, packed_for, with_shown
 from mota_core.agents.own_agent import ILLEGAL_ANSWER, STOP_LABELS, TURN_LIMIT
 from mota_core.formats.logs.episode_lines import EpisodeWriter
 from mota_core.game.errors import InputError
@@ -29,7 +29,7 @@ class RecordEpisodes(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
         env: An environment from `gymnasium.make("mota_core:MagicTower-v0", ...)`.
         out: A `.jsonl` or `.jsonl.gz` file. What it already holds is kept.
         agent: The name of the player.
-        condition: The episodes' condition.
+        condition: The episodes' condition. By default it is the environment's `show`, unless that is the usual one.
         metadata: Labels of the episodes: strings, numbers and booleans.
 
     Raises:
@@ -50,7 +50,7 @@ class RecordEpisodes(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
             raise InputError("RecordEpisodes wraps one MagicTower-v0; in make_vec, give it among the `wrappers`")
         check_episodes_name(out)
         super().__init__(env)
-        self._tower, self._labels = tower, SharedLabels(agent, condition, dict(metadata or {}), None)
+        self._tower, self._labels = tower, SharedLabels(agent, *with_shown(condition, metadata, tower.show), None)
         self._path, self._turns = Path(out).absolute(), list[tuple[Action, bool, int]]()
         self._floor: Floor | None = None
         self._is_written = False
