@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mota_core.agents.lookahead import DISCOUNTS, STAIRS_VALUE, door_value, gain_value, key_colour
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import members
 from mota_core.encoding.rooms import find_reach
-from mota_core.game.floor import Floor, Node
+from mota_core.game.floor import SOLID, Floor, Node
 from mota_core.game.pieces import Action, Kind, Resources
 from mota_core.values.state import Habit, State
 
-_DISCOUNTS = 1, 0.7, 0.5, 0.35  # for a thing behind one, two, three or four obstacles
-_KEY_VALUES, _STAIRS_VALUE = (60, 90, 120, 120), 120
-_DOOR_VALUES, _DOOR_VALUES_WITH_SEVERAL_KEYS = (80, 130, 180, 180), (60, 97, 135, 135)
 _MOST_RECORDED = 12
 _MOST_TURNS, _DEPTH, _FUTURE_WEIGHT = 300, 2, 0.6
 _KEY_COSTS, _LAST_KEY_COSTS = (70, 110, 150, 150), (110, 170, 220, 220)
@@ -40,11 +38,6 @@ class _Prospect(NamedTuple):
     is_dead_end: bool  # a locked door with nothing of use behind it
 
 
-def key_colour(node: Node) -> int | None:
-    """The index in `KEY_COLOURS` of the key that a door takes, or None if it takes no key."""
-    return next((colour for colour, count in enumerate(node.price.key_counts) if count), None)
-
-
 def _stat_value(gain: Resources) -> int:
     return gain.hp + 70 * gain.atk + 90 * gain.defense
 
@@ -57,7 +50,11 @@ class Sight:
     """
 
     def __init__(self, floor: Floor) -> None:
-        ups = [Node(Kind.STAIRS, a, "Stairs", blocks=False, leads_to=b) for a, b in floor.links if b.level > a.level]
+        ups = [
+            Node(Kind.STAIRS, a, "Stairs", blocks=floor.terrain[a.level][a.y][a.x] in SOLID, leaves=False, leads_to=b)
+            for a, b in floor.links
+            if b.level > a.level
+        ]
         self.things = things = [*floor.nodes, *ups]
         walkable = [replace(node, blocks=False) if node.kind == Kind.COLLECT else node for node in things]
         start, opens, _ = find_reach(replace(floor, links=()), walkable, (), len(things))
@@ -71,9 +68,8 @@ class Sight:
             offers = [other for other, its in enumerate(self.things) if its.at == node.at]
             return sum(_stat_value(self.things[offer].gain) for offer in offers) if index == offers[0] else 0
         if node.kind in (Kind.COLLECT, Kind.TALK):
-            keys = sum(value * count for value, count in zip(_KEY_VALUES, node.gain.key_counts, strict=True))
-            return _stat_value(node.gain) + 45 * node.gain.mdef + node.gain.gold // 5 + keys
-        return _STAIRS_VALUE if node.kind == Kind.STAIRS else 0
+            return node.gain.hp + gain_value(node.gain) + node.gain.gold // 5
+        return STAIRS_VALUE if node.kind == Kind.STAIRS else 0
 
     def _can_pass(self, hero: _Scout, keys: list[int], index: int) -> bool:
         colour, node = self._keys[index], self.things[index]
@@ -96,11 +92,11 @@ class Sight:
         for index in exposed:
             value, colour = self._values[index], self._keys[index]
             if colour is not None and keys[colour]:
-                value = (_DOOR_VALUES_WITH_SEVERAL_KEYS if keys[colour] > 1 else _DOOR_VALUES)[colour]
-            value = round(value * _DISCOUNTS[len(chain) - 1])
+                value = door_value(colour, keys[colour])
+            value = round(value * DISCOUNTS[len(chain) - 1])
             if value > found.get(index, (0,))[0]:
                 found[index] = value, chain
-        for index in exposed if len(chain) < len(_DISCOUNTS) else ():
+        for index in exposed if len(chain) < len(DISCOUNTS) else ():
             if self._can_pass(hero, keys, index):
                 self._explore(hero, [*chain, index], seen_on_the_way | self.opens[chain[-1]], keys, found)
 

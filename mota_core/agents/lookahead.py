@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from mota_core.engine.layout import HP
 from mota_core.game.floor import Node
-from mota_core.game.pieces import Kind
+from mota_core.game.pieces import Kind, Resources
 from mota_core.values.state import State
 
 # The weights of the thesis's section 5.2.2, in HP. It has none for green keys and doors, which count as red ones.
-_STAT_WORTH, _KEY_WORTH, _DOOR_WORTH, _STAIRS_WORTH = (70, 90, 45), (60, 90, 120, 120), (80, 130, 180, 180), 120
-_PERCENT_BY_DEPTH = 100, 70, 50, 35  # the last holds for any greater depth too
+_STAT_VALUES, _KEY_VALUES, _DOOR_VALUES, STAIRS_VALUE = (70, 90, 45), (60, 90, 120, 120), (80, 130, 180, 180), 120
+DISCOUNTS = 1, 0.7, 0.5, 0.35  # by the number of further fights and doors. The last holds for any more too.
 _PLENTY_OF_HP = 10**9
 
 
@@ -64,20 +64,34 @@ def cost_of_ways(state: State, areas: Iterable[Area]) -> int:
     return sum(costs[index] or 0 for index in {index for area in areas for index in area.way})
 
 
-def _worth(node: Node, keys_held: tuple[int, ...]) -> float:
+def key_colour(node: Node) -> int | None:
+    """The index in `KEY_COLOURS` of the key that a door takes, or None if it takes no key."""
+    return next((colour for colour, count in enumerate(node.price.key_counts) if count), None)
+
+
+def gain_value(gain: Resources) -> int:
+    """Of its stats and keys."""
+    amounts = *gain[1:4], *gain.key_counts
+    return sum(amount * value for amount, value in zip(amounts, _STAT_VALUES + _KEY_VALUES, strict=True))
+
+
+def door_value(colour: int, keys_held: int) -> int:
+    return _DOOR_VALUES[colour] * (3 if keys_held > 1 else 4) // 4 if keys_held else 0
+
+
+def _value(node: Node, keys: tuple[int, ...]) -> int:
     if node.kind == Kind.DOOR:
-        doors = zip(node.price.key_counts, _DOOR_WORTH, keys_held, strict=True)
-        return sum(worth * (0.75 if held > 1 else 1) for needed, worth, held in doors if 0 < needed <= held)
-    amounts = *node.gain[1:4], *node.gain.key_counts
-    worth = sum(amount * weight for amount, weight in zip(amounts, _STAT_WORTH + _KEY_WORTH, strict=True))
-    return _STAIRS_WORTH if node.kind == Kind.STAIRS else 0 if node.kind == Kind.FIGHT else worth
+        return 0 if (colour := key_colour(node)) is None else door_value(colour, keys[colour])
+    return STAIRS_VALUE if node.kind == Kind.STAIRS else 0 if node.kind == Kind.FIGHT else gain_value(node.gain)
 
 
 def lookahead_value(state: State, areas: list[Area]) -> int:
-    """The worth of the stats, keys and doors in the areas, less what their ways cost, and at least 0."""
+    """The value of the stats, keys and doors in the areas, less what their ways cost, and at least 0."""
     nodes = state.board.floor.nodes
     useful = [area for area in areas if any(nodes[index].kind != Kind.FIGHT for index in area.things)]
-    percents = (_PERCENT_BY_DEPTH[min(len(area.way), len(_PERCENT_BY_DEPTH) - 1)] for area in useful)
-    worths = (sum(_worth(nodes[index], area.keys) for index in area.things) for area in useful)
-    total = int(sum(percent * worth for percent, worth in zip(percents, worths, strict=True)) / 100)
-    return max(0, total - cost_of_ways(state, useful))
+    total = sum(
+        DISCOUNTS[min(len(area.way), len(DISCOUNTS) - 1)] * _value(nodes[index], area.keys)
+        for area in useful
+        for index in area.things
+    )
+    return max(0, int(round(total, 2)) - cost_of_ways(state, useful))

@@ -9,6 +9,7 @@ import pytest
 import mota_core
 from mota_core.agents.match import Match
 from tests import naive
+from tests.conftest import ROOT
 from tests.random_floors import as_floor, random_floor
 from tests.yard import FLOOR
 
@@ -67,3 +68,7 @@ def test_the_optimal_agent_does_not_lose_where_it_does_not_know(monkeypatch):
     monkeypatch.setattr(Match, "table", SimpleNamespace(root=SimpleNamespace(low=0, high=14)))
     with pytest.raises(mota_core.InputError, match="not settled"):
         mota_core.play(FLOOR, "optimal")
+
+
+def test_the_heuristic_sees_stairs_that_are_taken_from_beside_them():
+    assert mota_core.play(ROOT / "floors" / "lighthouse").highest_level == 3
