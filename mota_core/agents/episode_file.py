@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from mota_core.agents.match import Turns
-from mota_core.agents.own_agent import ERROR, STOP_LABELS, OwnGame
+from mota_core.agents.own_agent import STOP_LABELS, OwnGame
 from mota_core.agents.shown import condition_of
 from mota_core.formats.logs.episode_lines import EpisodeWriter, read_episode_lines
 from mota_core.formats.logs.metadata import check_length, encode_metadata
@@ -191,7 +191,7 @@ class FloorEpisodes:
 
     def write_own(self, game: OwnGame) -> None:
         """It replaces an interrupted attempt at the same game, unless it was interrupted sooner."""
-        cut_off, attempt = game.stop.get("stopped_by") == ERROR, self.earlier_own(game.number)
+        cut_off, attempt = game.is_cut_off, self.earlier_own(game.number)
         if cut_off and attempt and len(attempt.turns) > len(game.turns):
             return
         # A function may play differently each time, so games in two files are never taken for copies.

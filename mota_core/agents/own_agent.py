@@ -7,13 +7,13 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from types import ModuleType, TracebackType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -33,8 +33,8 @@ _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 ILLEGAL_ANSWER, TURN_LIMIT, ERROR = Stop.ILLEGAL_ANSWER.value, Stop.TURN_LIMIT.value, "error"
 STOP_LABELS = "stopped_by", "stopped_with"
-_COUNTS = "llm_calls", "parse_errors"
-_QUOTED_LENGTH, _MOST_DIGITS, _LARGEST_COUNT = 200, 9, 10**6
+_COUNTS = "llm_calls", "parse_errors", "input_tokens", "output_tokens"
+_QUOTED_LENGTH, _MOST_DIGITS, _LARGEST_COUNT = 200, 9, 10**9
 
 
 def call_own(function: Callable[[_In], _Out], argument: _In) -> _Out:
@@ -116,23 +116,16 @@ class View(State):
 AgentFunction = Callable[[View], object]
 
 
-class _Reply(NamedTuple):
-    action: object
-    reasoning: str | None = None
-    llm_calls: int | None = None
-    parse_errors: int | None = None
-
-
-def _read_answer(given: object) -> _Reply:
+def _read_answer(given: object) -> tuple[object, Thought]:
     """A bad action is the agent's failure. A bad wrapping is a fault in its code, and so raises."""
     if isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[1], str | None):
-        return _Reply(given[0], given[1], llm_calls=1)
+        return given[0], Thought(given[1], llm_calls=1)
     if not isinstance(given, Mapping):
-        return _Reply(given)
-    if "action" not in given or given.keys() - set(_Reply._fields):
+        return given, Thought()
+    if "action" not in given or given.keys() - {"action", "reasoning", *_COUNTS}:
         raise InputError(
             f"the agent answered with the keys {_quoted(list(given))}; "
-            f"a dict needs `action`, and may have {', '.join(_Reply._fields[1:])}"
+            f"a dict needs `action`, and may have reasoning, {', '.join(_COUNTS)}"
         )
     if not isinstance(given.get("reasoning"), str | None):
         raise InputError(f"the agent's `reasoning` must be text, and is {_quoted(given['reasoning'])}")
@@ -140,7 +133,7 @@ def _read_answer(given: object) -> _Reply:
     for name, count in counts.items():
         if not _is_whole(count) or not 0 <= count <= _LARGEST_COUNT:
             raise InputError(f"the agent's `{name}` must be a whole number from 0 to {_LARGEST_COUNT:,}")
-    return _Reply(given["action"], given.get("reasoning"), **{name: int(count) for name, count in counts.items()})
+    return given["action"], Thought(given.get("reasoning"), **{name: int(count) for name, count in counts.items()})
 
 
 def _is_whole(value: Any) -> bool:
@@ -192,17 +185,47 @@ class OwnGame:
 
     def play(self, agent: AgentFunction) -> None:
         """Go on while the hero can survive a move. Whatever the agent raises passes through."""
+        with self.noting_errors():
+            while view := self.next_question():
+                began = time.perf_counter()
+                action, thought = _read_answer(call_own(agent, view))
+                self.think(thought._replace(seconds=round(time.perf_counter() - began, 6)))
+                self.act(action)
+
+    def next_question(self) -> View | None:
+        """Make the automatic moves, and return what the agent is to be asked about, or None if the game has ended."""
+        while self.state.survivable() and not self.stop:
+            if len(self.turns) >= self._max_turns:
+                self._note_stop(TURN_LIMIT, self._max_turns)
+            elif self._auto_pickups and (pickups := _safe_pickups(self.state)):
+                self.move(pickups[0], is_automatic=True)
+            else:
+                return View(self.state, self.number, tuple(turn[0] for turn in self.turns), self._generator, self._show)
+        return None
+
+    def think(self, thought: Thought) -> None:
+        """Record all that the coming turn has taken so far."""
+        self.thoughts[len(self.turns)] = thought._replace(reasoning=thought.reasoning and _storable(thought.reasoning))
+
+    def act(self, action: object) -> None:
+        """An answer that names no legal action ends the game."""
+        if (node := _node_meant(self.state, action)) is None:
+            self._note_stop(ILLEGAL_ANSWER, action)
+        else:
+            self.move(node, is_automatic=False)
+
+    def move(self, node: int, is_automatic: bool) -> None:
+        self.state = self.state.after(node)
+        self.turns.append((self.state.board.floor.nodes[node].action, is_automatic, self.state.hero.hp))
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.stop.get("stopped_by") == ERROR
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
         try:
-            while self.state.survivable():
-                if len(self.turns) >= self._max_turns:
-                    self._note_stop(TURN_LIMIT, self._max_turns)
-                    return
-                pickup = next(iter(_safe_pickups(self.state)), None) if self._auto_pickups else None
-                node = self._ask(agent) if pickup is None else pickup
-                if node is None:
-                    return
-                self.state = self.state.after(node)
-                self.turns.append((self.state.board.floor.nodes[node].action, pickup is not None, self.state.hero.hp))
+            yield
         except BaseException as error:
             # Only the type is kept, since the message of a model's client may hold a key or an address.
             self.stop = dict(zip(STOP_LABELS, (ERROR, type(error).__name__), strict=True))
@@ -213,17 +236,6 @@ class OwnGame:
         for turn in episode.turns:
             self.state = self.state.play(Action(turn.kind or "", turn.level, turn.x or 0, turn.y or 0, turn.choice))
         self.stop = {key: value for key, value in json.loads(episode.metadata or "{}").items() if key in STOP_LABELS}
-
-    def _ask(self, agent: AgentFunction) -> int | None:
-        view = View(self.state, self.number, tuple(turn[0] for turn in self.turns), self._generator, self._show)
-        began = time.perf_counter()
-        given = call_own(agent, view)
-        seconds, answer = round(time.perf_counter() - began, 6), _read_answer(given)
-        reasoning = answer.reasoning and _storable(answer.reasoning)
-        self.thoughts[len(self.turns)] = Thought(reasoning, answer.llm_calls, answer.parse_errors, seconds)
-        if (node := _node_meant(self.state, answer.action)) is None:
-            self._note_stop(ILLEGAL_ANSWER, answer.action)
-        return node
 
     def _note_stop(self, cause: str, detail: object) -> None:
         self.stop = dict(zip(STOP_LABELS, (cause, _quoted(detail)), strict=True))

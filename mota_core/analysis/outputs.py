@@ -5,17 +5,18 @@ from pathlib import Path
 import polars as pl
 
 from mota_core.analysis.schema import SCHEMAS, empty
-from mota_core.analysis.tables import COST_COLUMNS, FORMAT_VERSION
+from mota_core.analysis.tables import FORMAT_VERSION
 from mota_core.game.errors import InputError
 
 # What each format version added. In older outputs such a table reads as empty, and such a column as null.
 _NEW_TABLES = {2: {"route_moves", "route_traps", "mistakes", "lines"}, 3: {"conclusions", "calls", "arrivals"}}
 _NEW_COLUMNS = {
     2: {
-        *("metadata", "interrupted", "goal_score", "routine", "estimated_regret", "override_reason", *COST_COLUMNS),
+        *("metadata", "interrupted", "goal_score", "routine", "estimated_regret", "override_reason"),
+        *("llm_calls", "parse_errors", "seconds", "reasoning_chars"),
         *("hp_short", "hp_short_before", "hp_short_after", "hp_short_at_loss", "hp_short_at_end", "short_of"),
     },
-    3: {"other_rules", "ended_by", "failure", "last_reply", "play"},
+    3: {"other_rules", "ended_by", "failure", "last_reply", "play", "input_tokens", "output_tokens"},
 }
 
 

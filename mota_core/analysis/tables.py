@@ -71,6 +71,8 @@ _COSTS = (
     Column("parse_errors", int, "How many of its answers were not understood. Null where the log does not say."),
     Column("seconds", float, "How long the calls took. Null where the log does not say."),
     Column("reasoning_chars", int, "The length of the reasoning, in characters. Null where the log does not say."),
+    Column("input_tokens", int, "The tokens sent to the model, cached ones included. Null where the log does not say."),
+    Column("output_tokens", int, "The tokens that it wrote, reasoning included. Null where the log does not say."),
 )
 _OVERRIDE_REASON = Column("override_reason", str, "At an override, the reason that the log gives for it.")
 COST_COLUMNS = [column.name for column in _COSTS]

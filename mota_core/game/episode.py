@@ -42,6 +42,8 @@ class Cost(Struct, frozen=True, array_like=True, gc=False):
     parse_errors: int | None = None
     seconds: float | None = None
     reasoning_chars: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 class Call(Struct, frozen=True, array_like=True, gc=False):

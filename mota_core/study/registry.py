@@ -136,6 +136,8 @@ _ENTRIES = (
             Column("mean_parse_errors", float, "The mean number of parse errors, over the episodes that say."),
             Column("mean_seconds", float, "The mean time of an episode's calls, over the episodes that say."),
             Column("mean_reasoning_chars", float, "The mean length of all reasoning, over the episodes that say."),
+            Column("mean_input_tokens", float, "The mean number of tokens sent, over the episodes that say."),
+            Column("mean_output_tokens", float, "The mean number of tokens written, over the episodes that say."),
             Column("highest_floor", str, "In a tower, the id of the highest level that any episode reached."),
             *(Column(name, int, f"The failures that were {words}.") for name, words in FAILURES.items()),
             Column("win_rate_min", float, "The win rate if all interrupted and crashed runs had failed."),

@@ -46,6 +46,8 @@ class LineTurn(Struct, omit_defaults=True):
     parse_errors: Tally | None = None
     seconds: Seconds | None = None
     reasoning_chars: Tally | None = None
+    input_tokens: Tally | None = None
+    output_tokens: Tally | None = None
 
 
 class EpisodeLine(Struct, omit_defaults=True, kw_only=True):
@@ -65,6 +67,8 @@ class EpisodeLine(Struct, omit_defaults=True, kw_only=True):
     parse_errors: Tally | None = None
     seconds: Seconds | None = None
     reasoning_chars: Tally | None = None
+    input_tokens: Tally | None = None
+    output_tokens: Tally | None = None
     # Only for a tower.
     rules: str | None = None
     goal: str | None = None
@@ -155,7 +159,7 @@ def _step_cost(step: LineTurn) -> Cost:
     length = (
         len(step.reasoning) if step.reasoning_chars is None and step.reasoning is not None else step.reasoning_chars
     )
-    return Cost(step.llm_calls, step.parse_errors, step.seconds, length)
+    return Cost(step.llm_calls, step.parse_errors, step.seconds, length, step.input_tokens, step.output_tokens)
 
 
 def _calls(turn: Turn) -> list[Call]:
@@ -200,11 +204,12 @@ class Thought(NamedTuple):
     llm_calls: int | None = None
     parse_errors: int | None = None
     seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
     def costs(self) -> dict[str, float]:
-        length = None if self.reasoning is None else len(self.reasoning)
-        costs = {"llm_calls": self.llm_calls, "parse_errors": self.parse_errors, "seconds": self.seconds}
-        return {name: amount for name, amount in (costs | {"reasoning_chars": length}).items() if amount is not None}
+        costs = self._asdict() | {"reasoning_chars": None if self.reasoning is None else len(self.reasoning)}
+        return {name: amount for name, amount in costs.items() if amount is not None and name != "reasoning"}
 
 
 class EpisodeWriter:
