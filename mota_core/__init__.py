@@ -7,6 +7,7 @@ from mota_core.agents.gym_registration import register_environment as _register_
 
 if TYPE_CHECKING:
     from mota_core.agents.play import play as play
+    from mota_core.agents.prompts import read_reply as read_reply
     from mota_core.agents.state_text import state_text as state_text
     from mota_core.design.check import check as check
     from mota_core.design.convert import load_turn as load_turn
@@ -55,6 +56,7 @@ _MODULES = {
     "load_floor": "formats.floors.load",
     "load_turn": "design.convert",
     "play": "agents.play",
+    "read_reply": "agents.prompts",
     "save_floor": "design.convert",
     "solve": "values.solve",
     "start": "values.state",
