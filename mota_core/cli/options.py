@@ -50,6 +50,11 @@ def show_problem(source: str, code: str, message: str, to_stderr: bool = False) 
     show(f"caveat: {source}: {message}" if code == "caveat" else f"problem: {message}", to_stderr)
 
 
+def show_caveats(floor: Floor) -> None:
+    for caveat in floor.caveats:
+        show_problem(floor.name, "caveat", caveat, to_stderr=True)  # stdout may have to be valid JSON
+
+
 def open_floor(
     path: Path,
     hp: int | None = None,
@@ -60,6 +65,5 @@ def open_floor(
 ) -> Floor:
     """Load a floor, print its caveats, and apply `--hp`."""
     floor = with_engine(load_floor(path, rules, goal, ending=ending), engine)
-    for caveat in floor.caveats:
-        show_problem(floor.name, "caveat", caveat, to_stderr=True)  # stdout may have to be valid JSON
+    show_caveats(floor)
     return floor if hp is None else check_floor(floor.with_hp(hp))

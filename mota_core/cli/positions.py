@@ -18,13 +18,12 @@ from mota_core.cli.options import (
     Rules,
     Seed,
     floors_folder,
-    open_floor,
+    show_caveats,
     warn_of_other_rules,
 )
 from mota_core.cli.overwriting import Force, check_replaceable, is_table_of
 from mota_core.formats.engine_file import read_engine, with_engine
-from mota_core.formats.floors.load import find_floor_files
-from mota_core.formats.sources import find_projects
+from mota_core.formats.floors.load import load_floors
 from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -70,7 +69,8 @@ def positions(
             judged.append(_open_outputs(source, floors_folder(floors), episodes, by_hash))
             warn_of_other_rules(source, engine, "The values of its positions are as they were judged then.")
         else:
-            for floor in _open_floors(source, rules, goal, ending):
+            for floor in load_floors(source, rules, goal, ending):
+                show_caveats(floor)
                 searched.add(by_hash.setdefault(floor.hash, floor).hash)
 
     def rows() -> Iterator[list[dict[str, Any]]]:
@@ -96,22 +96,6 @@ def _check_out(out: Path, force: bool) -> None:
     if out.stem in TABLES and (out.parent / "episodes.parquet").is_file():
         raise InputError(f"{out} is a table of a run; choose another name")
     check_replaceable(out, force, is_table_of(list(SCHEMA), "format_version", "limit", "seed", "shares"))
-
-
-def _open_floors(source: Path, rules: str, goal: str | None, ending: str | None) -> Iterator[Floor]:
-    """In a folder, `goal` and `ending` are for the towers only. A file that is no floor stops the command at once."""
-    projects = find_projects(source)
-    if not source.is_dir() or any(Path(os.fsdecode(project.path)) == source for project in projects):
-        yield open_floor(source, None, rules, goal, ending=ending)
-        return
-    files = find_floor_files(source, projects)
-    if not files and not projects:
-        raise InputError(f"{source} holds no floors, and is no outputs folder; judge episodes with `mota run` first")
-    for found in *files, *projects:
-        if found.unusable:
-            raise InputError(f"{source / found.name}: {found.unusable}", "unreadable")
-        path = Path(os.fsdecode(found.path))
-        yield open_floor(path, None, rules, goal, ending=ending) if found in projects else open_floor(path)
 
 
 def _open_outputs(outputs: Path, floors: Path | None, logs: Path | None, by_hash: dict[str, Floor]) -> "JudgedStates":

@@ -1,6 +1,7 @@
 """Floor files of any format."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from mota_core.formats.engine_file import EngineFile, with_engine
@@ -10,7 +11,7 @@ from mota_core.formats.floors.numeric import read_numeric
 from mota_core.formats.mota_js.assemble import Setup, compile_tower
 from mota_core.formats.mota_js.project import Project, read_project
 from mota_core.formats.mota_js.rules import canonical, ending_of, with_ending
-from mota_core.formats.sources import Source, find_files
+from mota_core.formats.sources import Source, find_files, find_projects
 from mota_core.formats.text import decode_text, printable
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
@@ -79,3 +80,22 @@ def load_floor(
     except InputError as error:
         raise InputError(f"{printable(str(path))}: {error}", error.code) from None
     return with_engine(floor, engine)
+
+
+def load_floors(
+    path: str | os.PathLike[str], rules: str, goal: str | None, ending: str | None, engine: EngineFile = None
+) -> Iterator[Floor]:
+    """A floor or tower, or all those in a folder. `goal` and `ending` are for the towers only."""
+    source = Path(path).expanduser()
+    projects = find_projects(source)
+    if not source.is_dir() or any(Path(os.fsdecode(project.path)) == source for project in projects):
+        yield load_floor(source, rules, goal, ending=ending, engine=engine)
+        return
+    files = find_floor_files(source, projects)
+    if not files and not projects:
+        raise InputError(f"{source} holds no floors; if it holds episodes, judge them with `mota run` first")
+    for found in *files, *projects:
+        if found.unusable:
+            raise InputError(f"{source / found.name}: {found.unusable}", "unreadable")
+        aims = (goal, ending) if found in projects else (None, None)
+        yield load_floor(os.fsdecode(found.path), rules, aims[0], ending=aims[1], engine=engine)
