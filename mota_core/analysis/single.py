@@ -16,7 +16,7 @@ from mota_core.formats.logs.metadata import unknown_key_problems
 from mota_core.formats.logs.read import read_episodes
 from mota_core.formats.mota_js.rules import canonical
 from mota_core.formats.sources import find_files, find_logs, find_projects
-from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Episode, Problem, Turn
+from mota_core.game.episode import LOGGED_AS_HOPELESS, LOGGED_FIELDS, Episode, Problem, Turn, attempt_rank
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Engine, Floor
 from mota_core.game.limits import PIPELINE_BUDGET
@@ -120,6 +120,8 @@ def _read_episode(log: Path, episode_id: str | None) -> Episode:
     if not episodes:
         causes = (entry.message for entry in found if isinstance(entry, Problem))
         raise InputError(f"{log}: {next(causes, f'it holds no episode {episode_id or str()}'.strip())}")
+    if len({episode.id for episode in episodes}) == 1 and all(episode.may_be_retried for episode in episodes):
+        return max(episodes, key=lambda episode: attempt_rank(episode.cut_off, episode.started_at))
     if len(episodes) > 1 and not episode_id:
         raise InputError(f"{log} holds {len(episodes)} episodes; choose one with --episode, such as {episodes[0].id}")
     with_maps = [episode for episode in episodes if episode.floor]

@@ -20,12 +20,12 @@ from mota_core.game.errors import InputError
 
 MAX_LOG_BYTES = 400_000_000
 MAX_ARCHIVE_BYTES = 100_000_000_000
-LOG_SUFFIXES = (".json.gz", ".json", ".jsonl.gz", ".jsonl", ".h5route")
+LOG_SUFFIXES = (".json.gz", ".json", ".jsonl.gz", ".jsonl", ".h5route", ".eval")
 _UTF8_NAMES = 0x800
 _UNICODE_PATH = 0x7075
 _GZIP_MEMBER = re.compile(rb"\x1f\x8b\x08[\x00-\x1f]")
 _GZIP_PIECE = 1 << 14  # packed bytes, which unpack to at most a thousand times as many
-_READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, IndexError, OverflowError)
+READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError, IndexError, OverflowError)
 
 
 class Source(Struct, frozen=True, array_like=True):
@@ -144,7 +144,7 @@ def _members(archive: Source, passed_over: Counter[str]) -> list[Source]:
     try:
         with zipfile.ZipFile(os.fsdecode(archive.path)) as opened:
             members = opened.infolist()
-    except _READ_ERRORS as error:
+    except READ_ERRORS as error:
         return [Source(archive.name, b"", archive.stamp, 0, unusable=f"not a readable zip: {error}")]
     if sum(m.file_size for m in members if m.file_size <= MAX_LOG_BYTES) > MAX_ARCHIVE_BYTES:
         return [Source(archive.name, b"", archive.stamp, 0, unusable=f"unpacks to over {MAX_ARCHIVE_BYTES:,} bytes")]
@@ -174,7 +174,7 @@ def read_bytes(source: Source, limit: int = MAX_LOG_BYTES, *, unpack: bool = Tru
                 data = _read_at_most(gzip.GzipFile(fileobj=file), limit + 1)
             else:
                 data = file.read() if source.member is None else _read_at_most(file, limit + 1)
-    except _READ_ERRORS as error:
+    except READ_ERRORS as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", "unreadable") from None
     if len(data) > limit:
         raise _too_large(limit)

@@ -127,6 +127,7 @@ class Episode(Struct, frozen=True):
     has_own_id: bool = True  # if not, `id` is only its place in its file, and no other episode is a copy of it
     started_at: str | None = None  # as its log has it; logs that differ in this are no copies of each other
     logged_win: bool | None = None  # whether the log says that it was won
+    may_be_retried: bool = False  # all that have its id are attempts at one game, of which only one counts
 
     @property
     def cut_off(self) -> bool:
@@ -150,6 +151,11 @@ class Problem(Struct, frozen=True, array_like=True):
     message: str
     episode: str | None = None
     turn: int | None = None
+
+
+def attempt_rank(cut_off: bool, started_at: str | None) -> tuple[bool, str]:
+    """Of the attempts at one game the highest counts: the last that was finished, or else the last."""
+    return not cut_off, started_at or ""
 
 
 def excerpt(text: str) -> str:

@@ -69,6 +69,7 @@ class Entry(Struct, array_like=True):
     condition: str | None = None
     metadata: str | None = None
     cut_off: bool = False
+    may_be_retried: bool = False
 
 
 class Ingested(Struct, array_like=True):
@@ -130,7 +131,7 @@ class Catalog(Struct):
     batches: dict[str, Batch]
     runs: list[ListedRun]
     problems: list[Problem]
-    copies: int = 0  # logs and lines that repeat an episode, and do not count
+    copies: int = 0  # logs and lines that repeat an episode or were retried, and do not count
 
 
 class Solved(Struct):

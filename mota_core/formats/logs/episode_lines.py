@@ -91,7 +91,7 @@ def read_episode_lines(data: bytes, stem: str) -> Iterator[Episode | InputError]
             continue
         lines += 1
         try:
-            yield _episode(text, f"{stem}-{number}")
+            yield read_episode(text, f"{stem}-{number}")
         except InputError as error:
             bad_lines += 1
             if bad_lines == lines > _MAX_BAD_LINES:
@@ -101,7 +101,7 @@ def read_episode_lines(data: bytes, stem: str) -> Iterator[Episode | InputError]
         raise InputError("the file is empty", "empty")
 
 
-def _episode(text: bytes, default_id: str) -> Episode:
+def read_episode(text: bytes, default_id: str) -> Episode:
     if len(text) > MAX_LINE_BYTES:
         raise InputError(f"longer than the limit of {MAX_LINE_BYTES:,} bytes", "too_large")
     line = decode_json(text, _DECODER, "an episode")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mota_core.analysis.floor_library import FloorLibrary
 from mota_core.formats.logs.metadata import unknown_key_problems
-from mota_core.game.episode import Episode, Problem
+from mota_core.game.episode import Episode, Problem, attempt_rank
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.jit.fingerprint import digest
@@ -43,6 +43,8 @@ def _fullest_first(copy: _Occurrence) -> tuple[object, ...]:
 def _versions(copies: list[_Occurrence]) -> dict[str, _Occurrence]:
     """The distinct episodes among those of one id, each under the hash that its suffix is made from."""
     copies = sorted(copies, key=_fullest_first)
+    if copies and all(copy.entry.may_be_retried for copy in copies):
+        copies = [max(copies, key=lambda copy: attempt_rank(copy.entry.cut_off, copy.entry.started_at))]
     by_play = defaultdict[str, list[Entry]](list)
     versions: dict[str, _Occurrence] = {}
     for copy in copies:

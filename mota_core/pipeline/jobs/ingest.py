@@ -77,6 +77,7 @@ def _read(source: Source, floors: dict[str, Raw]) -> Ingested:
                 condition=found.condition,
                 metadata=found.metadata,
                 cut_off=found.cut_off,
+                may_be_retried=found.may_be_retried,
             )
         )
     return ingested

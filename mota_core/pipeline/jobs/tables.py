@@ -45,7 +45,7 @@ def summarise_run(tables: dict[str, pl.DataFrame], copies: int) -> list[str]:
     floors, episodes, problems = tables["floors"], tables["episodes"], tables["problems"]
     lines = [f"{len(episodes)} episodes" + (f": {_counted(episodes['outcome'])}" if len(episodes) else "")]
     if copies:
-        lines.append(f"  {copies} more repeat the id and the play of one of these, and are not counted")
+        lines.append(f"  {copies} more are copies or earlier attempts of these, and are not counted")
     if diverged := len(episodes.filter(status="diverged")):
         lines.append(f"  {diverged} diverged from their logs, and count as far as they replay")
     if failures := _counted(episodes["failure"].drop_nulls().replace(FAILURE_WORDS)):
