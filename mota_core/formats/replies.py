@@ -20,12 +20,13 @@ _LEAD = r"[\s:#>{\[(<']*(?:(?:option|plan|number|no\.)[\s#:]*)*"
 _NUMBER = re.compile(rf"{_LEAD}([0-9]{{1,9}})(?![0-9a-z]|[.,][0-9])(.*)")
 # What makes a number part of something else: a list, a range, a sum, a place or an amount.
 _GOES_ON = re.compile(
-    r"[\s)\]}']*(?:(?:[,;/+&~=>–-]|->|or|and|to|then)\s*)+(?:(?:option|plan)\s*)?\d+\b(?! ?hp)|\s*(?:hp|%|x\b)"
+    r"[\s)\]}']*(?:(?:[,;/+&~=>–→-]|and|to|then)\s*)+(?:(?:option|plan)\s*)?\d+\b(?! ?hp)|\s*(?:hp|%)|[\s,(]*or\b"
 )
 _REASON = re.compile(r"\b(?:because|since|which|so that|in order)\b")
 _CLOSING = re.compile(r"[\s.:!)\]}>']*")
 _PLACE = re.compile(r"[(\[]\s*(?:x\s*[=:]\s*)?(\d{1,9})\s*,\s*(?:y\s*[=:]\s*)?(\d{1,9})\s*[)\]]")
 _BARE_PLACE = re.compile(r"(?<![\d(\[,] )(?<![\d(\[,])(?:x\s*[=:]\s*)?(\d{1,9})\s*,\s*(?:y\s*[=:]\s*)?(\d{1,9})\b")
+_LEVEL = re.compile(r"\b(?:level |floor |[a-z]+)\d")
 _OPTION = re.compile(r".*?(?:\(([^()]*)\))? at (?:((?:level )?\S+) )?\((\d+),(\d+)\)(?::.*)?")
 
 
@@ -43,17 +44,14 @@ def _has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
-def _at_place(answer: str, options: Sequence[str]) -> list[int]:
-    """The options that fit the answer's only place, and its level and offer if it names them."""
-    places = {(int(x), int(y)) for x, y in _PLACE.findall(answer)}
+def _at_places(places: set[tuple[int, int]], answer: str, options: Sequence[str]) -> list[int]:
+    """The options at one of the answer's places that fit its level and offer too, if it names them."""
     found = {
         number: (parts[1], parts[2])
         for number, option in enumerate(options)
-        if (parts := _OPTION.fullmatch(option)) and {(int(parts[3]), int(parts[4]))} == places
+        if (parts := _OPTION.fullmatch(option)) and (int(parts[3]), int(parts[4])) in places
     }
-    if re.search(r"\b(?:level ?|floor ?|[a-z]+)\d", answer) or any(
-        level and level in answer for _, level in found.values()
-    ):
+    if _LEVEL.search(answer) or any(level and _has_word(answer, level) for _, level in found.values()):
         found = {number: pair for number, pair in found.items() if not pair[1] or _has_word(answer, pair[1])}
     named = [number for number, (offer, _) in found.items() if offer and _has_word(answer, offer)]
     return named or list(found)
@@ -64,17 +62,19 @@ def _meant(answer: str, options: Sequence[str], is_numbered: bool, must_be_all: 
     answer = " ".join(answer[:_LONGEST_ANSWER].partition("</")[0].split())
     if not is_numbered and not _PLACE.search(answer):
         answer = _BARE_PLACE.sub(r"(\1,\2)", answer)
-    fitting = _at_place(_REASON.split(answer)[0], options)
+    claim = _REASON.split(answer)[0]
+    places = {(int(x), int(y)) for x, y in _PLACE.findall(claim)}
+    fitting = _at_places(places, claim, options) if places else []
     if is_numbered and (found := _NUMBER.match(answer)) and not _PLACE.match(answer):
         number, rest = int(found[1]), found[2]
-        if number >= len(options) or _GOES_ON.match(rest) or (fitting and number not in fitting):
+        if number >= len(options) or _GOES_ON.match(rest) or (places and number not in fitting):
             return None
         words = rest.strip(" .:)-")
         return number if not must_be_all or _CLOSING.fullmatch(rest) or options[number].startswith(words) else None
     if must_be_all:
         words = answer.rstrip(".")
         fitting = [n for n in fitting if _PLACE.fullmatch(words) or options[n].startswith(words)]
-    return fitting[0] if len(fitting) == 1 else None
+    return fitting[0] if len(fitting) == 1 and (len(places) == 1 or options[fitting[0]] == answer) else None
 
 
 def option_meant(reply: str, options: Sequence[str], is_numbered: bool = True) -> int | None:
