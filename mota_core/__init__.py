@@ -7,8 +7,11 @@ from mota_core.agents.gym_registration import register_environment as _register_
 
 if TYPE_CHECKING:
     from mota_core.agents.play import play as play
+    from mota_core.agents.positions.find import make_positions as make_positions
+    from mota_core.agents.positions.scoring import score_positions as score_positions
     from mota_core.agents.prompts import read_reply as read_reply
     from mota_core.agents.state_text import state_text as state_text
+    from mota_core.analysis.own_episode import judge_episode as judge_episode
     from mota_core.design.check import check as check
     from mota_core.design.convert import load_turn as load_turn
     from mota_core.design.convert import save_floor as save_floor
@@ -53,11 +56,14 @@ _MODULES = {
     "explore": "report.pages.explore",
     "generate": "design.generate",
     "has_ability": "engine.damage",
+    "judge_episode": "analysis.own_episode",
     "load_floor": "formats.floors.load",
     "load_turn": "design.convert",
+    "make_positions": "agents.positions.find",
     "play": "agents.play",
     "read_reply": "agents.prompts",
     "save_floor": "design.convert",
+    "score_positions": "agents.positions.scoring",
     "solve": "values.solve",
     "start": "values.state",
     "state_text": "agents.state_text",

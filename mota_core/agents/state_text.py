@@ -23,6 +23,8 @@ from mota_core.values.state import State
 
 _T = TypeVar("_T")
 _MOST_REMEMBERED, _MOST_BOARDS = 1 << 12, 32
+# An option's line ends with one of these if its move ends the game. Stored positions are read by them.
+WINS, KILLS = "wins the game", "which kills the hero"
 _BARRIER = "?"
 _GOALS = {Goal.BOSS: "defeat the boss", Goal.CLEAR: "defeat every monster", Goal.STAIRS: "take the last stairs"}
 _WALKING = "Walking is free. Monsters, doors and items block the way until they are cleared."
@@ -124,14 +126,14 @@ def _option_text(state: State, index: int, cost: int) -> str:
     floor, hero, after = state.board.floor, state.hero, state.after(index)
     node = floor.nodes[index]
     if cost >= hero.hp:
-        effects = [f"costs {cost} HP, which kills the hero"]
+        effects = [f"costs {cost} HP, {KILLS}"]
     else:
         changes = after.hero.plus(hero._replace(hp=hero.hp - cost), -1)
         paid = amounts_text(Resources(*(max(0, -change) for change in changes)))
         gained = amounts_text(Resources(*(max(0, change) for change in changes)))
         effects = [f"costs {cost} HP"] * (node.kind == Kind.FIGHT)
         effects += [f"{verb} {what}" for verb, what in (("costs", paid), ("gives", gained)) if what]
-        effects += _way(floor, node) + ["wins the game"] * after.won
+        effects += _way(floor, node) + [WINS] * after.won
     return f"{node.kind} {name_at(floor, node)}" + (": " + "; ".join(effects)) * bool(effects)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mota_core.agents.shown import USUAL
 from mota_core.cli.console import show, show_json, show_table
 from mota_core.cli.options import (
     AsJson,
@@ -17,6 +18,7 @@ from mota_core.cli.options import (
     GoalFloor,
     Rules,
     Seed,
+    Show,
     floors_folder,
     show_caveats,
     warn_of_other_rules,
@@ -24,7 +26,6 @@ from mota_core.cli.options import (
 from mota_core.cli.overwriting import Force, check_replaceable, is_table_of
 from mota_core.formats.engine_file import read_engine, with_engine
 from mota_core.formats.floors.load import load_floors
-from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.game.limits import PIPELINE_BUDGET
@@ -46,6 +47,10 @@ def positions(
     ] = 1000,
     seed: Seed = 0,
     shares: Annotated[str, typer.Option(help="The percentages of floors for train, validation and test.")] = "80,10,10",
+    keep_trivial: Annotated[
+        bool, typer.Option("--keep-trivial", help="Also write the states in which winning at once is best.")
+    ] = False,
+    parts: Show = USUAL,
     rules: Rules = "game",
     goal: GoalFloor = None,
     ending: Ending = None,
@@ -57,11 +62,12 @@ def positions(
     as_json: AsJson = False,
 ) -> None:
     """Write the critical states of floors or of judged episodes, with the exact value of each option."""
-    from mota_core.agents.positions.find import Tally, critical_on_floor, floor_rows
+    from mota_core.agents.positions.find import Selection, Tally, critical_on_floor, floor_rows
     from mota_core.agents.positions.table import SPLITS, read_shares, write_positions
     from mota_core.pipeline.files import atomically
 
     percentages, tally, formula = read_shares(shares), Tally(), read_engine(engine)
+    wanted = Selection(limit, seed, percentages, keep_trivial, parts)
     _check_out(out, force)
     by_hash, searched, judged = dict[str, Floor](), set[str](), list["JudgedStates"]()
     for source in {os.path.realpath(source): source for source in sources}.values():
@@ -76,9 +82,9 @@ def positions(
     def rows() -> Iterator[list[dict[str, Any]]]:
         for floor_hash, floor in sorted(by_hash.items(), key=lambda item: (item[1].name, item[0])):
             floor = with_engine(floor, formula)
-            finds = [outputs.on(floor) for outputs in judged]
-            finds += [critical_on_floor(floor, limit, seed, max_states)] if floor_hash in searched else []
-            yield floor_rows(floor, finds, limit, seed, percentages, tally)
+            finds = [outputs.on(floor, wanted) for outputs in judged]
+            finds += [critical_on_floor(floor, wanted, max_states)] if floor_hash in searched else []
+            yield floor_rows(floor, finds, wanted, tally)
 
     with atomically(out) as file:
         write_positions(file, rows(), {"limit": str(limit), "seed": str(seed), "shares": str(percentages)})
@@ -124,6 +130,8 @@ def _show_tally(tally: "Tally", out: Path, limit: int) -> None:
     show(f"{out}: {counted(tally.positions.total(), 'position')} of {counted(tally.floors.total(), 'floor')}\n")
     show_table(["split", "floors", "positions"], ([s, tally.floors[s], tally.positions[s]] for s in SPLITS))
     show(f"\nLeft out: {duplicates}, and {not_exact} without exact values.")
+    if tally.trivial:
+        show(f"Also {tally.trivial} in which winning at once is best; --keep-trivial keeps those.")
     if tally.not_exact_floors:
         show(f"Not exact, and what follows such a state may be missing too: {_named(tally.not_exact_floors)}.")
     if tally.sampled_floors:
@@ -136,35 +144,35 @@ def _show_tally(tally: "Tally", out: Path, limit: int) -> None:
 
 def score(
     positions: Annotated[Path, typer.Argument(help="A file from `mota positions`.")],
-    answers: Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV or Parquet, with `position` and `answer`.")],
+    answers: Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV or Parquet, or a log of Inspect.")],
     split: Annotated[str | None, typer.Option(help="Score only this split: train, validation or test.")] = None,
     column: Annotated[str, typer.Option(help="The column or key that holds the answers.")] = "answer",
     as_json: AsJson = False,
 ) -> None:
-    """Score answers to positions: accuracy, regret and wins thrown away, by split."""
-    from mota_core.agents.positions.scoring import by_split, score_answers
+    """Score answers to positions: accuracy, regret and wins thrown away, by split, beside baselines."""
+    from mota_core.agents.positions.scoring import score_answers
     from mota_core.agents.positions.table import read_positions
     from mota_core.formats.answers import read_answers
 
-    table = read_positions(positions)
-    if table.is_empty():
-        raise InputError(f"{positions}: it holds no positions", "empty")
-    check_one_of(split, table["split"].unique().sort().to_list(), f"{positions}: the split")
-    scores = score_answers(table, read_answers(answers, column), split)
-    rows, counts = list(by_split(scores.positions)), Counter(problem.code for problem in scores.problems)
+    scores = score_answers(read_positions(positions, split), read_answers(answers, column), split)
+    rows, counts = scores.splits, Counter(problem.code for problem in scores.problems)
     if as_json:
         show_json(
             {
                 "splits": rows,
+                "baselines": scores.baselines,
                 "counts": {code: counts[code] for code in _CODES} | {"other_splits": scores.other_splits},
                 "problems": [problem._asdict() for problem in scores.problems],
                 "positions": [row._asdict() for row in scores.positions],
             }
         )
         return
-    rounded = ([round(cell, 3) if isinstance(cell, float) else cell for cell in row.values()] for row in rows)
-    show_table([name.replace("_", " ") for name in rows[0]], rounded)
-    show("\nAnswers: " + ", ".join(f"{counts[code]} {code}" for code in _CODES) + ".")
+    for table in rows, [row for row in scores.baselines if row["split"] == "all"]:
+        rounded = ([round(cell, 3) if isinstance(cell, float) else cell for cell in row.values()] for row in table)
+        show_table([name.removeprefix("accuracy_").replace("_", " ") for name in table[0]], rounded)
+        show("")
+    show("From low to high is the accuracy's 95 % interval, with the floor as the unit. It needs two floors.")
+    show("Answers: " + ", ".join(f"{counts[code]} {code}" for code in _CODES) + ".")
     if counts["missing"] or counts["illegal"]:
         show("A missing or illegal answer counts as a win thrown away.")
     if scores.other_splits:

@@ -1,4 +1,4 @@
-"""Files of answers to positions: JSON Lines, a JSON array, CSV with commas, semicolons or tabs, or Parquet."""
+"""Files of answers to positions: JSON Lines, a JSON array, CSV, Parquet, or a log of Inspect."""
 
 import codecs
 import csv
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from mota_core.formats.logs.inspect_log import InspectLog
 from mota_core.formats.sources import find_files, read_bytes
 from mota_core.formats.text import decode_json, decode_text
 from mota_core.game.errors import InputError
@@ -41,7 +42,8 @@ def read_answers(path: Path, column: str = "answer") -> list[Answer | Unreadable
     try:
         if path.is_dir():
             raise InputError("it is a folder; give one file of answers", "unreadable")
-        entries = list(_entries(read_bytes(find_files(path, ())[0], MAX_ANSWER_BYTES), column))
+        data = read_bytes(find_files(path, ())[0], MAX_ANSWER_BYTES)
+        entries = list(_logged_answers(data) if path.suffix.lower() == ".eval" else _entries(data, column))
         if not any(isinstance(entry, Answer) for entry in entries):
             raise InputError(": ".join(map(str, entries[0])) if entries else "it holds no answers")
     except InputError as error:
@@ -64,6 +66,18 @@ def _entries(data: bytes, column: str) -> Iterator[Answer | Unreadable]:
     if start[1]:
         return _numbered(decode_json(data, _ANY_JSON, "JSON"), "item", column)
     return _json_lines(data, column)
+
+
+def _logged_answers(data: bytes) -> Iterator[Answer | Unreadable]:
+    for sample in InspectLog(data).samples():
+        if isinstance(sample, InputError):
+            yield Unreadable("a sample", str(sample))
+            continue
+        place = f"sample {sample.id}, epoch {sample.epoch}"
+        if sample.store.answer is None or sample.invalidation:
+            yield Unreadable(place, "it has no answer: it was cut off or marked as invalid, or is of another task")
+        else:
+            yield Answer(place, str(sample.id), sample.store.answer)
 
 
 def _name(text: str) -> str:

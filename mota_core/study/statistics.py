@@ -99,11 +99,29 @@ def sign_flip_test(differences: Sequence[float]) -> float:
     return min(1.0, round_off(2 * min(float(chances[sums <= slack].sum()), float(chances[sums >= -slack].sum()))))
 
 
-def _half_width(values: Sequence[float]) -> float:
-    """Of Student's interval for their mean."""
+def _student(count: int) -> float:
+    """The quantile for the mean of so many values."""
     from scipy.special import stdtrit  # a run on a single floor is spared this import
 
-    return float(stdtrit(len(values) - 1, 1 - LEVEL / 2)) * math.sqrt(variance(values) / len(values))
+    return float(stdtrit(count - 1, 1 - LEVEL / 2))
+
+
+def _half_width(values: Sequence[float]) -> float:
+    """Of Student's interval for their mean."""
+    return _student(len(values)) * math.sqrt(variance(values) / len(values))
+
+
+def clustered_interval(hits: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]:
+    """For the pooled rate of several floors, whose trials are not independent.
+
+    It is Wilson's interval on the effective number of trials. The variance is the
+    jackknife's, which holds up where floors differ in size. Where all trials agree, each floor counts as one.
+    """
+    hit, size, floors = np.array(hits, float), np.array(sizes), len(sizes)
+    rate, without_one = float(hit.sum() / size.sum()), (hit.sum() - hit) / (size.sum() - size)
+    spread = (floors - 1) / floors * float(((without_one - rate) ** 2).sum())
+    trials = min(int(size.sum()), rate * (1 - rate) / spread if spread else math.inf) if 0 < rate < 1 else floors
+    return wilson_interval(rate, trials * (Z / _student(floors)) ** 2)
 
 
 def mean_rate_interval(rates: Sequence[float], plays: int) -> tuple[float, float]:

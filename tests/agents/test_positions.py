@@ -75,13 +75,17 @@ def test_every_value_and_shortfall_is_the_naive_game_s(tmp_path):
     games = {f"f{seed}": naive.Game(random_floor(seed, things=8)) for seed in range(80)}
     for name, game in games.items():
         (tmp_path / f"{name}.toml").write_text(as_toml(game.floor))
-    rows, summary = written(tmp_path, tmp_path)
+    usual, left_out = written(tmp_path, tmp_path)
+    rows, summary = written(tmp_path, tmp_path, "--keep-trivial")
+    assert len(rows) - len(usual) == left_out["trivial"] > 20
     assert len(rows) == rows["position"].n_unique() == sum(summary["positions"].values()) > 100
     assert (summary["not_exact"], summary["sampled_floors"]) == (0, [])
     for name, game in games.items():
         floor = as_floor(game.floor)
         states = [check_row(game, floor, row) for row in rows.filter(floor=name).to_dicts()]
         assert len(set(states)) == len(states)
+        is_hard = [not any(a.over and a.hero.hp == game.value(s) for a in game.moves(s).values()) for s in states]
+        assert usual.filter(floor=name).equals(rows.filter(floor=name).filter(pl.Series(is_hard, dtype=pl.Boolean)))
         if not any(set(HOSTILE) & set(monster.get("abilities", ())) for monster in game.floor["monsters"].values()):
             assert set(states) == critical_states(game), name
 
@@ -96,13 +100,26 @@ def test_towers_with_events_and_multipliers(tmp_path):
         except mota_core.InputError:
             continue
         tower = Tower(folder)
-        for row in written(tmp_path, folder, "--limit", 3)[0].to_dicts():
+        for row in written(tmp_path, folder, "--limit", 3, "--keep-trivial")[0].to_dicts():
             (state, actions), known = replayed(floor, row), tower.start
             for action in actions:
                 known = tower.play(known, action)
             assert row["values"] == [tower.value(tower.play(known, action)) for action in state.actions()], seed
             checked += 1
     assert checked > 5
+
+
+def test_python_gives_the_commands_rows(tmp_path):
+    floor = mota_core.load_floor(CRYPT)
+    made = mota_core.make_positions([floor, floor], limit=20, seed=3, show="lookahead")
+    assert made.equals(written(tmp_path, CRYPT, "--limit", 20, "--seed", 3, "--show", "lookahead")[0])
+    assert len(made) == 20 and made["text"].str.contains("effective cost").any()
+    scores = mota_core.score_positions(made, [f"So **ANSWER:** {best[0]}" for best in made["best"]])
+    assert {row.regret for row in scores.positions} == {0}
+    with pytest.raises(mota_core.InputError, match="one for each of the 20"):
+        mota_core.score_positions(made, [0])
+    with pytest.raises(mota_core.InputError, match="needs the menu"):
+        mota_core.make_positions(floor, show="map")
 
 
 def test_a_sample_is_seeded_and_reported(tmp_path):
@@ -131,7 +148,9 @@ def test_what_is_not_exact_is_left_out_and_counted(tmp_path):
 
 
 def test_the_positions_of_judged_episodes(tmp_path, report_outputs):
-    rows, summary = written(tmp_path, report_outputs)
+    usual, left_out = written(tmp_path, report_outputs)
+    rows, summary = written(tmp_path, report_outputs, "--keep-trivial")
+    assert len(rows) - len(usual) == left_out["trivial"] == 1
     tables = read_tables(report_outputs, ["decisions", "episodes"])
     turns = tables["decisions"].filter("critical").join(tables["episodes"].select("episode", "floor"), on="episode")
     assert len(rows) == turns.n_unique(["floor", "state"]) > 1
@@ -142,7 +161,7 @@ def test_the_positions_of_judged_episodes(tmp_path, report_outputs):
         assert (row["values"], row["hp_short"]) == ([v.best or 0 for v in values], [v.hp_short for v in values])
 
     mota_core.save_floor(FLOOR, tmp_path / "yard.toml")
-    both = written(tmp_path, tmp_path / "yard.toml", report_outputs)[0]
+    both = written(tmp_path, tmp_path / "yard.toml", report_outputs, "--keep-trivial")[0]
     assert both["position"].is_unique().all() and both.filter(pl.col("episodes") > 0).equals(rows)
 
 

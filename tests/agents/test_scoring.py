@@ -3,9 +3,12 @@
 import gzip
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 
+import mota_core
+from mota_core.study.statistics import clustered_interval
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT
 from tests.doc_examples import example
@@ -94,6 +97,44 @@ def test_an_answer_is_not_guessed(score, answer):
 )
 def test_a_file_that_cannot_be_scored(score, content, cause):
     assert cause in score(content, status=2)
+
+
+def test_baselines_by_hand():
+    boss, rat = "fight Boss at (0,0): costs 5 HP; wins the game", "fight Rat at (1,0): costs 1 HP"
+    ogre = "fight Ogre at (2,0): costs 99 HP, which kills the hero"
+    rows = [
+        ("a", [boss, rat, ogre], [5, 1, 99], [9, 0, 0]),
+        ("a", [ogre, rat], [99, 1], [0, 4]),
+        ("b", [boss, rat], [5, 1], [9, 20]),
+        ("b", [ogre, rat, rat], [99, 1, 1], [0, 0, 4]),
+    ]
+    table = pl.DataFrame(rows, ["floor_hash", "options", "costs", "values"], orient="row")
+    table = table.with_columns(position=pl.Series(list("wxyz")), split=pl.lit("test"))
+    scores = mota_core.score_positions(table, {"w": 0, "x": "ANSWER: 1", "y": 0})
+    baselines = {row["baseline"]: row["accuracy"] for row in scores.baselines}
+    expected = {
+        "random": 5 / 12,
+        "random_survivable": 5 / 8,
+        "first": 1 / 4,
+        "cheapest": 1 / 2,
+        "boss_or_cheapest": 1 / 2,
+    }
+    assert baselines == pytest.approx(expected)
+    overall = scores.splits[-1]
+    assert (overall["floors"], overall["accuracy"]) == (2, 0.5) and overall["accuracy_low"] < 0.05
+    assert mota_core.score_positions(table.head(2), [0, 1]).splits[-1]["accuracy_low"] is None
+
+
+# Near 1, a few floors often lack the rare hard one, which no interval from them alone can know.
+@pytest.mark.parametrize(("floors", "rate", "coverage"), [(5, 0.5, 0.93), (30, 0.3, 0.93), (10, 0.9, 0.87)])
+def test_the_interval_covers_the_rate_where_floors_differ_in_size_and_difficulty(floors, rate, coverage):
+    rng, covered, widths = np.random.default_rng(floors), 0, []
+    for _ in range(600):
+        sizes = np.ceil(rng.lognormal(3, 1, floors)).astype(int)
+        low, high = clustered_interval(rng.binomial(sizes, rng.beta(4 * rate, 4 - 4 * rate, floors)), sizes)
+        covered += low <= rate <= high
+        widths.append(high - low)
+    assert covered / 600 > coverage and np.mean(widths) < 1.7 / floors**0.5
 
 
 def test_the_files_in_the_wrong_order(score, tmp_path):

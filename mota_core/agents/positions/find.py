@@ -1,5 +1,7 @@
 """Finds critical states, on a floor or in judged episodes, and makes their rows: no state twice, and up to a limit."""
 
+import logging
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from mota_core.agents.positions.table import split_of
+from mota_core.agents.positions.baselines import is_trivial
+from mota_core.agents.positions.table import SCHEMA, SPLITS, split_of
+from mota_core.agents.shown import USUAL, read_shown
 from mota_core.agents.state_text import option_texts, state_text
 from mota_core.analysis.outputs import scan_table
 from mota_core.analysis.replaying import replay_episodes
@@ -18,9 +22,11 @@ from mota_core.encoding.packing import purchases_of
 from mota_core.encoding.pruning import ON_DEMAND, OPTIMUM
 from mota_core.engine.layout import HP
 from mota_core.engine.replay import COST, NODE, STATE
+from mota_core.formats.engine_file import EngineFile, with_engine
 from mota_core.game.episode import Episode, Turn
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
+from mota_core.game.limits import PIPELINE_BUDGET, check_floor
 from mota_core.jit.arrays import Ints
 from mota_core.jit.fingerprint import digest
 from mota_core.search.backward import build_table
@@ -36,6 +42,7 @@ WIDTH_PER_POSITION, LEAST_WIDTH = 5, 1_000
 # this many times the budget of one search.
 SEARCH_BUDGETS = 10
 _UNKNOWN = 1 << 62
+_log = logging.getLogger(__name__)
 _TURN = "episode", "turn"
 _ACTION = "turn", "kind", "level", "x", "y", "choice"
 
@@ -55,6 +62,7 @@ class Critical:
 class Found:
     states: list[Critical] = field(default_factory=list)
     not_exact: int = 0  # states that are or may be critical, and were left out
+    trivial: int = 0  # critical states that were left out, because winning at once is best in them
     over_limit: int = 0  # critical states that were seen, and left out
     is_partial: bool = False  # only some lines of play were followed, so there are more than were seen
 
@@ -77,6 +85,7 @@ class Tally:
     floors: Counter[str] = field(default_factory=Counter)  # with positions, by split
     positions: Counter[str] = field(default_factory=Counter)  # by split
     duplicates: int = 0
+    trivial: int = 0
     not_exact: int = 0
     over_limit: int = 0
     not_exact_floors: list[str] = field(default_factory=list)
@@ -84,21 +93,37 @@ class Tally:
     floors_without_positions: list[str] = field(default_factory=list)
 
 
-def floor_rows(
-    floor: Floor, finds: Iterable[Found], limit: int, seed: int, shares: Sequence[int], tally: Tally
-) -> list[dict[str, Any]]:
+@dataclass(frozen=True)
+class Selection:
+    """Which positions are wanted, and in what form."""
+
+    limit: int
+    seed: int
+    shares: Sequence[int]
+    keep_trivial: bool
+    show: str
+
+    def __post_init__(self) -> None:
+        if not read_shown(self.show).menu:
+            raise InputError("show: answers to positions are numbers, so their text needs the menu")
+        if self.limit < 1 or len(self.shares) != len(SPLITS) or sum(self.shares) != 100 or min(self.shares) < 0:
+            raise InputError("the limit must be 1 or more, and the three shares must sum to 100")
+
+
+def floor_rows(floor: Floor, finds: Iterable[Found], wanted: Selection, tally: Tally) -> list[dict[str, Any]]:
     """The rows in the order of play. `tally` is updated."""
-    floor_hash, split, states = floor.hash, split_of(floor, shares), dict[str, Critical]()
+    floor_hash, split, states = floor.hash, split_of(floor, wanted.shares), dict[str, Critical]()
     not_exact, over_limit, is_partial = 0, 0, False
     for found in finds:
         not_exact, over_limit = not_exact + found.not_exact, over_limit + found.over_limit
         is_partial |= found.is_partial and not found.not_exact
+        tally.trivial += found.trivial
         for critical in found.states:
             if (first := states.setdefault(position_id(floor_hash, critical.state), critical)) is not critical:
                 first.episodes += critical.episodes
                 tally.duplicates += 1
             tally.duplicates += max(0, critical.episodes - 1)
-    kept = sorted(states, key=lambda position: digest(seed, position))[:limit]
+    kept = sorted(states, key=lambda position: digest(wanted.seed, position))[: wanted.limit]
     over_limit += len(states) - len(kept)
 
     tally.floors[split] += bool(kept)
@@ -110,15 +135,15 @@ def floor_rows(
     tally.floors_without_positions += [floor.name] * (not kept)
     about = {"split": split, "floor": floor.name, "floor_hash": floor_hash}
     kept.sort(key=lambda position: (len(states[position].history), position))
-    return [{"position": position, **about, **_described(states[position])} for position in kept]
+    return [{"position": position, **about, **_described(states[position], wanted.show)} for position in kept]
 
 
-def _described(critical: Critical) -> dict[str, Any]:
+def _described(critical: Critical, show: str) -> dict[str, Any]:
     state, values = critical.state, critical.values
     moves, value, wins = state.moves(), max(values), sum(map(bool, values))
     survivable = len(state.survivable())
     return {
-        "text": state_text(state),
+        "text": state_text(state, show),
         "options": option_texts(state),
         "costs": list(moves.values()),
         "values": values,
@@ -144,10 +169,10 @@ class _Layer(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, floor: Floor, limit: int, seed: int, max_states: int) -> None:
-        self._table, self._limit = solve_floor(floor, max_states), limit
+    def __init__(self, floor: Floor, wanted: Selection, max_states: int) -> None:
+        self._table, self._limit, self._keep_trivial = solve_floor(floor, max_states), wanted.limit, wanted.keep_trivial
         self._board, self._budget_left = self._table.board, SEARCH_BUDGETS * max_states
-        self._rng = np.random.default_rng(int(digest(seed, floor.hash), 16))
+        self._rng = np.random.default_rng(int(digest(wanted.seed, floor.hash), 16))
         self._layers: list[_Layer] = []
         self._found = Found()
 
@@ -175,7 +200,8 @@ class _Walk:
         pickups = np.flatnonzero(np.isin(options[:, NODE], harmless_pickups(self._board)))
         busy, firsts = np.unique(options[pickups, STATE], return_index=True)
         open_ = np.flatnonzero(~np.isin(options[:, STATE], busy))
-        parents, values = options[open_, STATE], self._values(self._board.results(states, options[open_]))
+        results = self._board.results(states, options[open_])
+        parents, values = options[open_, STATE], self._values(results)
         survives = options[open_, COST] < states[parents, HP]
         wins, losses, unknown = (
             np.bincount(parents[which], minlength=len(states)) > 0
@@ -185,6 +211,10 @@ class _Walk:
         self._found.is_partial |= bool(unknown.any())
         edges = np.searchsorted(parents, np.arange(len(states) + 1))
         critical = [(i, values.low[edges[i] : edges[i + 1]]) for i in np.flatnonzero(wins & losses & ~unknown).tolist()]
+        if not self._keep_trivial:
+            wins_at_once, count = self._board.has_won(results), len(critical)
+            critical = [(i, its) for i, its in critical if not is_trivial(its, wins_at_once[edges[i] : edges[i + 1]])]
+            self._found.trivial += count - len(critical)
 
         onward = np.concatenate([pickups[firsts], open_[values.winnable]])
         children, firsts = np.unique(self._board.results(states, options[onward]), axis=0, return_index=True)
@@ -228,9 +258,55 @@ class _Walk:
         return Critical(State(self._board, row), history[::-1], values.tolist(), hp_short)
 
 
-def critical_on_floor(floor: Floor, limit: int, seed: int, max_states: int) -> Found:
-    """The critical states of a player who takes each harmless item at once, or a sample of `limit` of them."""
-    return _Walk(floor, limit, seed, max_states).run()
+def critical_on_floor(floor: Floor, wanted: Selection, max_states: int) -> Found:
+    """The critical states of a player who takes each harmless item at once, or a sample of them."""
+    return _Walk(floor, wanted, max_states).run()
+
+
+def make_positions(
+    floors: Floor | Iterable[Floor],
+    *,
+    limit: int = 1000,
+    seed: int = 0,
+    shares: Sequence[int] = (80, 10, 10),
+    keep_trivial: bool = False,
+    show: str = USUAL,
+    max_states: int = PIPELINE_BUDGET,
+    engine: EngineFile = None,
+) -> pl.DataFrame:
+    """Find the critical states of floors, each with its text and the exact value of every option.
+
+    A state whose values are not exact is left out, and a warning is logged that names its floor.
+
+    Args:
+        floors: A floor or several, such as `load_floor` returns.
+        limit: The most positions of one floor. Past it, they are sampled.
+        seed: Decides that sample.
+        shares: The percentages of floors for train, validation and test.
+        keep_trivial: Also keep the states in which a move that wins at once is optimal.
+        show: The parts of the text, as in `state_text`. It must have the menu.
+        max_states: The most states of one search on a floor.
+        engine: A Python file whose function `damage` replaces the formula. By default, the floor keeps its own.
+
+    Returns:
+        A polars table with the rows that `mota positions` writes. docs/positions.md lists its columns.
+
+    Raises:
+        InputError: A floor or an argument cannot be used.
+    """
+    wanted, tally, distinct = Selection(limit, seed, shares, keep_trivial, show), Tally(), dict[str, Floor]()
+    for floor in [floors] if isinstance(floors, Floor | str | os.PathLike) else floors:
+        if not isinstance(floor, Floor):
+            raise InputError(f"make_positions takes floors, as from load_floor, and not a {type(floor).__name__}")
+        distinct.setdefault(floor.hash, with_engine(check_floor(floor), engine))
+    rows = [
+        row
+        for floor in distinct.values()
+        for row in floor_rows(floor, [critical_on_floor(floor, wanted, max_states)], wanted, tally)
+    ]
+    if tally.not_exact:
+        _log.warning("%d states are left out as not exact, of %s", tally.not_exact, ", ".join(tally.not_exact_floors))
+    return pl.DataFrame(rows, schema=SCHEMA)
 
 
 class JudgedStates:
@@ -261,7 +337,7 @@ class JudgedStates:
             played.join(floor_of, on="episode").sort(_TURN).collect().partition_by("floor_hash", as_dict=True)
         )
 
-    def on(self, floor: Floor) -> Found:
+    def on(self, floor: Floor, wanted: Selection) -> Found:
         if (states := self._states.get((floor.hash,))) is None:
             return Found()
         games = self._played[(floor.hash,)].partition_by("episode", maintain_order=True)
@@ -288,6 +364,10 @@ class JudgedStates:
                     f"{self._outputs}: turn {row['turn']} of {row['episode']} has other options under today's rules; "
                     "run the workflow again"
                 )
+            results = plays.board.results(plays.states, options[edges[at] : edges[at + 1]])
+            if not wanted.keep_trivial and is_trivial(row["value"], plays.board.has_won(results)):
+                found.trivial += 1
+                continue
             history = taken[plays.starts[plays.game_of[at]] : at]
             found.states.append(
                 Critical(

@@ -1,9 +1,9 @@
 """The file of positions: its columns and splits, and how it is written and read."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from mota_core.analysis.schema import polars_schema
 from mota_core.analysis.tables import FLOORS, FORMAT_VERSION, Column
+from mota_core.formats.text import check_one_of
 from mota_core.game.errors import InputError
 from mota_core.game.floor import Floor
 from mota_core.jit.fingerprint import digest
@@ -63,6 +64,7 @@ SCHEMA = pl.Schema(
     for column, dtype in zip(COLUMNS, polars_schema(COLUMNS).dtypes(), strict=True)
 )
 _SCORED = "position", "split", "options", "values"
+_USEFUL = "floor_hash", "costs", "text"  # for intervals, baselines and prompts
 
 
 def _as_arrow(rows: list[dict[str, Any]]) -> Any:
@@ -79,20 +81,37 @@ def write_positions(file: BinaryIO, floors: Iterable[list[dict[str, Any]]], meta
             writer.write_table(pa.Table.from_arrays(_as_arrow(rows).columns, schema=schema))
 
 
-def read_positions(path: Path) -> pl.DataFrame:
-    """The columns that scoring needs. The file may be one that its user has filtered and saved again."""
-    try:
-        with path.open("rb") as file:
-            table = pl.scan_parquet(file)
-            if missing := [name for name in _SCORED if name not in table.collect_schema()]:
-                raise InputError(f"{path}: it lacks the column {missing[0]}; is it a file from `mota positions`?")
-            positions = table.select(pl.col(name).cast(SCHEMA[name]) for name in _SCORED).collect()
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{path}: not a Parquet file from `mota positions`: {error}", "unreadable") from None
-    values = pl.col("values").list
-    is_whole = (values.drop_nulls().list.len() == pl.col("options").list.len()) & (values.max() > 0)
-    if len(broken := positions.with_row_index().filter(~is_whole | pl.any_horizontal(pl.all().is_null()))):
-        raise InputError(f"{path}: row {broken['index'][0] + 1} lacks its id, its split or the values of its options")
+def _checked(table: pl.LazyFrame) -> pl.DataFrame:
+    held = table.collect_schema()
+    if missing := [name for name in _SCORED if name not in held]:
+        raise InputError(f"it lacks the column {missing[0]}; is it from `mota positions`?")
+    columns = ((pl.col(n) if n in held else pl.lit(None)).cast(SCHEMA[n]).alias(n) for n in (*_SCORED, *_USEFUL))
+    positions, count = table.select(columns).collect(), pl.col("options").list.len()
+    values, costs = (pl.col(name).list.drop_nulls().list for name in ("values", "costs"))
+    is_whole = (values.len() == count) & (values.max() > 0) & (costs.len() == count).fill_null(True)
+    if len(broken := positions.with_row_index().filter(~is_whole | pl.any_horizontal(pl.col(_SCORED).is_null()))):
+        raise InputError(f"row {broken['index'][0] + 1} lacks its id, its split or the values of its options")
     if len(repeated := positions.filter(pl.col("position").is_duplicated())):
-        raise InputError(f"{path}: the position {repeated['position'][0]} is in it more than once")
+        raise InputError(f"the position {repeated['position'][0]} is in it more than once")
+    if positions.is_empty():
+        raise InputError("it holds no positions", "empty")
+    return positions
+
+
+def read_positions(source: str | os.PathLike[str] | pl.DataFrame, split: str | None = None) -> pl.DataFrame:
+    """The columns that scoring needs, of a file or a table that its user may have filtered. It must have `split`."""
+    name = "the table of positions" if isinstance(source, pl.DataFrame) else os.fspath(source)
+    try:
+        if isinstance(source, pl.DataFrame):
+            positions = _checked(source.lazy())
+        else:
+            with open(source, "rb") as file:
+                positions = _checked(pl.scan_parquet(file))
+        check_one_of(split, positions["split"].unique().sort().to_list(), "the split")
+    except InputError as error:
+        raise InputError(f"{name}: {error}", error.code) from None
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read: {error.strerror or error}", "unreadable") from None
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{name}: not a Parquet file from `mota positions`: {error}", "unreadable") from None
     return positions
