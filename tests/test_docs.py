@@ -11,10 +11,13 @@ from mota_core.formats.floors.drawn import read_drawn
 from tests.conftest import ROOT, read_tables
 from tests.doc_examples import example
 
+SMALL_MODEL = "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
+
 
 def test_the_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
-    exec(example("python.md", "python"), {})
+    for page, index in ("python.md", 0), ("python.md", 1), ("prompts.md", 0):
+        exec(example(page, "python", index), {})
     assert mota_core.solve(read_drawn(example("formats.md", "toml"), "example")).optimum == 100 - 10 + 30 - 45
 
 
@@ -44,6 +47,6 @@ def test_the_samples_and_five_lines_of_another_agent(tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-m", "snakemake", "--cores", "16", *config], cwd=ROOT, check=True)
     tables = read_tables(tmp_path / "out")
     assert tables["problems"].is_empty() and tables["decisions"]["exact"].all()
-    assert set(tables["episodes"]["agent"]) == {"heuristic", "optimal", "random", "my-agent"}
+    assert set(tables["episodes"]["agent"]) == {"heuristic", "optimal", "random", "my-agent", SMALL_MODEL}
     assert set(tables["episodes"].filter(agent="optimal")["hp_ratio"]) == {1}
     assert len(tables["loss_points"]) > 30
