@@ -12,6 +12,8 @@ import polars as pl
 import pytest
 
 import mota_core
+from mota_core.formats.logs.read import read_episodes
+from mota_core.formats.sources import find_logs
 from tests.commands import mota, mota_json
 from tests.conftest import ROOT, read_tables
 from tests.doc_examples import example
@@ -96,8 +98,6 @@ def test_replies_are_asked_for_again_and_all_is_counted(folder):
 
 
 def test_a_failure_scores_0_and_a_game_that_was_cut_off_has_no_score(folder):
-    import anyio
-
     games = count()
     script = {}
 
@@ -108,16 +108,27 @@ def test_a_failure_scores_0_and_a_game_that_was_cut_off_has_no_score(folder):
         if script["game"] == 2:
             raise ConnectionError
         late = {1: "still none", 3: {"content": "", "stop_reason": "model_length"}}
-        return anyio.sleep(60) if script["game"] == 4 else late.get(script["game"], "ANSWER: 1")
+        return late.get(script["game"], "ANSWER: 1")
 
-    log = evaluate(answer, arguments={"retries": 1}, epochs=5, max_samples=1, time_limit=2)
+    log = evaluate(answer, arguments={"retries": 1}, epochs=4, max_samples=1)
     assert metrics(log)["win", "mean"] == 0.5
     (episodes,) = judged(folder, "episodes")
     assert sorted(episodes["outcome", "interrupted", "failure", "turns", "parse_errors"].rows(), key=str) == [
         ("unfinished", False, "illegal_answer", 0, 2),
-        *[("unfinished", True, None, 2, 0)] * 3,
+        *[("unfinished", True, None, 2, 0)] * 2,
         ("won", False, None, 3, 0),
     ]
+
+
+@pytest.mark.parametrize("limit", [{"time_limit": 1}, {"token_limit": 150}])
+def test_a_game_that_meets_one_of_inspects_limits_is_not_lost(folder, limit):
+    import anyio
+
+    stalls = "time_limit" in limit
+    log = evaluate(lambda texts: anyio.sleep(60) if stalls and "Slime" not in texts[0] else "ANSWER: 0", **limit)
+    assert log.samples[0].limit and str(log.samples[0].scores["win"].value) == "nan"
+    (episode,) = read_episodes(find_logs(folder / "logs")[0])
+    assert episode.cut_off and (stalls or len(episode.turns) == 2)
 
 
 def test_a_tower_by_its_map_alone(folder):

@@ -16,7 +16,7 @@ from tests.judging import judged, read
 from tests.run_logs import run_log, turns_of
 from tests.yard import BOSS, FLOOR, GEM, SLIME
 
-COSTS = Cost.__struct_fields__
+COSTS = "llm_calls", "parse_errors", "seconds", "reasoning_chars"
 
 
 def game(moves):

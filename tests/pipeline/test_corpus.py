@@ -54,7 +54,7 @@ def build(parent):
     (folder / "floors" / "yard.toml").write_text(write_drawn(FLOOR))
     (folder / "floors" / "bad.txt").write_text("1 2 2 0 0 x")
     printed = run(folder, "out").stderr
-    assert "7 episodes: 5 won, 2 unfinished\n  1 more repeat" in printed and "episodes folder: 1 .tmp." in printed
+    assert "7 episodes: 5 won, 2 unfinished\n  1 more are copies" in printed and "episodes folder: 1 .tmp." in printed
 
 
 @pytest.fixture(scope="module")

@@ -26,9 +26,9 @@ def test_the_overview_leads_from_the_largest_loss_to_its_turn(review_url, sized_
     headings = page.locator("h2").all_inner_texts()
     assert headings[:4] == ["Findings", "Win rates", "Comparisons", "What loses games"]
     facts = {" ".join(fact.split()) for fact in page.locator(".facts > div").all_inner_texts()}
-    assert {"6 of 19 won", "12 lost", "1 interrupted, so not counted"} <= facts
+    assert {"6 of 19 won", "13 lost", "1 interrupted, so not counted"} <= facts
     sizes = list(map(int, cells(page, "losses_by_target", "episodes")))
-    assert sizes == sorted(sizes, reverse=True) and sum(sizes) == 12
+    assert sizes == sorted(sizes, reverse=True) and sum(sizes) == 13
     assert all(cells(page, "losses_by_target", "explanation"))
     assert HOSTILE in cells(page, "episodes", "agent")
     bat = page.locator("#losses_by_target tr", has_text="Bat (2,1)")
