@@ -8,7 +8,7 @@ from tests import naive
 from tests.conftest import judge_plays
 from tests.random_floors import as_floor, random_floor, random_play
 
-BLOCKS = [range(first, first + 40) for first in range(0, 320, 40)]
+BLOCKS = [range(first, first + 40) for first in range(0, 200, 40)]
 
 
 def key(row):

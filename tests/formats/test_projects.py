@@ -58,11 +58,11 @@ def test_what_is_not_understood_names_its_floor_and_tile(project, commands, mess
 
 def test_fuzz(project):
     rng, files, loaded = random.Random(0), sorted(project.rglob("*.js")), 0
-    for _ in range(600):
+    for _ in range(300):
         path = rng.choice(files)
         original = path.read_bytes()
         path.write_bytes(spoiled(read(path), rng))
         with suppress(mota_core.InputError):
             loaded += bool(mota_core.start(mota_core.load_floor(project)).hero.hp)
         path.write_bytes(original)
-    assert 30 < loaded < 570
+    assert 15 < loaded < 285

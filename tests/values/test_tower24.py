@@ -35,7 +35,7 @@ def test_the_heuristic(folder):
     assert len(climbs) == 8
 
 
-@pytest.mark.parametrize(("rules", "budget", "least"), [("thesis", 250_000, 400_000), ("game", 250_000, 250_000)])
+@pytest.mark.parametrize(("rules", "budget", "least"), [("thesis", 50_000, 400_000), ("game", 250_000, 250_000)])
 def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
     floor = mota_core.load_floor(folder, rules)
     solution, naive = mota_core.solve(floor, max_states=budget), Tower(folder, thesis=rules == "thesis")
