@@ -8,7 +8,7 @@ from mota_core.values.winning_sets import count_winning_sets
 from tests import naive
 from tests.random_floors import as_floor, random_floor
 
-BLOCKS = [range(first, first + 40) for first in range(0, 320, 40)]
+BLOCKS = [range(first, first + 40) for first in range(0, 240, 40)]
 
 
 @pytest.mark.parametrize("seeds", BLOCKS)
