@@ -21,6 +21,7 @@ from mota_core.game.errors import InputError
 MAX_LOG_BYTES = 400_000_000
 MAX_ARCHIVE_BYTES = 100_000_000_000
 LOG_SUFFIXES = (".json.gz", ".json", ".jsonl.gz", ".jsonl", ".h5route", ".eval")
+_INSPECT_INDEXES = "eval-set.json", "logs.json"  # `inspect eval-set` writes these beside its logs
 _UTF8_NAMES = 0x800
 _UNICODE_PATH = 0x7075
 _GZIP_MEMBER = re.compile(rb"\x1f\x8b\x08[\x00-\x1f]")
@@ -79,7 +80,10 @@ def find_logs(root: Path, skip: Path | None = None, passed_over: Counter[str] | 
     logs, passed_over = [], Counter() if passed_over is None else passed_over
     for file in find_files(root, (*LOG_SUFFIXES, ".zip"), skip, passed_over):
         logs += _members(file, passed_over) if is_zip(file) and not file.unusable else [file]
-    return logs
+    folders = {os.path.dirname(log.name) for log in logs if log.name.endswith(".eval")}
+    indexes = {os.path.join(folder, name) for folder in folders for name in _INSPECT_INDEXES}
+    passed_over.update("index of Inspect" for log in logs if log.name in indexes)
+    return [log for log in logs if log.name not in indexes]
 
 
 def find_projects(root: Path, skip: Path | None = None) -> list[Source]:

@@ -91,7 +91,8 @@ def test_replies_are_asked_for_again_and_all_is_counted(folder):
     episodes, decisions, calls, problems = judged(folder, "episodes", "decisions", "calls", "problems")
     columns = "agent", "condition", "final_hp", "llm_calls", "parse_errors", "input_tokens", "output_tokens"
     assert episodes[columns].rows() == [("mockllm/model", "map+gems", 14, 4, 2, 400, 28)] * 2 and problems.is_empty()
-    assert json.loads(episodes["metadata"][1]) == {"rep": 2, "show": "map+gems", "study": "a", "temperature": 0.5}
+    labels = {"rep": 2, "show": "map+gems", "study": "a", "temperature": 0.5}
+    assert json.loads(episodes["metadata"][1]) == labels | {"retries": 2, "auto_pickups": True, "max_turns": 20_000}
     assert decisions["actor", "llm_calls"].rows()[:3] == [("agent", 3), ("assist", None), ("agent", 1)]
     assert decisions["reasoning_chars"][2] == len("The boss is next.\n\n**ANSWER:** 1")
     assert calls["turn", "truncated"].rows()[:4] == [(1, False), (1, True), (1, False), (3, False)]

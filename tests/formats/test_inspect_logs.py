@@ -50,6 +50,13 @@ def test_deflated_or_inside_a_zip_it_is_the_same(tmp_path):
     assert read(SAMPLE) == read(tmp_path / "logs.zip") == read(rewritten(tmp_path, lambda _: None))
 
 
+def test_the_indexes_of_a_set_of_runs_are_no_logs(tmp_path):
+    (tmp_path / "logs.json").write_text("{}")
+    assert len(read(tmp_path)[1]) == 1
+    shutil.copy(SAMPLE, tmp_path)
+    assert read(tmp_path) == read(SAMPLE)
+
+
 @pytest.mark.parametrize(
     ("change", "code", "cause"),
     [

@@ -23,6 +23,8 @@ _PIECE = 4096  # packed bytes. The zip module unpacks a whole piece, whatever si
 _HEADERS = "header.json", "_journal/start.json"  # a run that was killed has only the second
 _SETTINGS = "temperature", "top_p", "max_tokens", "reasoning_effort", "reasoning_tokens"
 
+_ARGUMENTS = "retries", "auto_pickups", "max_turns"
+
 
 class _Dataset(Struct):
     sample_ids: list[str | int] | None = None
@@ -36,6 +38,7 @@ class _Run(Struct):
     task: str
     task_id: str  # a retry keeps it
     model: str
+    task_args: dict[str, Any] = {}
     dataset: _Dataset = field(default_factory=_Dataset)
     config: _Config = field(default_factory=_Config)
     metadata: dict[str, Any] | None = None
@@ -121,7 +124,8 @@ def _episode(header: _Header, sample: Sample) -> Episode:
     if sample.invalidation:
         raise InputError("it was marked as invalid in Inspect, and is not counted", "invalidated")
     run, line = header.eval, sample.store.episode
-    settings = {key: header.plan.config.get(key) for key in _SETTINGS} | (run.metadata or {})
+    settings = {key: header.plan.config.get(key) for key in _SETTINGS}
+    settings |= {key: run.task_args.get(key) for key in _ARGUMENTS} | (run.metadata or {})
     labels = {key: value for key, value in settings.items() if isinstance(value, str | int | float)}
     own = line["metadata"] if isinstance(line.get("metadata"), dict) else {}
     head = {"episode": f"{sample.id}_{run.task_id}_{sample.epoch}", "agent": run.model}
