@@ -65,6 +65,7 @@ DEBT = SPARE  # the HP that has been borrowed so far
 _FREE, _WHOLE = np.int64(0), 1 << 20
 # Most nodes are plain: they wait for no other, multiply nothing, and set bits in at most PLAIN_WORDS words. They are
 # played from a row that holds for each word its column, the bits to set and the rooms among them, and then its bars.
+# That restates `moves.play` for the sake of speed. It cannot make a result wrong, since every route is replayed.
 PLAIN_WORDS = 4
 COLUMN, OPENS, ROOM_BITS = 0, PLAIN_WORDS, 2 * PLAIN_WORDS
 BAR_COLUMN, BAR_BITS, IS_PLAIN = range(3 * PLAIN_WORDS, 3 * PLAIN_WORDS + 3)
