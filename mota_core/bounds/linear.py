@@ -14,6 +14,7 @@ from mota_core.game.pieces import Resources
 _MARGIN = 1e-9  # of the sum of all terms' sizes; far more than floating point can lose in adding them
 _SPENT = "gold", "exp", "yellow", "blue", "red", "green"
 _HP_PENALTY = 1e4
+_MOST_NODES = 2_000  # of branch and bound
 _log = logging.getLogger(__name__)
 
 
@@ -80,23 +81,22 @@ class LinearProgramme:
             highs.addCol(penalty, 0, highspy.kHighsInf, 1, np.array([row], np.int32), np.array([-1.0]))
         return highs
 
-    def _run(self) -> None:
+    def _run(self) -> highspy.HighsStatus:
         """HiGHS keeps one scheduler for each calling thread, and refuses to run if that has another thread count.
 
         Each run starts one if there is none. So the user's is dropped before ours, and ours before the user's next.
         """
         highspy.Highs.resetGlobalScheduler(True)
         try:
-            status = self._highs.run()
+            return self._highs.run()
         finally:
             highspy.Highs.resetGlobalScheduler(True)
-        if status != highspy.HighsStatus.kOk:
-            cause = self._highs.modelStatusToString(self._highs.getModelStatus())
-            _log.warning("HiGHS did not solve a linear programme (%s); the upper bound holds, but may be loose", cause)
 
     def upper_bound(self) -> int:
         """By weak duality, any prices of 0 or more for the rows give a bound. The solver only proposes good ones."""
-        self._run()
+        if self._run() != highspy.HighsStatus.kOk:
+            cause = self._highs.modelStatusToString(self._highs.getModelStatus())
+            _log.warning("HiGHS did not solve a linear programme (%s); the upper bound holds, but may be loose", cause)
         (rows, variables, bounds), limits = self._shape, np.array(self._limits, float)
         prices = np.zeros(len(limits))
         if len(proposed := np.nan_to_num(self._highs.getSolution().row_dual)) == len(prices):
@@ -107,6 +107,30 @@ class LinearProgramme:
         total = prices @ limits + np.maximum(profits * bounds[:, 0], profits * bounds[:, 1]).sum()
         size = prices @ np.abs(limits) + np.abs(paid) @ bounds[variables, 1] + abs(total)
         return math.floor(float(total + _MARGIN * size))
+
+
+class IntegerProgramme(LinearProgramme):
+    """Some variables are whole numbers. It gives a good solution, which proves nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._whole: list[int] = []
+
+    def variable(self, most: float, least: float = 0, whole: bool = False) -> int:
+        self._whole += [len(self._bounds)] * whole
+        return super().variable(most, least)
+
+    def solution(self) -> list[float]:
+        """The best values found for the variables, or all 0 if none were."""
+        highs, count = self._highs, len(self._whole)
+        highs.changeColsIntegrality(count, np.array(self._whole, np.int32), np.ones(count, np.uint8))
+        highs.setOptionValue("solver", "choose")
+        highs.setOptionValue("presolve", "on")
+        highs.setOptionValue("mip_rel_gap", 0.0)
+        highs.setOptionValue("mip_max_nodes", _MOST_NODES)  # unlike a limit on time, it gives the same result each run
+        self._run()
+        solution = highs.getSolution()
+        return list(solution.col_value) if solution.value_valid else [0.0] * len(self._bounds)
 
 
 class PhasedProgramme(LinearProgramme):
