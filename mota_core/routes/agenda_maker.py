@@ -1,6 +1,7 @@
 """Works out what the agendas of one game are made of, and turns routes into agendas."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,17 +9,17 @@ from mota_core.bounds.remainder import Remainder
 from mota_core.encoding.board import Board
 from mota_core.encoding.packing import bit_set, hero_of, pack_bits
 from mota_core.encoding.pruning import ANNEALING
-from mota_core.engine.layout import BARS, BITS, HP, ROOMS, STAT_BITS
+from mota_core.engine.layout import BARS, BITS, HP, IMPOSSIBLE, ROOMS, STAT_BITS
 from mota_core.engine.replay import step
 from mota_core.game.floor import Node
 from mota_core.game.limits import MOST
 from mota_core.game.pieces import Kind, Resources
 from mota_core.jit.arrays import Ints
 from mota_core.routes import agenda
+from mota_core.routes.leftovers import worth_at
 
 PLENTY_OF_HP = MOST.hp // 1000
 _ALL_FLAGS = agenda.CASH_IN | agenda.SELL_KEYS
-_CREDIT = 0.95
 
 
 def _queue_of(node: Node) -> int | None:
@@ -45,17 +46,6 @@ def _sells_only_hp(node: Node) -> bool:
 
 def _is_bought_on_demand(node: Node) -> bool:
     return _sells_only_hp(node) or (node.kind == Kind.SHOP and any(node.gain.key_counts) and not any(node.gain[:6]))
-
-
-def _worth(offers: list[Node]) -> agenda.Worth:
-    """Each is put a little below what the shops make of it, so that spending it is still better."""
-    for_gold = [offer for offer in offers if offer.price.gold]
-    gold = _CREDIT * min((offer.gain.hp / offer.price.gold for offer in for_gold if offer.gain.hp), default=0.0)
-    lots = [(offer.price.gold, points) for offer in for_gold if (points := offer.gain.atk + offer.gain.defense)]
-    point = gold * min((price / points for price, points in lots), default=0.0)
-    for_exp = [(offer.gain, offer.price.exp) for offer in offers if offer.price.exp and offer.gain.hp]
-    exp = _CREDIT * min(((gain.hp + point * (gain.atk + gain.defense)) / price for gain, price in for_exp), default=0.0)
-    return agenda.Worth(gold, exp, point, max((points for _, points in lots), default=0))
 
 
 class AgendaMaker:
@@ -90,9 +80,11 @@ class AgendaMaker:
         sells_hp.sort(key=lambda bit: sum(nodes[bit].price) / nodes[bit].gain.hp)
         sells_keys = [bit for bit in offers if any(nodes[bit].gain.key_counts)]
         buys_keys = [bit for bit in offers if any(nodes[bit].price.key_counts) and nodes[bit].gain.gold]
+        plain = self._plain_rows()
         return agenda.AnnealProblem(
             start=np.concatenate([start, np.zeros(node_words + agenda.EXTRA_COLUMNS, np.int64)]),
-            plain=self._plain_rows(),
+            plain=plain,
+            ladders=self._ladders(plain, node_words),
             potions=pack_bits([bit_set(bit for bit, node in enumerate(nodes) if _is_potion(node))], node_words)[0],
             hp_offers=np.array(sells_hp, np.int64),
             key_offers=np.array(sells_keys, np.int64),
@@ -100,8 +92,26 @@ class AgendaMaker:
             queueable=queueable,
             raises=np.array([_raised_stat(node) for node in nodes], np.int64),
             milestones=np.array(sorted(set(turning_points) & set(self.targets)), np.int64),
-            worth=_worth([nodes[bit] for bit in offers]),
+            worth=worth_at([nodes[bit] for bit in offers]),
         )
+
+    def _ladders(self, plain: Ints, node_words: int) -> Ints:
+        """A fight is taken to be free from the ATK that hurts the monster and the DEF that stops its blows."""
+        hazards, free_from = self._board.hazards, {}
+        for bit, index, node in self._blueprint.numbered():
+            may_hurt = any(node.price) or node.gain.hp or hazards.made_dearer_by(node)
+            is_harmless = hazards.is_plain(index, node) and not may_hurt
+            if is_harmless and plain[bit, agenda.IS_PLAIN] and bit in self._in_play:
+                atk, defense = (node.monster.defense + 1, node.monster.atk) if node.monster else (0, 0)
+                if not (node.monster and hazards.fights.cheapest(node.monster, Resources(1, atk, defense))):
+                    free_from[bit] = atk, defense
+        rungs = [sorted({0, *(stats[stat] for stats in free_from.values())}) for stat in range(2)]
+        ladders = np.zeros((2, max(map(len, rungs)), node_words + 1), np.int64)
+        for stat, levels in enumerate(rungs):
+            for rung, (level, higher) in enumerate(pairwise([*levels, IMPOSSIBLE])):
+                free = bit_set(bit for bit, stats in free_from.items() if stats[stat] <= level)
+                ladders[stat, rung:] = *pack_bits([free], node_words)[0], higher
+        return ladders
 
     def _plain_rows(self) -> Ints:
         graph = self.graph

@@ -32,13 +32,13 @@ from mota_core.routes.agenda import (
     Agenda,
     AnnealProblem,
     Walker,
-    attempt,
     is_in_reach,
-    make_purchases,
+    is_taken,
     stat_of,
-    value_the_change,
 )
 from mota_core.routes.agenda_changes import change_milestone, change_purchases, pull_earlier, random_length, shift_block
+from mota_core.routes.agenda_play import attempt, make_free_moves, make_purchases, needs_no_place
+from mota_core.routes.leftovers import value_the_change
 
 CHECKPOINT_EVERY = 8  # targets
 # A chain holds three agendas: the accepted one, a changed copy that is being tried, and the best win without debt.
@@ -50,11 +50,12 @@ USED, STEPS, BEST_HP = range(3)
 TEMPERATURE, DEBT_PRICE, CREDIT = range(3)
 # Verdicts on a trial: it ran to its end, it was given up as clearly worse, or it met the current agenda's walk again.
 _PLAYED_OUT, _FAILED, _REJOINED = range(3)
-# The shares of all changes that go to a milestone and to the purchases; of the others, those that shift a block and
-# that bring in a target that was not played; and of either kind, those that come as a pair.
-_MILESTONE_SHARE, _PURCHASE_SHARE, _SHIFT_SHARE, _UNUSED_SHARE, _PAIR_SHARE = 0.01, 0.25, 0.45, 0.1, 0.3
+_MILESTONE_SHARE, _PURCHASE_SHARE = 0.01, 0.25  # of all changes
+# The shares of the other changes that shift a block, bring in a target that was not played, and one that is in reach.
+_SHIFT_SHARE, _UNUSED_SHARE, _IN_REACH_SHARE = 0.45, 0.1, 0.2
+_PAIR_SHARE = 0.3  # of changes that come with a second one
 _MOST_WAITING = 24  # a trial with more waiting targets is given up
-_DEBT_PRICES = 1.0, 200.0  # the lowest and the highest
+_DEBT_PRICES = 2.0, 200.0  # the lowest and the highest
 _PRICE_DRIFT = 1.00005
 _TIDY_EVERY, _START = 256, np.int64(0)  # steps
 
@@ -125,12 +126,14 @@ def play_trial(
     _copy(chain.checkpoints[CURRENT, first // CHECKPOINT_EVERY], walk)
     may_stop_early = tolerance < math.inf and has_won(graph, chain.ends[CURRENT])
     read = count = int(first)
-    waiting_count = retry = 0
+    waiting_count = retry = set_aside = 0
     while not has_won(graph, walk):
         if retry == 0:
             make_purchases(graph, problem, agenda, walker)
             if has_won(graph, walk):
                 break
+            if make_free_moves(graph, problem, walker):
+                continue
         while retry < waiting_count and not is_in_reach(walk, waiting[np.uint64(retry)]):
             retry += 1
         if retry == waiting_count:
@@ -141,13 +144,19 @@ def play_trial(
             waiting[waiting_count] = order[read]
             waiting_count += 1
             read += 1
-        if not attempt(graph, problem, walker, waiting[retry]):
+        entry, moves = waiting[retry], walk[LOGGED]
+        if not attempt(graph, problem, walker, entry):
             retry += 1
             continue
-        chain.played[count] = waiting[retry]
         waiting_count -= 1
         for index in range(retry, waiting_count):
             waiting[index] = waiting[index + 1]
+        # Only a whole play may shorten the order, since a trial is compared with the current agenda entry by entry.
+        if tolerance == math.inf and moves == walk[LOGGED] and needs_no_place(problem, walk, entry):
+            set_aside += 1
+            chain.played[-set_aside] = entry
+            continue
+        chain.played[count] = entry
         count, retry = count + 1, 0
         if count % CHECKPOINT_EVERY == 0:
             _copy(walk, chain.checkpoints[TRIAL, count // CHECKPOINT_EVERY])
@@ -156,9 +165,9 @@ def play_trial(
                 verdict = _compare(chain, walk, old, bool(read == count > last), tolerance)
                 if verdict != _PLAYED_OUT:
                     return verdict, count
-    value_the_change(graph, problem, walker)
+    value_the_change(graph, problem.worth, walker)
     _copy(waiting[:waiting_count], chain.played[count:])
-    _copy(order[read:], chain.played[read:])
+    _copy(order[read:], chain.played[count + waiting_count :])
     return _PLAYED_OUT, count
 
 
@@ -211,6 +220,18 @@ def _last_checkpoint_before_change(problem: AnnealProblem, chain: Chain, which: 
 
 
 @inline
+def _index_in_reach(graph: Graph, chain: Chain, walk: Ints, place: int) -> int:
+    """The index after `place` of a random target that is in reach of the walk, and not taken; or else `place`."""
+    order, candidates, count = chain.orders[TRIAL], chain.waiting, 0
+    for index in range(place + 1, len(order)):
+        entry = order[np.uint64(index)]
+        if is_in_reach(walk, entry) and not is_taken(graph, walk, entry & NODE_MASK):
+            candidates[count] = index
+            count += 1
+    return int(candidates[below(chain.generator, count)]) if count else place
+
+
+@inline
 def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, int]:
     """Change the trial at random. Returns the first and the last entry of the order whose play may have changed."""
     generator, order, used = chain.generator, chain.orders[TRIAL], max(1, chain.counts[USED])
@@ -232,6 +253,8 @@ def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, in
     source = min(len(order) - 1, place + random_length(generator, len(order)))
     if roll > 1 - _UNUSED_SHARE and used < len(order):
         source = used + below(generator, len(order) - used)
+    elif roll > 1 - _UNUSED_SHARE - _IN_REACH_SHARE:
+        source = _index_in_reach(graph, chain, walk, place)
     last = pull_earlier(graph, order, source, place, walk, checkpoint * CHECKPOINT_EVERY)
     if uniform(generator) < _PAIR_SHARE:  # also move another target, which the one just pulled in may replace
         also_first, also_last = shift_block(
