@@ -1,7 +1,8 @@
 """Improves a route by simulated annealing. The route that it starts from need not be legal, and need not win."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from mota_core.encoding.packing import is_set
 from mota_core.encoding.pruning import ANNEALING
 from mota_core.engine.layout import HP
 from mota_core.game.limits import most_purchases
-from mota_core.jit.arrays import Ints
+from mota_core.jit.arrays import Int, Ints
 from mota_core.jit.intrinsics import worker_for
 from mota_core.jit.threads import borrowed_threads
 from mota_core.routes import agenda, anneal_kernels
+from mota_core.routes.agenda import Agenda
 from mota_core.routes.agenda_maker import AgendaMaker
 from mota_core.routes.anneal_kernels import (
     BEST,
@@ -25,12 +27,21 @@ from mota_core.routes.anneal_kernels import (
     TEMPERATURE,
     TRIAL,
     Chain,
+    objective,
 )
 
 CHAINS = 4  # fixed, so that the result is the same for any number of threads
-_FIRST_DEBT_PRICE = 10
+_FIRST_DEBT_PRICE, _PROHIBITIVE = 10, 1e12
 _ROUNDS, _LEAST_STEPS_PER_ROUND = 100, 20
 _PADDING = 16  # unused entries, so that two threads never share a cache line
+
+
+class Leader(NamedTuple):
+    """A win without debt."""
+
+    score: float  # its final HP, with the credit for its leftovers
+    agenda: Agenda  # to go on from, since an agenda that is made from a route need not play it exactly
+    route: Route
 
 
 class Annealer:
@@ -95,11 +106,14 @@ class Annealer:
         orders, played = np.tile(order, (self._count, 3, 1)), np.zeros((self._count, len(order)), np.int64)
         self._chains = chains = self._chains._replace(orders=orders, played=played)
         chains.queues[:, TRIAL], chains.counts[:, BEST_HP], chains.params[:, DEBT_PRICE] = queues, 0, debt_price
-        for index in range(self._count):
-            self._play_and_accept(self._chain(index))
+        for chain in self._each_chain():
+            self._play_and_accept(chain)
 
     def _chain(self, index: int) -> Chain:
         return Chain._make(array[index] for array in self._chains)
+
+    def _each_chain(self) -> Iterator[Chain]:
+        return map(self._chain, range(self._count))
 
     def _seed(self, chain: Chain, route: Sequence[int], start: Ints) -> None:
         chain.orders[TRIAL], queues = self._maker.agenda_of(route, start)
@@ -130,30 +144,46 @@ class Annealer:
                 anneal_kernels.anneal_chains(job, worker_for(anneal_kernels.anneal_chain, job), account)
         return self.best_route()
 
-    def keep_best(self, count: int, rival: Route = NO_ROUTE) -> None:
-        """Go on with so many chains, each from its best agenda. A better `rival` replaces the last."""
-        scores = [
-            (chain.counts[BEST_HP], anneal_kernels.objective(self._graph, chain, CURRENT))
-            for chain in map(self._chain, range(self._count))
-        ]
+    def keep_best(self, count: int) -> None:
+        """Go on with so many chains, the best first, each from the better of its current and its best agenda."""
+        scores = [self._resume_better(chain) for chain in self._each_chain()]
         kept = sorted(range(self._count), key=scores.__getitem__, reverse=True)[:count]
         self._chains = Chain._make(array[kept] for array in self._chains)
-        for chain in map(self._chain, range(self._count)):
-            if chain.counts[BEST_HP]:
-                self._resume_best(chain)
-        if rival.final_hp > chain.counts[BEST_HP]:
-            self._seed(chain, rival.nodes, self._state)
 
-    def _resume_best(self, chain: Chain) -> None:
-        chain.orders[TRIAL], chain.queues[TRIAL] = chain.orders[BEST], chain.queues[BEST]
-        self._play_and_accept(chain)
+    def leader(self) -> Leader | None:
+        self._chains.params[:, DEBT_PRICE] = _PROHIBITIVE
+        self.keep_best(self._count)
+        self._chains.params[:, DEBT_PRICE], chain = _FIRST_DEBT_PRICE, self._chain(0)
+        if not (route := self._route(chain, CURRENT)).final_hp:
+            return None
+        saved = Agenda(chain.orders[CURRENT].copy(), chain.queues[CURRENT].copy())
+        return Leader(objective(self._graph, chain, CURRENT), saved, route)
+
+    def restart(self, leader: Leader) -> None:
+        for chain in self._each_chain():
+            chain.orders[TRIAL], chain.queues[TRIAL] = leader.agenda
+            self._play_and_accept(chain)
 
     def best_route(self) -> Route:
-        chain = self._chain(int(self._chains.counts[:, BEST_HP].argmax()))
+        return self._route(self._chain(int(self._chains.counts[:, BEST_HP].argmax())), BEST)
+
+    def _resume_better(self, chain: Chain) -> tuple[bool, float]:
+        """Returns whether the chain has found a win, and the score of the agenda that it goes on with."""
+        if chain.counts[BEST_HP]:
+            self._play(chain, BEST)
+            if objective(self._graph, chain, TRIAL) > objective(self._graph, chain, CURRENT):
+                self._play_and_accept(chain)
+        return bool(chain.counts[BEST_HP]), objective(self._graph, chain, CURRENT)
+
+    def _play(self, chain: Chain, which: Int) -> None:
+        chain.orders[TRIAL], chain.queues[TRIAL] = chain.orders[which], chain.queues[which]
+        anneal_kernels.play_trial(self._graph, self._problem, chain, 0, 0, math.inf)
+
+    def _route(self, chain: Chain, which: Int) -> Route:
         if not chain.counts[BEST_HP]:
             return NO_ROUTE
-        self._resume_best(chain)
-        end = chain.ends[CURRENT]
+        self._play(chain, which)
+        end = chain.ends[TRIAL]
         if end[agenda.DEBT] or not is_set(end, self._graph.won):
             return NO_ROUTE
         return self._board.replay_route(ANNEALING, self._state, chain.log[: end[agenda.LOGGED]].tolist(), int(end[HP]))

@@ -10,7 +10,7 @@ from mota_core.encoding.board import NO_ROUTE, Board, Route
 from mota_core.engine.layout import HP
 from mota_core.jit.arrays import Ints
 from mota_core.routes.agenda_maker import PLENTY_OF_HP
-from mota_core.routes.anneal import Annealer
+from mota_core.routes.anneal import Annealer, Leader
 from mota_core.routes.beam import beam_route, typical_cost
 
 _log = logging.getLogger(__name__)
@@ -19,7 +19,9 @@ _LEAST_BEAM_EFFORT = 50_000  # states; a fraction of a second
 _LONG_GAME = 5_000  # moves; in a longer game each step of annealing counts for more against the budget
 WORTH_ANNEALING = 10_000  # states; a smaller budget does not pay for compiling the annealer
 _LARGE_MAP = 200  # nodes
-_STEPS_PER_STATE, _LARGEST_ROUND = 4, 1_000_000  # the second in states
+_STEPS_PER_STATE = 4
+_FIRST_ROUNDS = WORTH_ANNEALING, 50_000, 250_000, 1_000_000  # states
+_LATER_ROUND, _STATES_PER_LATER_ROUND = 500_000, 4_000_000
 
 
 class _Heat(NamedTuple):
@@ -32,13 +34,11 @@ class _Heat(NamedTuple):
     credit: float  # for leftovers. The last heat gives little, so that they are turned into HP.
 
 
-_COOL = _Heat(2, 0.4, 2, 0.02, 1)
-_HEATS = (
-    _Heat(8, 0.25, 150, 0.3, 1),
-    _Heat(4, 0.25, 12, 0.1, 1),
-    _COOL,
-    _Heat(2, 0.1, 0.3, 0.02, 0.3),
-)
+_CREDIT = 0.98
+_TOURNAMENT = _Heat(8, 0.3, 6, 0.2, _CREDIT), _Heat(4, 0.35, 0.8, 0.04, _CREDIT), _Heat(2, 0.3, 0.3, 0.01, _CREDIT)
+_REFINEMENT = _Heat(4, 0.6, 0.4, 0.02, _CREDIT), _Heat(2, 0.35, 0.15, 0.01, _CREDIT)
+_LAST_HEAT = _Heat(2, 0.05, 0.1, 0.02, 0.3)
+_LEAST_CEILING = 2
 _HOT_FOR_ANY_WIN, _COLD_REPAIR = 5, 0.15
 # A repair goes through these stages for as long as the route has lost more than `tolerance` of its final HP.
 _STAGES = (
@@ -94,37 +94,53 @@ class _Ending:
     """The search for the best route to one ending."""
 
     def __init__(self, board: Board, state: Ints, known: Route = NO_ROUTE) -> None:
-        self._board, self._state, self.best = board, state, known
+        self._board, self._state, self._unit, self.best = board, state, typical_cost(board), known
         self._seeds: list[Sequence[int]] = [known.nodes] if known.final_hp else _seeds(board, state)
+        self._leader: Leader | None = None
 
-    def _run(self, annealer: Annealer, heats: Sequence[_Heat], effort: int) -> None:
-        steps, unit = _steps(self._board, self._seeds, _STEPS_PER_STATE * effort), typical_cost(self._board)
-        whole = sum(heat.share for heat in heats)
-        for heat in heats:
-            if heat != _HEATS[0]:
-                annealer.keep_best(heat.chains, self.best)
-            hot, cold = heat.hot * unit, heat.cold * unit
-            # Where a win leaves less HP than the temperature, a chain would only wander.
-            if self.best.final_hp and hot > (ceiling := max(self.best.final_hp, _COOL.hot * unit)):
-                hot, cold = ceiling, _COOL.cold * unit
-            route = annealer.run(int(steps * heat.share / whole), hot, cold, heat.credit)
-            self.best = max(self.best, route)
+    def _run(self, annealer: Annealer, heat: _Heat, effort: int) -> None:
+        steps = _steps(self._board, self._seeds, _STEPS_PER_STATE * effort * heat.share)
+        hot, cold = heat.hot * self._unit, heat.cold * self._unit
+        # Where a win leaves less HP than the temperature, a chain would only wander.
+        if self.best.final_hp:
+            hot = min(hot, max(self.best.final_hp, _LEAST_CEILING * self._unit))
+        self.best = max(self.best, annealer.run(steps, hot, cold, heat.credit))
+
+    def _finish(self, annealer: Annealer, effort: int) -> None:
+        """Note the best agenda, and turn what it leaves over into HP."""
+        if leader := annealer.leader():
+            if not self._leader or leader.score >= self._leader.score:
+                self._leader = leader
+            if leader.score > max(self.best.final_hp, leader.route.final_hp):
+                from mota_core.routes.purchases import with_best_purchases  # HiGHS is loaded only when it is needed
+
+                self.best = max(self.best, with_best_purchases(self._board, self._state, leader.route))
+        annealer.keep_best(_LAST_HEAT.chains)
+        self._run(annealer, _LAST_HEAT, effort)
 
     def hold_tournament(self, effort: int, luck: int) -> None:
         """Hot chains settle on different strategies, which can be told apart only once they have cooled."""
-        self._run(Annealer(self._board, self._state, self._seeds, _HEATS[0].chains, luck), _HEATS, effort)
+        annealer = Annealer(self._board, self._state, self._seeds, _TOURNAMENT[0].chains, luck)
+        self._run(annealer, _TOURNAMENT[0], effort)
+        for heat in _TOURNAMENT[1:]:
+            annealer.keep_best(heat.chains)
+            self._run(annealer, heat, effort)
+        self._finish(annealer, effort)
 
     def refine(self, effort: int, luck: int) -> None:
-        annealer = Annealer(self._board, self._state, [self.best.nodes], _HEATS[-1].chains, luck)
-        self._run(annealer, _HEATS[-2:], effort)
+        annealer = Annealer(self._board, self._state, self._seeds, _REFINEMENT[0].chains, luck)
+        if self._leader:
+            annealer.restart(self._leader)
+        for heat in _REFINEMENT:
+            annealer.keep_best(heat.chains)
+            self._run(annealer, heat, effort)
+        self._finish(annealer, effort)
 
 
-def _rounds(effort: int) -> Iterator[int]:
-    """The least effort for each round. A larger effort only adds rounds, so it never finds less."""
-    least = WORTH_ANNEALING
-    while least <= effort:
-        yield least
-        least = min(5 * least, _LARGEST_ROUND) if least < _LARGEST_ROUND else 3 * least
+def _rounds(effort: int) -> Iterator[tuple[int, bool]]:
+    """The effort of each round, and whether it refines. A larger effort only adds rounds, so it never finds less."""
+    yield from ((least, False) for least in _FIRST_ROUNDS if least <= effort)
+    yield from ((_LATER_ROUND, number % 2 == 0) for number in range(effort // _STATES_PER_LATER_ROUND))
 
 
 def annealed_route(board: Board, state: Ints, effort: int, known: Route = NO_ROUTE) -> Route:
@@ -135,17 +151,16 @@ def annealed_route(board: Board, state: Ints, effort: int, known: Route = NO_ROU
     if effort < WORTH_ANNEALING:
         return known
     endings, best = [_Ending(rest.board, state) for rest in by_ending(Remainder(board, state))], NO_ROUTE
-    for number, least in enumerate(_rounds(effort)):
+    for number, (share, refines) in enumerate(_rounds(effort)):
         for ending in endings:
-            is_refined = ending.best.final_hp and least > 3 * _LARGEST_ROUND
-            (ending.refine if is_refined else ending.hold_tournament)(min(least, _LARGEST_ROUND), number)
+            (ending.refine if refines and ending.best.final_hp else ending.hold_tournament)(share, number)
             best = max(best, ending.best)
         endings = [ending for ending in endings if ending.best.final_hp >= (1 - 0.5**number) * best.final_hp]
         _log.info("%s: the best route so far ends with %s HP", board.floor.name, best.final_hp)
     if known.final_hp <= best.final_hp:
         return best
     whole = _Ending(board, state, known)
-    whole.refine(min(effort, _LARGEST_ROUND), 0)
+    whole.refine(min(effort, _LATER_ROUND), 0)
     return whole.best
 
 
