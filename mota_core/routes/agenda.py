@@ -22,7 +22,8 @@ from mota_core.jit.compiler import inline
 QUEUES = 2
 # An entry of the order is a node, plus flags for what to do just before its move. SELL_KEYS sells every key that a shop
 # will take. CASH_IN takes every potion in reach and buys all the HP that the hero can pay for.
-# An entry of a queue is a node, plus the stat up to which it is bought, shifted by NODE_BITS.
+# An entry of a queue is a node, plus the stat up to which it is bought, shifted by NODE_BITS. If the node is a target,
+# the queue only waits until that has been taken.
 NODE_BITS = 20
 SELL_KEYS, CASH_IN = 1 << NODE_BITS, 2 << NODE_BITS
 NODE_MASK = SELL_KEYS - 1
@@ -80,6 +81,7 @@ class AnnealProblem(NamedTuple):
     key_sales: Ints  # the offers that buy keys from the hero
     queueable: Ints  # [queue, index]: a count, and then the nodes that the queue may hold
     raises: Ints  # for each node, the shift of the stat up to which a queue buys it, or ONCE
+    is_target: Ints  # for each node, 0 if it is bought
     milestones: Ints  # the nodes before which CASH_IN may pay, such as a multiplier or the boss
     worth: Worth
 

@@ -1,7 +1,7 @@
 """Works out what the agendas of one game are made of, and turns routes into agendas."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -48,6 +48,11 @@ def _is_bought_on_demand(node: Node) -> bool:
     return _sells_only_hp(node) or (node.kind == Kind.SHOP and any(node.gain.key_counts) and not any(node.gain[:6]))
 
 
+def _buying_rank(offer: Node) -> tuple[bool, bool, int | None]:
+    """Sales come first, since they pay for the rest. Then come the queues, and last what is bought on demand."""
+    return not offer.gain.gold, _is_bought_on_demand(offer), _queue_of(offer)
+
+
 class AgendaMaker:
     def __init__(self, board: Board, state: Ints) -> None:
         self._board = board
@@ -57,7 +62,8 @@ class AgendaMaker:
         nodes = self._blueprint.nodes
         exits = {self.bit_of[index] for index, _ in board.floor.beyond.exits} if board.floor.beyond else set()
         unqueued = (bit for bit, node in enumerate(nodes) if node.kind != Kind.SHOP and _queue_of(node) is None)
-        self._in_play = {self.bit_of.get(index) for index in Remainder(board, state).before} - exits
+        self._playable = {self.bit_of[index] for index in Remainder(board, state).before if index in self.bit_of}
+        self._in_play = self._playable - exits
         self.targets = [bit for bit in unqueued if bit in self._in_play]  # an exit from the model leads to no route
         self.problem = self._make_problem(state)
 
@@ -91,6 +97,7 @@ class AgendaMaker:
             key_sales=np.array(buys_keys, np.int64),
             queueable=queueable,
             raises=np.array([_raised_stat(node) for node in nodes], np.int64),
+            is_target=np.array([_queue_of(node) is None for node in nodes], np.int64),
             milestones=np.array(sorted(set(turning_points) & set(self.targets)), np.int64),
             worth=worth_at([nodes[bit] for bit in offers]),
         )
@@ -116,9 +123,9 @@ class AgendaMaker:
     def _plain_rows(self) -> Ints:
         graph = self.graph
         rows = np.zeros((len(graph.nodes), agenda.IS_PLAIN + 1), np.int64)
-        for row, opens, bars, node in zip(
-            rows, graph.opens, graph.conditions[:, BARS], self._blueprint.nodes, strict=True
-        ):
+        # A node that is cleared already has put those that it bars out of play, and they are never tried.
+        live_bars = graph.conditions[:, BARS] & pack_bits([bit_set(self._playable)], graph.words)
+        for row, opens, bars, node in zip(rows, graph.opens, live_bars, self._blueprint.nodes, strict=True):
             words, is_scripted = np.flatnonzero(opens), node.needs or np.count_nonzero(bars) > 1 or node.scale
             if len(words) <= agenda.PLAIN_WORDS and not (is_scripted or graph.clear_all):
                 row[agenda.BAR_COLUMN], row[agenda.BAR_BITS] = BITS + (bars != 0).argmax(), bars.sum()
@@ -131,45 +138,51 @@ class AgendaMaker:
         """The order and the queues that come closest to a route from `start`. The route need not be legal."""
         nodes, moves = self._blueprint.nodes, list(self._heroes_along(route, start))
         passages = [bit for bit in self.targets if nodes[bit].kind == Kind.PASSAGE]
-        targets, (flags, cashed_in) = set(self.targets), self._cash_ins(moves)
+        targets, flags = set(self.targets), self._cash_ins(moves)
         order = dict.fromkeys(bit for bit in [*passages, *(bit for bit, _ in moves), *self.targets] if bit in targets)
         entries = [bit | flags.get(bit, _ALL_FLAGS * nodes[bit].wins) for bit in order]
-        queues: list[list[int]] = [[] for _ in range(agenda.QUEUES)]
-        for place, (bit, hero) in enumerate(moves):
-            which, shift = _queue_of(nodes[bit]), _raised_stat(nodes[bit])
-            if which is None or bit not in self._in_play or place in cashed_in or _is_bought_on_demand(nodes[bit]):
-                continue
-            goal = 0 if shift == agenda.ONCE else hero[1 + shift // STAT_BITS]
-            if goal and queues[which] and queues[which][-1] & agenda.NODE_MASK == bit:
-                queues[which].pop()
-            queues[which].append(bit | goal << agenda.NODE_BITS)
-        return entries, queues
+        return entries, [self._queue_along(moves, which) for which in range(agenda.QUEUES)]
+
+    def _queue_along(self, moves: list[tuple[int, Resources]], which: int) -> list[int]:
+        """Each visit to the shops waits for the target before it."""
+        queue: list[int] = []
+        awaited: list[int] = []
+        for bit, hero in moves:
+            node = self._blueprint.nodes[bit]
+            if _queue_of(node) is None:
+                awaited = [bit]
+            elif _queue_of(node) == which and bit in self._in_play and not _is_bought_on_demand(node):
+                queue, awaited, shift = queue + awaited, [], _raised_stat(node)
+                goal = 0 if shift == agenda.ONCE else hero[1 + shift // STAT_BITS]
+                if goal and queue and queue[-1] & agenda.NODE_MASK == bit:
+                    queue.pop()
+                queue.append(bit | goal << agenda.NODE_BITS)
+        return queue
+
+    def _in_buying_order(self, route: Sequence[int]) -> Iterator[int]:
+        """The route, with the purchases of each visit to the shops in the order in which an agenda makes them."""
+        nodes = self._board.floor.nodes
+        for is_visit, run in groupby(route, lambda index: nodes[index].kind == Kind.SHOP):
+            moves = list(run)
+            yield from sorted(moves, key=lambda index: (*_buying_rank(nodes[index]), index)) if is_visit else moves
 
     def _heroes_along(self, route: Sequence[int], start: Ints) -> Iterator[tuple[int, Resources]]:
         """Each move that is a node of the graph, with the hero after it, who never runs out of HP."""
         state = start.copy()
-        for index in route:
+        for index in self._in_buying_order(route):
             state[HP] = PLENTY_OF_HP
             step(self._board.graph, state, index)
             if index in self.bit_of:
                 yield self.bit_of[index], hero_of(state)
 
-    def _cash_ins(self, moves: list[tuple[int, Resources]]) -> tuple[dict[int, int], set[int]]:
-        """The flags for where a route sells all its keys, or spends all it has on HP, just before a milestone.
-
-        Also the places in the route of the purchases that these flags make, which therefore need no place in a queue.
-        """
-        nodes, flags, covered, trades = self._blueprint.nodes, {}, set[int](), list[int]()
+    def _cash_ins(self, moves: list[tuple[int, Resources]]) -> dict[int, int]:
+        """The flags for where a route sells all its keys, or spends all it has on HP, just before a milestone."""
+        nodes, flags, trades = self._blueprint.nodes, dict[int, int](), set[int]()
         offers_of = {agenda.SELL_KEYS: self.problem.key_sales, agenda.CASH_IN: self.problem.hp_offers}
-        for place, (bit, _) in enumerate(moves):
-            if bit in self.problem.milestones and trades:
-                flags[bit] = 0
-                for flag, offers in offers_of.items():
-                    made = [at for at in trades if moves[at][0] in offers]
-                    left = [moves[place - 1][1].plus(nodes[offer].price, -1) for offer in offers]
-                    if made and all(min(hero) < 0 for hero in left):
-                        flags[bit] |= flag
-                        covered.update(made)
-            is_trade = bit in self.problem.key_sales or bit in self.problem.hp_offers or _is_potion(nodes[bit])
-            trades = [*trades, place] if is_trade else []
-        return {bit: flag for bit, flag in flags.items() if flag}, covered
+        for (_, hero), (bit, _) in pairwise([(0, Resources()), *moves]):
+            for flag, offers in offers_of.items() if bit in self.problem.milestones else ():
+                is_used_up = all(min(hero.plus(nodes[offer].price, -1)) < 0 for offer in offers)
+                if is_used_up and trades.intersection(offers):
+                    flags[bit] = flags.get(bit, 0) | flag
+            trades = trades | {bit} if nodes[bit].kind == Kind.SHOP or _is_potion(nodes[bit]) else set()
+        return flags

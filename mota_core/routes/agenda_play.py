@@ -209,6 +209,12 @@ def make_purchases(graph: Graph, problem: AnnealProblem, agenda: Agenda, walker:
         while walk[HEADS + queue] < agenda.queues[queue, 0]:
             entry = agenda.queues[queue, walk[HEADS + queue] + 1]
             node = entry & NODE_MASK
+            if problem.is_target[node]:
+                walker.has_bought[queue, walk[HEADS + queue] + 1] = 1
+                if not is_spent(graph, walk, node):
+                    break
+                walk[HEADS + queue] += 1
+                continue
             is_once = problem.raises[node] == ONCE
             if is_taken(graph, walk, node) if is_once else stat_of(walk, problem.raises[node]) >= entry >> NODE_BITS:
                 walk[HEADS + queue] += 1

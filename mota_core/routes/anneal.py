@@ -44,6 +44,11 @@ class Leader(NamedTuple):
     route: Route
 
 
+def _remove(queue: Ints, place: int) -> None:
+    queue[place : queue[0]] = queue[place + 1 : queue[0] + 1]
+    queue[0] -= 1
+
+
 class Annealer:
     def __init__(
         self, board: Board, state: Ints, seeds: Sequence[Sequence[int]], chains: int = CHAINS, luck: int = 0
@@ -100,7 +105,7 @@ class Annealer:
         order = order[order & agenda.NODE_MASK != bit] if len(order) > 1 else order.copy()
         for queue in queues:  # an entry with a stat to reach is not equal to its node, and stays
             if len(places := np.flatnonzero(queue[1 : queue[0] + 1] == bit) + 1):
-                queue[places[0] : queue[0]], queue[0] = queue[places[0] + 1 : queue[0] + 1], queue[0] - 1
+                _remove(queue, places[0])
         self._state, start = state, self._board.project(ANNEALING, state[None])[0]
         self._problem.start[: len(start)] = start
         orders, played = np.tile(order, (self._count, 3, 1)), np.zeros((self._count, len(order)), np.int64)
@@ -120,6 +125,17 @@ class Annealer:
         for queue, entries in zip(chain.queues[TRIAL], queues, strict=True):
             queue[: len(entries) + 1] = len(entries), *entries
         self._play_and_accept(chain)
+        self._loosen(chain)
+
+    def _loosen(self, chain: Chain) -> None:
+        """Drop each entry of a queue that is of no use. Most only wait, and would stand in the way of changes."""
+        for which in range(agenda.QUEUES):
+            for place in range(chain.queues[CURRENT, which, 0], 0, -1):
+                chain.orders[TRIAL], chain.queues[TRIAL] = chain.orders[CURRENT], chain.queues[CURRENT]
+                _remove(chain.queues[TRIAL, which], place)
+                anneal_kernels.play_trial(self._graph, self._problem, chain, 0, 0, math.inf)
+                if objective(self._graph, chain, TRIAL) >= objective(self._graph, chain, CURRENT):
+                    self._play_and_accept(chain)
 
     def _play_and_accept(self, chain: Chain) -> None:
         chain.checkpoints[CURRENT, 0] = self._problem.start

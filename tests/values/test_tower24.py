@@ -46,7 +46,7 @@ def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
 
     board, by_action = Board(floor), {node.action: index for index, node in enumerate(floor.nodes)}
     seeded = Annealer(board, board.start, [[by_action[action] for action in solution.route]])
-    assert seeded.best_hp > 0.98 * solution.optimum  # an agenda keeps nearly all that its route gained by timing
+    assert seeded.best_hp > 0.99 * solution.optimum  # an agenda keeps nearly all that its route gained by timing
 
     episode = read_run_log(msgspec.json.encode(tower_log(mota_core.start(floor), solution.route, "MT0-MT23w")), "a")
     assert Towers([read_project(folder)]).floors_for(episode)[0].rules == rules
