@@ -33,7 +33,6 @@ from mota_core.routes.agenda import (
     AnnealProblem,
     Walker,
     is_in_reach,
-    is_taken,
     stat_of,
 )
 from mota_core.routes.agenda_changes import change_milestone, change_purchases, pull_earlier, random_length, shift_block
@@ -50,10 +49,9 @@ USED, STEPS, BEST_HP = range(3)
 TEMPERATURE, DEBT_PRICE, CREDIT = range(3)
 # Verdicts on a trial: it ran to its end, it was given up as clearly worse, or it met the current agenda's walk again.
 _PLAYED_OUT, _FAILED, _REJOINED = range(3)
-_MILESTONE_SHARE, _PURCHASE_SHARE = 0.01, 0.25  # of all changes
-# The shares of the other changes that shift a block, bring in a target that was not played, and one that is in reach.
-_SHIFT_SHARE, _UNUSED_SHARE, _IN_REACH_SHARE = 0.45, 0.1, 0.2
-_PAIR_SHARE = 0.3  # of changes that come with a second one
+# The shares of all changes that go to a milestone and to the purchases; of the others, those that shift a block and
+# that bring in a target that was not played; and of either kind, those that come as a pair.
+_MILESTONE_SHARE, _PURCHASE_SHARE, _SHIFT_SHARE, _UNUSED_SHARE, _PAIR_SHARE = 0.01, 0.25, 0.45, 0.1, 0.3
 _MOST_WAITING = 24  # a trial with more waiting targets is given up
 _DEBT_PRICES = 2.0, 200.0  # the lowest and the highest
 _PRICE_DRIFT = 1.00005
@@ -220,18 +218,6 @@ def _last_checkpoint_before_change(problem: AnnealProblem, chain: Chain, which: 
 
 
 @inline
-def _index_in_reach(graph: Graph, chain: Chain, walk: Ints, place: int) -> int:
-    """The index after `place` of a random target that is in reach of the walk, and not taken; or else `place`."""
-    order, candidates, count = chain.orders[TRIAL], chain.waiting, 0
-    for index in range(place + 1, len(order)):
-        entry = order[np.uint64(index)]
-        if is_in_reach(walk, entry) and not is_taken(graph, walk, entry & NODE_MASK):
-            candidates[count] = index
-            count += 1
-    return int(candidates[below(chain.generator, count)]) if count else place
-
-
-@inline
 def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, int]:
     """Change the trial at random. Returns the first and the last entry of the order whose play may have changed."""
     generator, order, used = chain.generator, chain.orders[TRIAL], max(1, chain.counts[USED])
@@ -253,8 +239,6 @@ def _mutate(graph: Graph, problem: AnnealProblem, chain: Chain) -> tuple[int, in
     source = min(len(order) - 1, place + random_length(generator, len(order)))
     if roll > 1 - _UNUSED_SHARE and used < len(order):
         source = used + below(generator, len(order) - used)
-    elif roll > 1 - _UNUSED_SHARE - _IN_REACH_SHARE:
-        source = _index_in_reach(graph, chain, walk, place)
     last = pull_earlier(graph, order, source, place, walk, checkpoint * CHECKPOINT_EVERY)
     if uniform(generator) < _PAIR_SHARE:  # also move another target, which the one just pulled in may replace
         also_first, also_last = shift_block(

@@ -38,7 +38,7 @@ _CREDIT = 0.98
 _TOURNAMENT = _Heat(8, 0.3, 6, 0.2, _CREDIT), _Heat(4, 0.35, 0.8, 0.04, _CREDIT), _Heat(2, 0.3, 0.3, 0.01, _CREDIT)
 _REFINEMENT = _Heat(4, 0.6, 0.4, 0.02, _CREDIT), _Heat(2, 0.35, 0.15, 0.01, _CREDIT)
 _LAST_HEAT = _Heat(2, 0.05, 0.1, 0.02, 0.3)
-_LEAST_CEILING = 2
+_LEAST_CEILING = 2  # on the temperature, in units of `typical_cost`
 _HOT_FOR_ANY_WIN, _COLD_REPAIR = 5, 0.15
 # A repair goes through these stages for as long as the route has lost more than `tolerance` of its final HP.
 _STAGES = (
