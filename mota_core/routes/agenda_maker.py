@@ -124,7 +124,7 @@ class AgendaMaker:
         graph = self.graph
         rows = np.zeros((len(graph.nodes), agenda.IS_PLAIN + 1), np.int64)
         # A node that is cleared already has put those that it bars out of play, and they are never tried.
-        live_bars = graph.conditions[:, BARS] & pack_bits([bit_set(self._playable)], graph.words)
+        live_bars = graph.conditions[:, BARS] & np.bitwise_or.reduce(graph.opens[sorted(self._playable)])
         for row, opens, bars, node in zip(rows, graph.opens, live_bars, self._blueprint.nodes, strict=True):
             words, is_scripted = np.flatnonzero(opens), node.needs or np.count_nonzero(bars) > 1 or node.scale
             if len(words) <= agenda.PLAIN_WORDS and not (is_scripted or graph.clear_all):

@@ -1,5 +1,9 @@
 """Routes that come without proof."""
 
+import random
+
+from msgspec.structs import replace
+
 import mota_core
 from mota_core.encoding.board import Board
 from mota_core.routes.anneal import Annealer
@@ -17,6 +21,22 @@ def test_annealing_nearly_always_finds_the_optimum_of_a_small_floor():
             assert route.final_hp <= optimum, seed
             found.append(route.final_hp == optimum)
     assert sum(found) > 0.9 * len(found) > 20
+
+
+def test_annealing_takes_nothing_that_an_earlier_move_has_barred():
+    """A route with such a move would fail its replay."""
+    found = []
+    for seed in range(60):
+        floor, luck = as_floor(random_floor(seed, things=14, side=5)), random.Random(seed)
+        fights = [index for index, node in enumerate(floor.nodes) if node.monster]
+        nodes = (
+            replace(node, barred_by=(luck.choice(fights),)) if node.kind == "collect" and fights else node
+            for node in floor.nodes
+        )
+        board = Board(replace(floor, nodes=tuple(nodes)))
+        if (optimum := mota_core.solve(board.floor).optimum) and not board.has_won(board.start):
+            found.append(annealed_route(board, board.start, 50_000).final_hp - optimum)
+    assert max(found) == 0 and found.count(0) > 0.8 * len(found) > 10
 
 
 def test_a_larger_effort_never_finds_less():
