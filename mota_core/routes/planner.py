@@ -36,6 +36,8 @@ class _Heat(NamedTuple):
 
 _CREDIT = 0.98
 _TOURNAMENT = _Heat(8, 0.3, 6, 0.2, _CREDIT), _Heat(4, 0.35, 0.8, 0.04, _CREDIT), _Heat(2, 0.3, 0.3, 0.01, _CREDIT)
+# In a tight game, cool chains stay with an opening that cannot win, and only far more heat shakes them loose.
+_FIRST_HEAT_AFTER_FAILURE = _TOURNAMENT[0]._replace(hot=150)
 _REFINEMENT = _Heat(4, 0.6, 0.4, 0.02, _CREDIT), _Heat(2, 0.35, 0.15, 0.01, _CREDIT)
 _LAST_HEAT = _Heat(2, 0.05, 0.1, 0.02, 0.3)
 _LEAST_CEILING = 2  # on the temperature, in units of `typical_cost`
@@ -97,6 +99,7 @@ class _Ending:
         self._board, self._state, self._unit, self.best = board, state, typical_cost(board), known
         self._seeds: list[Sequence[int]] = [known.nodes] if known.final_hp else _seeds(board, state)
         self._leader: Leader | None = None
+        self._has_failed = False
 
     def _run(self, annealer: Annealer, heat: _Heat, effort: int) -> None:
         steps = _steps(self._board, self._seeds, _STEPS_PER_STATE * effort * heat.share)
@@ -121,11 +124,12 @@ class _Ending:
     def hold_tournament(self, effort: int, luck: int) -> None:
         """Hot chains settle on different strategies, which can be told apart only once they have cooled."""
         annealer = Annealer(self._board, self._state, self._seeds, _TOURNAMENT[0].chains, luck)
-        self._run(annealer, _TOURNAMENT[0], effort)
+        self._run(annealer, _FIRST_HEAT_AFTER_FAILURE if self._has_failed else _TOURNAMENT[0], effort)
         for heat in _TOURNAMENT[1:]:
             annealer.keep_best(heat.chains)
             self._run(annealer, heat, effort)
         self._finish(annealer, effort)
+        self._has_failed = not self.best.final_hp
 
     def refine(self, effort: int, luck: int) -> None:
         annealer = Annealer(self._board, self._state, self._seeds, _REFINEMENT[0].chains, luck)
