@@ -44,8 +44,11 @@ def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
         state = naive.play(state, action)
     assert state.won and least < state.values["status:hp"] == solution.optimum < solution.upper_bound < 10**7
 
-    board, by_action = Board(floor), {node.action: index for index, node in enumerate(floor.nodes)}
-    seeded = Annealer(board, board.start, [[by_action[action] for action in solution.route]])
+    board, ours, nodes = Board(floor), mota_core.start(floor), []
+    for action in solution.route:  # two talks with the fairy are the same action, so the state must tell them apart
+        nodes.append(ours.node_of(action))
+        ours = ours.after(nodes[-1])
+    seeded = Annealer(board, board.start, [nodes])
     assert seeded.best_hp > 0.99 * solution.optimum  # an agenda keeps nearly all that its route gained by timing
 
     episode = read_run_log(msgspec.json.encode(tower_log(mota_core.start(floor), solution.route, "MT0-MT23w")), "a")
