@@ -99,7 +99,6 @@ class _Ending:
         self._board, self._state, self._unit, self.best = board, state, typical_cost(board), known
         self._seeds: list[Sequence[int]] = [known.nodes] if known.final_hp else _seeds(board, state)
         self._leader: Leader | None = None
-        self._has_failed = False
 
     def _run(self, annealer: Annealer, heat: _Heat, effort: int) -> None:
         steps = _steps(self._board, self._seeds, _STEPS_PER_STATE * effort * heat.share)
@@ -121,18 +120,18 @@ class _Ending:
         annealer.keep_best(_LAST_HEAT.chains)
         self._run(annealer, _LAST_HEAT, effort)
 
-    def hold_tournament(self, effort: int, luck: int) -> None:
+    def hold_tournament(self, effort: int, round_number: int) -> None:
         """Hot chains settle on different strategies, which can be told apart only once they have cooled."""
-        annealer = Annealer(self._board, self._state, self._seeds, _TOURNAMENT[0].chains, luck)
-        self._run(annealer, _FIRST_HEAT_AFTER_FAILURE if self._has_failed else _TOURNAMENT[0], effort)
+        annealer = Annealer(self._board, self._state, self._seeds, _TOURNAMENT[0].chains, luck=round_number)
+        has_failed = round_number > 0 and not self.best.final_hp
+        self._run(annealer, _FIRST_HEAT_AFTER_FAILURE if has_failed else _TOURNAMENT[0], effort)
         for heat in _TOURNAMENT[1:]:
             annealer.keep_best(heat.chains)
             self._run(annealer, heat, effort)
         self._finish(annealer, effort)
-        self._has_failed = not self.best.final_hp
 
-    def refine(self, effort: int, luck: int) -> None:
-        annealer = Annealer(self._board, self._state, self._seeds, _REFINEMENT[0].chains, luck)
+    def refine(self, effort: int, round_number: int) -> None:
+        annealer = Annealer(self._board, self._state, self._seeds, _REFINEMENT[0].chains, luck=round_number)
         if self._leader:
             annealer.restart(self._leader)
         for heat in _REFINEMENT:
