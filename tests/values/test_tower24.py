@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 import mota_core
+from benchmarks.tower import replay_actions
 from mota_core.agents.heuristic import heuristic_game
 from mota_core.analysis.replaying import replay_episodes
 from mota_core.analysis.towers import Towers
@@ -44,14 +45,11 @@ def test_a_route_that_the_naive_game_replays(folder, rules, budget, least):
         state = naive.play(state, action)
     assert state.won and least < state.values["status:hp"] == solution.optimum < solution.upper_bound < 10**7
 
-    board, ours, nodes = Board(floor), mota_core.start(floor), []
-    for action in solution.route:  # two talks with the fairy are the same action, so the state must tell them apart
-        nodes.append(ours.node_of(action))
-        ours = ours.after(nodes[-1])
-    seeded = Annealer(board, board.start, [nodes])
+    start = mota_core.start(floor)  # two talks with the fairy are the same action, so only a replay tells them apart
+    seeded = Annealer(start.board, start.row, [replay_actions(start, solution.route)])
     assert seeded.best_hp > 0.99 * solution.optimum  # an agenda keeps nearly all that its route gained by timing
 
-    episode = read_run_log(msgspec.json.encode(tower_log(mota_core.start(floor), solution.route, "MT0-MT23w")), "a")
+    episode = read_run_log(msgspec.json.encode(tower_log(start, solution.route, "MT0-MT23w")), "a")
     assert Towers([read_project(folder)]).floors_for(episode)[0].rules == rules
 
 
